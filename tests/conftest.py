@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def folder_from(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"set {variable} to run this test")
+    return Path(os.environ[variable]).resolve()
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The upstream corpora, laid out as project.yml's assets."""
+    return folder_from("SPACY_BPM_DATA")
+
+
+@pytest.fixture(scope="session")
+def cases_dir():
+    """A folder with links.tsv and resolved.tsv."""
+    return folder_from("SPACY_BPM_CASES")
+
+
+@pytest.fixture(scope="session")
+def base():
+    """en_core_web_sm alone. Shared: do not change it."""
+    return spacy.load("en_core_web_sm")
+
+
+@pytest.fixture(scope="session")
+def nlp():
+    """en_core_web_sm with the shipped component. Shared: do not change it."""
+    pipeline = spacy.load("en_core_web_sm")
+    pipeline.add_pipe("bpm_coref")
+    return pipeline
