@@ -1,0 +1,63 @@
+"""The `spacy-bpm` command. Each subcommand is a function in the module of its name."""
+
+import importlib
+import importlib.metadata
+import importlib.util
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from ..errors import BpmError
+
+COMMANDS = ("annotate", "convert", "evaluate")
+
+app = typer.Typer(
+    name="spacy-bpm",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for command in COMMANDS:
+    if importlib.util.find_spec(f"{__name__}.{command}"):
+        app.command(command)(getattr(importlib.import_module(f"{__name__}.{command}"), command))
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        print(f"spacy-bpm {importlib.metadata.version('spacy-bpm')}")
+        raise typer.Exit
+
+
+@app.callback()
+def describe(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Coreference resolution for spaCy."""
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    """Run the command, and end bad input with a message instead of a traceback."""
+    # A default SIGTERM would skip the `finally` blocks that remove unfinished files.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(args, prog_name="spacy-bpm")
+    except BpmError as error:
+        fail(str(error))
+    except OSError as error:
+        fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error))
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def fail(message: str) -> NoReturn:
+    print(f"spacy-bpm: {message}", file=sys.stderr)
+    sys.exit(1)
