@@ -1,0 +1,55 @@
+"""Score spaCy's Examples."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..errors import BpmError
+from ..keys import DEFAULT_PREFIX, PARTIAL_KEY
+from ..store import read_spans
+from .alignment import Offsets, offsets_without_spaces, same_but_for_spacing
+from .corpus import CorpusScorer
+
+
+def score_coref(
+    examples: Iterable[Example],
+    *,
+    spans_prefix: str = DEFAULT_PREFIX,
+    singletons: bool = False,
+    **kwargs: Any,
+) -> dict[str, float]:
+    """Score the chains of each `example.predicted` against those of `example.reference`.
+
+    Mentions match by character offset, so the two Docs may be tokenized differently.
+    """
+    scorer = CorpusScorer(singletons=singletons)
+    for example in examples:
+        reference, predicted = example.reference, example.predicted
+        gold, response = _offsets(reference, spans_prefix), _offsets(predicted, spans_prefix)
+        if not _same_tokens(reference, predicted):
+            gold_text, text = reference.text, predicted.text
+            if not same_but_for_spacing(gold_text, text):
+                raise BpmError(
+                    f"Cannot score the text {text[:40]!r} against the reference "
+                    f"{gold_text[:40]!r}: they differ. Make both Docs from the same text."
+                )
+            gold, response = _without_spaces(gold, gold_text), _without_spaces(response, text)
+        scorer.add(gold, response, partial=PARTIAL_KEY in reference.spans)
+    return scorer.scores()
+
+
+def _same_tokens(first: Doc, second: Doc) -> bool:
+    # Much faster than comparing `Doc.text`, which is built a token at a time.
+    columns: list[int | str] = ["ORTH", "SPACY"]
+    return first.to_array(columns).tobytes() == second.to_array(columns).tobytes()
+
+
+def _offsets(doc: Doc, prefix: str) -> list[list[Offsets]]:
+    return [[(span.start_char, span.end_char) for span in c] for c in read_spans(doc, prefix)]
+
+
+def _without_spaces(chains: list[list[Offsets]], text: str) -> list[list[Offsets]]:
+    convert = offsets_without_spaces(text)
+    return [[convert(*mention) for mention in chain] for chain in chains]
