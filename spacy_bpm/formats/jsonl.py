@@ -1,0 +1,111 @@
+"""Cut a JSON Lines file into records, and work out how it counts token offsets."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ..errors import BpmError
+from .document import Document
+from .records import INCLUSIVE, TOKEN_ENDS, read_record, token_mentions
+from .report import Report, error_at
+from .source import Pending, Source
+
+EXCLUSIVE = TOKEN_ENDS[1]
+# Real data with this many mentions has one of a single word, which shows how ends are counted.
+_ENOUGH_MENTIONS = 50
+_INCLUSIVE_TOOLS_FIELDS = ("doc_key", "sentences", "document")
+_BETWEEN_RECORDS = re.compile(r"[\s,]*")
+
+
+def read_jsonl(
+    source: Source, report: Report, *, token_ends: str | None, predicted: bool
+) -> Iterator[Pending]:
+    records = _records(source)
+    if predicted:
+        # e2e-coref and its successors write their output beside the gold clusters.
+        for _, record in records:
+            if isinstance(record, dict) and "predicted_clusters" in record:
+                record["clusters"] = record["predicted_clusters"]
+    ends = token_ends or _detect_token_ends([record for _, record in records], source.name, report)
+    for index, (line, record) in enumerate(records):
+        yield partial(_read_document, source.name, line, record, source.default_id(index), ends)
+
+
+def _read_document(
+    source: str, line: int, record: Any, default_id: str, token_ends: str, report: Report
+) -> Document:
+    if isinstance(record, Exception):
+        problem = getattr(record, "msg", "too large or too deeply nested")
+        raise error_at(source, line, f"not valid JSON ({problem}). Write one object a line.")
+    try:
+        return read_record(record, default_id, token_ends)
+    except BpmError as error:
+        raise error_at(source, line, str(error)) from None
+
+
+def _records(source: Source) -> list[tuple[int, Any]]:
+    """Each record, or the error that parsing it gave, with its line."""
+    records: list[tuple[int, Any]] = []
+    for number, text in source.lines:
+        if text and not text.startswith(("#", "//")):
+            try:
+                records.append((number, json.loads(text.removesuffix(","))))
+            except (ValueError, RecursionError) as error:
+                records.append((number, error))
+    if all(isinstance(record, dict) for _, record in records):
+        return records
+    try:
+        return list(_indented_records("\n".join(line.text for line in source.lines)))
+    except json.JSONDecodeError as error:
+        is_indented = source.lines[records[0][0] - 1].text in ("{", "[")
+        return [(error.lineno, error)] if is_indented else records
+    except (ValueError, RecursionError):
+        return records
+
+
+def _indented_records(text: str) -> Iterator[tuple[int, Any]]:
+    """The objects of a JSON array, or objects that each take several lines."""
+    decoder = json.JSONDecoder()
+    position, line = 0, 1
+    if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
+        text = text.replace("[", " ", 1).rstrip()[:-1]
+    counted_to = 0
+    while (gap := _BETWEEN_RECORDS.match(text, position)) and gap.end() < len(text):
+        line += text.count("\n", counted_to, gap.end())
+        counted_to = gap.end()
+        record, position = decoder.raw_decode(text, gap.end())
+        yield line, record
+
+
+def _detect_token_ends(records: list[Any], source: str, report: Report) -> str:
+    lengths: list[int] = []
+    ends_past_last_token = has_inclusive_fields = False
+    for record in records:
+        try:
+            mentions, n_tokens = token_mentions(record)
+        except BpmError:
+            continue  # Reported when the record is read.
+        if "token_ends" not in record:
+            lengths += [end - start for start, end in mentions]
+            ends_past_last_token |= any(end == n_tokens for _, end in mentions)
+            has_inclusive_fields |= any(name in record for name in _INCLUSIVE_TOOLS_FIELDS)
+    # One empty mention among many is a slip in an exclusive file, not a sign of the other kind.
+    if not lengths or lengths.count(0) > len(lengths) / _ENOUGH_MENTIONS:
+        return INCLUSIVE
+    if (
+        len(lengths) >= _ENOUGH_MENTIONS
+        and lengths.count(1) > len(lengths) / 5
+        and 0 not in lengths
+    ):
+        return EXCLUSIVE
+    is_inclusive = not ends_past_last_token and (
+        has_inclusive_fields or 0 in lengths or 1 not in lengths
+    )
+    guess, other = (INCLUSIVE, EXCLUSIVE) if is_inclusive else (EXCLUSIVE, INCLUSIVE)
+    report.notes.append(
+        f"{source} does not show whether a mention's end is its last token or the one after. "
+        f"Read it as {guess}; if that is wrong, pass --token-ends {other}."
+    )
+    return guess

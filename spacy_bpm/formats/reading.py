@@ -1,0 +1,190 @@
+"""Find corpus files, detect their formats and read their documents."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial as bind
+from pathlib import Path
+
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from ..errors import BpmError
+from . import conll, corefud
+from .docs import from_doc
+from .document import Document, Mention, Offsets, text_order, trimmed
+from .jsonl import read_jsonl
+from .records import TOKEN_ENDS
+from .report import Report, counted, error_at, reporting, some_of
+from .source import Pending, Source, read_source
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+SUFFIXES = {
+    ".conll": "conll",
+    ".key": "conll",
+    ".response": "conll",
+    ".conllu": "conllu",
+    ".jsonl": "jsonl",
+    ".jsonlines": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".spacy": "spacy",
+}
+_ZLIB_HEADER = b"\x78\x9c"
+_LINES_TO_DETECT = 200
+
+
+def read_documents(
+    paths: Paths,
+    *,
+    skip_bad: bool = False,
+    partial: bool = False,
+    token_ends: str | None = None,
+    predicted: bool = False,
+    report: Report | None = None,
+) -> Iterator[Document]:
+    """Read files and folders in any of the formats. docs/formats.md has the options."""
+    if token_ends not in (None, *TOKEN_ENDS):
+        raise BpmError(f"Token ends are 'inclusive' or 'exclusive', not {token_ends!r}.")
+    with reporting(report) as log:
+        for path in corpus_files(paths, log):
+            for pending in _pending_documents(path, log, token_ends, predicted):
+                if document := build(pending, log, skip_bad=skip_bad):
+                    document.partial |= partial
+                    yield document
+
+
+def build(pending: Pending, report: Report, *, skip_bad: bool = False) -> Document | None:
+    """The document with its chains in order, or None if it is skipped."""
+    own = Report()  # The mentions of a skipped document are not counted.
+    try:
+        document = pending(own)
+    except BpmError as error:
+        if not skip_bad:
+            raise
+        report.errors.append(str(error))
+        return None
+    if _is_masked(document.text):
+        report.masked.append(document.name)
+        return None
+    chains = (_tidy(chain, document.text, own) for chain in document.chains)
+    document.chains = sorted(filter(None, chains), key=lambda chain: text_order(chain[0]))
+    report.dropped += own.dropped
+    return document
+
+
+def _is_masked(text: str) -> bool:
+    return text.count("_") > 1 and not any(character.isalnum() for character in text)
+
+
+def _tidy(chain: list[Mention], text: str, report: Report) -> list[Mention]:
+    kept: dict[Offsets, Mention] = {}
+    for mention in chain:
+        start, end = bounds = trimmed(text, mention.start, mention.end)
+        if start == end:
+            report.dropped["zero"] += 1
+        elif bounds in kept:
+            report.dropped["repeated"] += 1
+        else:
+            kept[bounds] = Mention(start, end, mention.label)
+    return sorted(kept.values(), key=text_order)
+
+
+def format_by_name(path: Path) -> str | None:
+    suffix = path.suffix.lower()
+    # OntoNotes' files end in ".v4_gold_conll" and the like.
+    return "conll" if suffix.endswith("_conll") else SUFFIXES.get(suffix)
+
+
+def corpus_files(paths: Paths, report: Report) -> list[Path]:
+    """The files named, and the corpus files in the folders named, at any depth."""
+    files = []
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        if not path.exists():
+            raise BpmError(f"{path} does not exist.")
+        if not path.is_dir():
+            files.append(path)
+            continue
+        visible = [
+            file
+            for file in sorted(path.rglob("*"))
+            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
+        ]
+        others = [file.name for file in visible if not format_by_name(file)]
+        if len(others) == len(visible):
+            raise BpmError(
+                f"{path} holds no .conll, .conllu, .jsonl or .spacy file. "
+                "Name files with other endings one by one."
+            )
+        if others:
+            report.notes.append(
+                f"Ignored {counted(len(others), 'other file')} in {path}: {some_of(others)}."
+            )
+        files += filter(format_by_name, visible)
+    return files
+
+
+def _pending_documents(
+    path: Path, report: Report, token_ends: str | None, predicted: bool
+) -> Iterator[Pending]:
+    data = path.read_bytes()
+    try:
+        if format_by_name(path) == "spacy" or data.startswith(_ZLIB_HEADER):
+            yield from (pending for _, pending in read_docbin(path, data, Vocab()))
+            return
+        source = read_source(path, data)
+        format = _detect(source, format_by_name(path))
+        if format == "jsonl":
+            yield from read_jsonl(source, report, token_ends=token_ends, predicted=predicted)
+        elif format:
+            yield from (conll.read_conll if format == "conll" else corefud.read_corefud)(source)
+        else:
+            report.notes.append(f"{path} is empty.")
+    except BpmError as error:
+        if isinstance(error.__cause__, ImportError):
+            raise
+        yield bind(_fail, error)  # A bad file is skipped as a bad document is.
+
+
+def _fail(error: BpmError, report: Report) -> Document:
+    raise error
+
+
+def read_docbin(path: Path, data: bytes, vocab: Vocab) -> Iterator[tuple[Doc, Pending]]:
+    source = Source(str(path), path.stem, [])
+    try:
+        for index, doc in enumerate(DocBin().from_bytes(data).get_docs(vocab)):
+            yield doc, bind(_read_doc, source, index, doc)
+    except (ValueError, KeyError, TypeError, AssertionError) as error:
+        raise BpmError(f"{path} is damaged or not a .spacy file. Convert it again.") from error
+
+
+def _read_doc(source: Source, index: int, doc: Doc, report: Report) -> Document:
+    try:
+        return from_doc(doc, source.default_id(index))
+    except BpmError as error:
+        raise BpmError(f"{source.name}, document {index + 1}: {error}") from None
+
+
+def _detect(source: Source, by_name: str | None) -> str | None:
+    """The format by the content, since endings such as .conll and .txt are used for several."""
+    lines = [line for line in source.lines if line.text][:_LINES_TO_DETECT]
+    rows = [line for line in lines if not line.text.startswith("#")]
+    if rows and corefud.looks_like_row(rows[0].text) and not conll.BEGIN.match(lines[0].text):
+        return "conllu"
+    if any(conll.BEGIN.match(line.text) for line in lines):
+        return "conll"
+    if not rows:
+        return by_name if lines else None
+    if rows[0].text.startswith(("{", "[")) and not conll.looks_like_row(rows[0].text):
+        return "jsonl"
+    if by_name:
+        return by_name
+    if sum(conll.looks_like_row(row.text) for row in rows) > len(rows) / 2:
+        return "conll"
+    raise error_at(
+        source.name,
+        rows[0].number,
+        "this is not CoNLL-2012, CoNLL-U or JSON Lines. For unlabelled text, use "
+        "`spacy-bpm annotate`.",
+    )

@@ -1,0 +1,68 @@
+"""What reading and writing had to leave out, so that nothing is lost silently."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ..errors import BpmError
+
+_MAX_NAMED = 3
+_DROP_REASONS = {
+    "zero": "zero (no words)",
+    "discontinuous": "discontinuous",
+    "off_token": "off a token boundary",
+    "repeated": "listed twice in one chain",
+    "crossing": "crossing another of the same chain, which brackets cannot express",
+}
+
+
+@dataclass
+class Report:
+    """Pass one to the readers and writers to collect what they leave out."""
+
+    # Mentions that could not be kept, by reason: the keys of _DROP_REASONS.
+    dropped: Counter[str] = field(default_factory=Counter)
+    # The error of each bad document that was skipped.
+    errors: list[str] = field(default_factory=list)
+    # The names of the documents skipped for having underscores in place of words.
+    masked: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def messages(self) -> list[str]:
+        """One line for each thing that the user should know."""
+        lines = [f"Skipped: {error}" for error in self.errors]
+        if self.masked:
+            lines.append(
+                f"Skipped {counted(len(self.masked), 'document')} with underscores in place of "
+                f"words: {some_of(self.masked)}."
+            )
+        lines += [
+            f"Left out {counted(count, 'mention')}: {_DROP_REASONS[reason]}."
+            for reason, count in self.dropped.items()
+            if count
+        ]
+        return lines + self.notes
+
+
+@contextmanager
+def reporting(report: Report | None) -> Iterator[Report]:
+    """The caller's report, or else one whose messages become warnings."""
+    own = Report()
+    yield own if report is None else report
+    for message in own.messages():
+        warnings.warn(message, stacklevel=4)
+
+
+def error_at(source: str, line: int, problem: str) -> BpmError:
+    return BpmError(f"{source}, line {line}: {problem}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: list[str]) -> str:
+    rest = len(names) - _MAX_NAMED
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
