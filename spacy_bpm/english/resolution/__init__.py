@@ -1,0 +1,1 @@
+"""English for reading chains: heads, names, and the grammar of resolved text."""

@@ -1,0 +1,31 @@
+"""Where quotations lie, since "I" and "my" mean someone else inside one."""
+
+from bisect import bisect_right
+
+from spacy.tokens import Doc
+
+CLOSERS = {'"': '"', "“": "”", "‘": "’", "'": "'", "``": "''", "«": "»"}
+
+
+def quotation_edges(doc: Doc) -> list[int]:
+    """The token at which each outer quotation starts and the one after its end, in turn."""
+    edges = []
+    closer = None
+    is_after_space = True
+    for token in doc:
+        text = token.text
+        if closer is None:
+            if text in CLOSERS and (text != "'" or (is_after_space and not token.whitespace_)):
+                closer = CLOSERS[text]
+                edges.append(token.i)
+        elif (text == closer and token.tag_ != "POS") or text.count("\n") > 1:
+            closer = None
+            edges.append(token.i + 1)
+        is_after_space = bool(token.whitespace_) or text.isspace()
+    return edges
+
+
+def quotation_at(edges: list[int], i: int) -> int:
+    """A number for the quotation that holds token `i`; 0 outside any."""
+    place = bisect_right(edges, i)
+    return place if place % 2 else 0

@@ -1,0 +1,141 @@
+"""Rewrite one mention at a time, with the changes that its verbs need."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from spacy.tokens import Span, Token
+
+from . import verbs, wording
+from .heads import POSSESSIVE_MARKS
+from .names import Kind, Phrase, name_words, phrase_of, tidy
+from .words import DETERMINERS, PRONOUNS, TITLES, opens_sentence, plain, word_before
+
+
+class Referent(NamedTuple):
+    """What to call an entity inside a sentence."""
+
+    text: str
+    is_plural: bool = False
+    pronouns: frozenset[str] = frozenset()
+
+
+class Change(NamedTuple):
+    """New text for the tokens from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+def pronoun_form(pronoun: Token, referent: Referent, apostrophe: str, opens_mention: bool) -> str:
+    if plain(wording.last_of_pair(pronoun)) == "his" or wording.is_possessive(
+        pronoun, opens_mention
+    ):
+        return wording.possessive_of(referent.text, referent.is_plural, apostrophe)
+    return referent.text
+
+
+def replace_pronoun(
+    pronoun: Token, referent: Referent, apostrophe: str, opens_mention: bool
+) -> list[Change]:
+    """The changes that put `referent` in the pronoun's place; none if it has to stay."""
+    person, base, case = PRONOUNS[plain(pronoun)]
+    if case == "reflexive" or wording.is_fixed(pronoun):
+        return []
+    last = wording.last_of_pair(pronoun)
+    if person == 3 and verbs.is_question_tag(pronoun):
+        return []
+    text = wording.cased_like(pronoun_form(pronoun, referent, apostrophe, opens_mention), pronoun)
+    if pronoun.i and pronoun.nbor(-1).is_alpha and not pronoun.nbor(-1).whitespace_:
+        text = " " + text  # "get'em"
+    changes = [Change(pronoun.i, last.i + 1, text)]
+    if case not in {"subject", "either"}:
+        return changes
+    becomes_singular = base in {"they", "i", "you", "we"} and not referent.is_plural
+    agreeing = verbs.agreeing_verbs(pronoun, case == "subject") if becomes_singular else []
+    if agreeing is None:
+        return []
+    clitic = verbs.clitic_after(last)
+    if clitic is not None:
+        agreeing = [verb for verb in agreeing if verb != clitic]
+        word = verbs.spell_out(clitic)
+        changes.append(_verb_change(clitic, verbs.singular_of(word) if becomes_singular else word))
+    for verb in agreeing:
+        word = verbs.CLITICS.get(plain(verb), plain(verb))
+        if verbs.singular_of(word) != word:
+            changes.append(_verb_change(verb, verbs.singular_of(word)))
+    return changes
+
+
+def _verb_change(verb: Token, word: str) -> Change:
+    if verb.text.isupper():
+        word = word.upper()
+    elif verb.text[0].isupper():
+        word = word.capitalize()
+    is_attached = plain(verb) in verbs.CLITICS and verb.i and not verb.nbor(-1).whitespace_
+    return Change(verb.i, verb.i + 1, " " + word if is_attached else word)
+
+
+def replace_reflexive(pronoun: Token, referent: Referent) -> list[Change]:
+    """Put "myself" in the third person, once its "I" has become a name."""
+    known = [form for base, form in wording.REFLEXIVES.items() if base in referent.pronouns]
+    word = known[0] if len(known) == 1 and not referent.is_plural else "themselves"
+    return [Change(pronoun.i, pronoun.i + 1, wording.cased_like(word, pronoun))]
+
+
+def says_name(mention: Span, name: Phrase) -> bool:
+    """Whether the mention already has every word of the name."""
+    return name_words(name.text) - TITLES <= name_words(mention.text)
+
+
+def replace_description(mention: Span, referent: Referent, apostrophe: str) -> list[Change]:
+    """The changes that turn "the company" or "Marsh" into the full name."""
+    doc = mention.doc
+    phrase = phrase_of(mention, referent.pronouns)
+    part = phrase.parts[0]
+    head = doc[part.head]
+    if len(phrase.parts) > 1 or phrase.kind < Kind.DESCRIPTION:
+        return []
+    rest = [token for token in doc[part.end : mention.end] if not token.is_space]
+    has_mark = bool(rest) and plain(rest[0]) in POSSESSIVE_MARKS
+    if phrase.kind < Kind.NAME:
+        is_restricted = bool(rest) and not has_mark and not rest[0].is_punct
+        disagrees = head.dep_ in verbs.SUBJECTS and phrase.is_plural != referent.is_plural
+        is_indefinite = plain(doc[part.start]) in {"a", "an"}
+        if is_restricted or disagrees or is_indefinite or wording.is_predicate(head):
+            return []
+    text = referent.text
+    before = word_before(doc[part.start])
+    is_modifier = before is not None and before.dep_ in {"det", "amod", "poss"}
+    if is_modifier or (before is not None and not before.dep and plain(before) in DETERMINERS):
+        text = text.removeprefix("the ")  # "the US economy"
+    end = part.end
+    is_merged_possessive = not phrase.text.endswith(doc[end - 1].text.split()[-1])
+    if has_mark or is_merged_possessive:
+        text = wording.possessive_of(text, referent.is_plural, apostrophe)
+        end = rest[0].i + 1 if has_mark else end
+    first = doc[part.start]
+    if phrase.kind < Kind.NAME and doc[part.start : end].text.isupper() and len(mention) > 1:
+        text = text.upper()
+    elif opens_sentence(first) and not first.is_lower and not text[1:2].isupper():
+        text = text[0].upper() + text[1:]
+    return [Change(part.start, end, text)]
+
+
+def phrase_text(mention: Span, phrase: Phrase, inner: Callable[[Token], str | None]) -> str | None:
+    """The phrase inside a sentence, with `inner(pronoun)` in the place of each pronoun.
+
+    None if `inner` gives None: the phrase would then mean something else where it is wanted.
+    """
+    doc = mention.doc
+    text = ""
+    for part in phrase.parts:
+        words = ""
+        for token in doc[part.start : part.end]:
+            word = inner(token) if plain(token) in PRONOUNS else token.text
+            if word is None:
+                return None
+            words += word + token.whitespace_
+        words = tidy(words, doc[part.end - 1])
+        text += part.joint + wording.running_form(words, doc, part)
+    return text
