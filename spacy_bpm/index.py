@@ -26,8 +26,8 @@ class Entry:
         self.chain = chain
         self.times_listed = 0
         self._main: tuple[int, Phrase] | None = None
-        self._pronouns: frozenset[str] | None = None
-        self._weakest: list[float] | None = None
+        self._pronouns: dict[str, int] | None = None
+        self._weakest: dict[int, dict[int, float]] = {}
 
     def __len__(self) -> int:
         return len(self.chain.starts)
@@ -50,34 +50,36 @@ class Entry:
     def spans(self, doc: Doc) -> Iterator[Span]:
         return (self.span(doc, i) for i in range(len(self)))
 
-    def pronouns(self, doc: Doc) -> frozenset[str]:
-        """The chain's personal pronouns by their subject form, such as {"i", "she"}."""
+    def pronouns(self, doc: Doc) -> dict[str, int]:
+        """The chain's personal pronouns by their subject form, and where each first stands."""
         if self._pronouns is None:
-            words = {plain(span[0]) for span in self.spans(doc) if len(span) == 1}
-            self._pronouns = frozenset(PRONOUNS[word].base for word in words & PRONOUNS.keys())
+            found: dict[str, int] = {}
+            for i, span in enumerate(self.spans(doc)):
+                if len(span) == 1 and (pronoun := PRONOUNS.get(plain(span[0]))):
+                    found.setdefault(pronoun.base, i)
+            self._pronouns = found
         return self._pronouns
 
     def main(self, doc: Doc) -> tuple[int, Phrase]:
         if self._main is None:
-            self._main = choose_main(self.spans(doc), self.pronouns(doc))
+            self._main = choose_main(self.spans(doc), self.pronouns(doc).keys())
         return self._main
 
-    def weakest_link(self, doc: Doc, i: int) -> float:
-        """The lowest confidence on the way from mention `i` to the main one. Unknown is 0."""
-        if self._weakest is None:
+    def weakest_link(self, i: int, target: int) -> float:
+        """The lowest confidence on the way between two mentions. Unknown is 0."""
+        if target not in self._weakest:
             antecedents = self.chain.antecedents
             confidences = [confidence or 0.0 for confidence in self.chain.confidences]
-            # Links form a tree. Walk from the main mention up to its root, then down the rest.
-            weakest: dict[int, float] = {}
-            place, lowest = self.main(doc)[0], 1.0
+            # Links form a tree. Walk from the target up to its root, then down the rest.
+            weakest = self._weakest[target] = {}
+            place, lowest = target, 1.0
             while place >= 0:
                 weakest[place] = lowest
                 place, lowest = antecedents[place], min(lowest, confidences[place])
             for place, antecedent in enumerate(antecedents):
                 if place not in weakest:
                     weakest[place] = min(confidences[place], weakest[antecedent])
-            self._weakest = [weakest[place] for place in range(len(self))]
-        return self._weakest[i]
+        return self._weakest[target][i]
 
 
 Place = tuple[Entry, int]
@@ -91,7 +93,7 @@ class Index:
         self.entries = [Entry(chain) for chain in read_chains(doc, self.run.prefix)]
         self._length = len(doc)
         self._run_data = doc.user_data.get(RUN_DATA)
-        self._parse = _parse_hash(doc)
+        self._context = _context_hash(doc)
         self._groups = {key: (group, len(group)) for key, group in doc.spans.data.items()}
         self._watched = list(islice(reversed(doc.spans.data.values()), WATCHED_GROUPS))
         self._watched_keys = list(islice(reversed(doc.spans.data), WATCHED_GROUPS))
@@ -114,13 +116,13 @@ class Index:
         return (
             self.looks_current(doc)
             and all(self.has_current_group(doc, key) for key in self._groups)
-            and _parse_hash(doc) == self._parse
+            and _context_hash(doc) == self._context
             and read_chains(doc, last_run(doc).prefix) == [entry.chain for entry in self.entries]
         )
 
     def has_current_group(self, doc: Doc, key: str) -> bool:
         group, size = self._groups[key]
-        return doc.spans.data.get(key) is group and len(group) == size
+        return len(group) == size and doc.spans.data.get(key) is group
 
     def derive(self, doc: Doc, function: Callable[[Doc], T]) -> T:
         """`function(doc)`, computed once. The result must not hold the Doc."""
@@ -169,8 +171,11 @@ class Index:
         return names | heads
 
 
-def _parse_hash(doc: Doc) -> int:
-    return hash(doc.to_array(["HEAD", "DEP", "TAG", "ENT_TYPE"]).tobytes())
+def _context_hash(doc: Doc) -> int:
+    """Changes with anything else that heads, names and speakers are worked out from."""
+    turns = doc.spans.data.get(last_run(doc).speakers_key)
+    tokens = doc.to_array(["ORTH", "HEAD", "DEP", "TAG", "ENT_TYPE"])
+    return hash((tokens.tobytes(), None if turns is None else turns.to_bytes()))
 
 
 _INDEXES: "weakref.WeakKeyDictionary[Doc, Index]" = weakref.WeakKeyDictionary()

@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span, Token
 from .chains import Chain
 from .english.resolution import rewriter
 from .english.resolution.names import Kind
-from .english.resolution.rewriter import Change, Referent
-from .english.resolution.wording import apostrophe_of, last_of_pair
+from .english.resolution.rewriter import Change, Referent, Slot
+from .english.resolution.wording import apostrophe_of, is_fixed, is_identified_as, last_of_pair
 from .english.resolution.words import PRONOUNS, opens_sentence, plain
 from .errors import BpmError
 from .index import Entry, Place, index_of
@@ -116,16 +116,16 @@ class _Resolver:
                 if pronoun.person < 3 and pronoun.base in said:
                     changes += rewriter.replace_reflexive(token, said[pronoun.base])
                 continue
-            referent = self._referent(token) if pronoun.person == 3 or self.speakers else None
-            if referent is None:
+            if pronoun.person < 3 and not self.speakers:
                 continue
-            opens_mention = self._opens_mention(token)
-            found = rewriter.replace_pronoun(token, referent, self.apostrophe, opens_mention)
-            if found:
+            slot, place = self._slot(token)
+            referent = self._referent(token, place, token, ())
+            found = rewriter.replace_pronoun(slot, referent, self.apostrophe) if referent else []
+            if referent and found:
                 changes += found
                 done = found[0].end
                 said[pronoun.base] = referent
-                if place := self._place_of(token):
+                if place:
                     named.add(place[0])
         return changes
 
@@ -135,22 +135,22 @@ class _Resolver:
         first, last = (bisect_left(bounds, i, key=lambda b: b[0]) for i in (start, start + 1))
         return [end for _, end in bounds[first:last]]
 
-    def _opens_mention(self, pronoun: Token) -> bool:
-        return any(end > pronoun.i + 1 for end in self._ends_from(pronoun.i))
-
-    def _place_of(self, pronoun: Token) -> Place | None:
+    def _slot(self, pronoun: Token) -> tuple[Slot, Place | None]:
         places = self.index.by_bounds
-        i, last = pronoun.i, last_of_pair(pronoun).i
-        if last == i:
-            return places.get((i, i + 1))
-        first, second = places.get((i, i + 1)), places.get((last, last + 1))
+        i, last = pronoun.i, last_of_pair(pronoun)
+        first, second = places.get((i, i + 1)), places.get((last.i, last.i + 1))
         if first and second and first[0] is not second[0]:
-            return None
-        return places.get((i, last + 1)) or first or second
+            last = pronoun  # "Either he or she" is two people.
+        opens_mention = any(end > last.i + 1 for end in self._ends_from(i))
+        return Slot(pronoun, last, opens_mention), places.get((i, last.i + 1)) or first or second
 
-    def _is_sure(self, place: Place) -> bool:
-        threshold = self.min_confidence
-        return not threshold or place[0].weakest_link(self.doc, place[1]) >= threshold
+    def _is_sure(self, place: Place, target: int | None = None) -> bool:
+        """Whether the links from a mention to `target`, by default the main one, all pass."""
+        if not self.min_confidence:
+            return True
+        entry, i = place
+        target = entry.main(self.doc)[0] if target is None else target
+        return entry.weakest_link(i, target) >= self.min_confidence
 
     def _name_in_full(self, first: Token, limit: int, named: set[Entry]) -> list[Change]:
         for end in self._ends_from(first.i):
@@ -171,45 +171,53 @@ class _Resolver:
         return []
 
     def _referent(
-        self, pronoun: Token, site: Token | None = None, outer: tuple[Entry, ...] = ()
+        self, pronoun: Token, place: Place | None, site: Token, outer: tuple[Entry, ...]
     ) -> Referent | None:
         """What `pronoun` stands for, worded for `site`, inside the main mentions of `outer`."""
-        doc = self.doc
         person, base, _ = PRONOUNS[plain(pronoun)]
-        place = self._place_of(pronoun)
-        entry = place[0] if place else None
-        speaker = speaker_at(doc, pronoun.i) if base == "i" else None
-        if place and entry and base != "we" and (person < 3 or self.speakers) and not speaker:
-            sure = (entry.chain.confidences[place[1]] or 0) >= self.min_confidence
-            speaker = Chain(doc, entry).speaker if sure or place[1] == 0 else None
-        if speaker and person < 3:
-            return Referent(speaker, False, entry.pronouns(doc) if entry else frozenset())
-        if place is None or entry is None or entry in outer or not self._is_sure(place):
-            return None
-        if len(outer) > DEEPEST_NESTING:
-            return None
-        referent = self._main_of(entry, pronoun if site is None else site, outer)
-        return referent or (Referent(speaker) if speaker else None)
+        speaker = speaker_at(self.doc, pronoun.i) if base == "i" else None
+        if place is None:
+            return Referent(speaker) if speaker else None
+        entry = place[0]
+        is_speaker = base != "we" and (person < 3 or self.speakers)
+        if is_speaker and not speaker and self._is_sure(place, entry.pronouns(self.doc).get("i")):
+            speaker = Chain(self.doc, entry).speaker
+        referent = None
+        if not (speaker and person < 3) and self._is_sure(place):
+            referent = self._main_of(entry, site, outer)
+        if speaker and not referent:
+            return Referent(speaker, False, entry.pronouns(self.doc).keys())
+        return referent
+
+    def _is_circular(self, entry: Entry, site: Token, outer: tuple[Entry, ...]) -> bool:
+        phrase = entry.main(self.doc)[1]
+        is_inside = any(part.start <= site.i < part.end for part in phrase.parts)
+        return entry in outer or (is_inside and phrase.kind > Kind.PRONOUN)
 
     def _main_of(self, entry: Entry, site: Token, outer: tuple[Entry, ...]) -> Referent | None:
         doc = self.doc
-        place, phrase = entry.main(doc)
-        main = entry.span(doc, place)
-        is_inside = any(part.start <= site.i < part.end for part in phrase.parts)
-        if phrase.kind < Kind.DESCRIPTION or is_inside:
+        phrase = entry.main(doc)[1]
+        if phrase.kind < Kind.DESCRIPTION or len(outer) > DEEPEST_NESTING:
+            return None
+        if self._is_circular(entry, site, outer):
+            return None
+        if not outer and is_identified_as(site, doc[phrase.parts[0].head]):
             return None
 
         def inner(pronoun: Token) -> str | None:
             person, _, case = PRONOUNS[plain(pronoun)]
             # "My sister" is someone else in another mouth.
             is_moved = person < 3 and voice_at(doc, pronoun.i) != voice_at(doc, site.i)
-            if case == "reflexive" or not (person == 3 or is_moved or self.speakers):
+            is_wanted = person == 3 or is_moved or self.speakers
+            if case == "reflexive" or not is_wanted or is_fixed(pronoun):
                 return pronoun.text
-            referent = self._referent(pronoun, site, (*outer, entry))
-            if referent is None:
+            slot, place = self._slot(pronoun)
+            if place and self._is_circular(place[0], site, outer):
+                return None
+            referent = self._referent(pronoun, place, site, (*outer, entry))
+            if referent is None or slot.last != pronoun:
                 return None if is_moved and phrase.kind < Kind.NAME else pronoun.text
-            opens_mention = self._opens_mention(pronoun)
-            return rewriter.pronoun_form(pronoun, referent, self.apostrophe, opens_mention)
+            return rewriter.pronoun_form(slot, referent, self.apostrophe)
 
-        text = rewriter.phrase_text(main, phrase, inner)
-        return Referent(text, phrase.is_plural, entry.pronouns(doc)) if text else None
+        text = rewriter.phrase_text(doc, phrase, inner)
+        return Referent(text, phrase.is_plural, entry.pronouns(doc).keys()) if text else None

@@ -14,7 +14,7 @@ LAYOUT = 1
 LINKS_ATTR = "bpm_links"
 RUN_ATTR = "bpm_run"
 # Shaped like a token extension's key, which Doc.from_docs keeps without a warning.
-RUN_DATA = ("._.", RUN_ATTR, 0, None)
+RUN_DATA: Any = ("._.", RUN_ATTR, 0, None)
 # Doc.from_docs drops attrs but keeps span ids. So a chain's first mention says in its id how far
 # it lies from the edge of its Doc, and the seams of a joined Doc can be found again.
 EDGE_MARK = "bpm:"
@@ -182,7 +182,7 @@ def _cut(spans: list[Span], seams: list[int]) -> list[list[Span]]:
 
 def _edge(span: Span) -> int | None:
     """The character offset of an edge of the Doc in which this mention was found."""
-    if not span.id or span.id not in span.doc.vocab.strings:
+    if not span.id or span.id not in span.doc.vocab.strings:  # type: ignore[operator]
         return None
     mark = span.id_
     distance = mark.removeprefix(EDGE_MARK)

@@ -1,11 +1,15 @@
 """The head of a mention, with a parse or without one."""
 
+from itertools import pairwise
+
 from spacy.tokens import Span, Token
 
-from .words import CONJUNCTIONS, PREPOSITIONS, RELATIVES, plain
+from .words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, RELATIVES, plain
 
 POSSESSIVE_MARKS = frozenset({"'s", "'"})
 BREAKS = frozenset({",", ";", ":", "(", "[", "—", "–", "--"})
+JOINTS = CONJUNCTIONS - {"&"}
+AFTER_HEAD = BREAKS | JOINTS | PREPOSITIONS | RELATIVES
 
 
 def head_of(span: Span) -> Token:
@@ -14,40 +18,86 @@ def head_of(span: Span) -> Token:
         return span[0]
     if span[0].dep or span[-1].dep:
         root = span.root
-        if not _is_filler(root):
+        if _is_nominal(root):
             return root
-    head = None
-    for token in span:
-        word = plain(token)
-        ends_phrase = word in BREAKS or word in PREPOSITIONS or word in RELATIVES
-        if head is not None and (ends_phrase or word in CONJUNCTIONS):
-            break
-        if not _is_filler(token):
-            head = token
-    return span[0] if head is None else head
+        # Where the parse cuts across the mention, its highest word may be a mere modifier.
+        nouns = [token for token in _roots(span) if _is_nominal(token)]
+        if nouns or not (_is_filler(root) or len(_roots(span)) > 1):
+            return nouns[-1] if nouns else root
+    return _head_by_position(span)
+
+
+def _is_nominal(token: Token) -> bool:
+    return token.tag_.startswith("NN") or token.tag_ == "PRP"
 
 
 def _is_filler(token: Token) -> bool:
     return token.is_space or token.is_punct or plain(token) in POSSESSIVE_MARKS
 
 
+def _roots(span: Span) -> list[Token]:
+    """The words that the parse attaches to nothing else in the span."""
+    return [
+        token
+        for token in span
+        if not _is_filler(token)
+        and (token.head.i == token.i or not span.start <= token.head.i < span.end)
+    ]
+
+
+def _head_by_position(span: Span) -> Token:
+    head = None
+    for token in span:
+        word = plain(token)
+        if head is not None and word == "," and head.is_lower and token.i + 1 < span.end:
+            following = plain(token.nbor())
+            is_plain_word = following not in AFTER_HEAD and following not in DETERMINERS
+            if is_plain_word and token.nbor().is_lower and not following.endswith("ing"):
+                continue  # "a tall, thin man"
+        if head is not None and word in AFTER_HEAD:
+            break
+        if not _is_filler(token):
+            head = token
+    return span[0] if head is None else head
+
+
 def conjuncts_of(span: Span, head: Token) -> list[Token]:
     """The heads of the parts of "Nadia and Felix"; only `head` for any other phrase."""
     found = [head]
-    if len(span) < 3:
+    if len(span) < 3 or not any(token.lower_ in JOINTS for token in span):
         return found
-    if not head.dep:
-        i = head.i + 1
-        if i + 1 < span.end and plain(span.doc[i]) in CONJUNCTIONS - {"&"}:
-            found.append(head_of(span.doc[i + 1 : span.end]))
-        return found
+    if not head.dep or len(_roots(span)) > 1:
+        return _conjuncts_by_position(span) or found
     for token in found:
         found += [
             child
             for child in token.rights
-            if child.dep_ == "conj" and child.i < span.end and not _in_one_name(token, child)
+            if child.i < span.end
+            and (child.dep_ == "conj" or _is_list_item(token, child))
+            and not _in_one_name(token, child)
         ]
     return sorted(found)
+
+
+def _is_list_item(first: Token, second: Token) -> bool:
+    """Parsers often take the "Bo" of "Ann, Bo and Cy" for an apposition."""
+    are_names = first.tag_ == second.tag_ == "NNP" and second.left_edge.tag_ == "NNP"
+    is_continued = any(token.dep_ == "conj" for token in (*first.rights, *second.rights))
+    return second.dep_ == "appos" and are_names and is_continued
+
+
+def _conjuncts_by_position(span: Span) -> list[Token]:
+    doc = span.doc
+    last = max(token.i for token in span if token.lower_ in JOINTS)
+    cuts = [t.i for t in doc[span.start : last] if t.text == "," or t.lower_ in JOINTS]
+    edges = [span.start - 1, *cuts, last, span.end]
+    items = [doc[start + 1 : end] for start, end in pairwise(edges) if end > start + 1]
+    if len(items) < 2 or items[-1].start < last or items[0][-1].tag_ == "JJ":
+        return []
+    before = {plain(token) for token in items[-2]}
+    if doc[last - 1].text != "," and before & (PREPOSITIONS | RELATIVES):
+        return []  # "a maker of boats and nets"
+    return [_head_by_position(item) for item in items if plain(item[0]) not in RELATIVES]
 
 
 def _in_one_name(first: Token, second: Token) -> bool:

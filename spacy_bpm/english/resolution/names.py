@@ -63,13 +63,12 @@ class Phrase(NamedTuple):
 def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
     """`pronouns` are those of its chain, as in {"she"}: they outvote the tagger."""
     doc = mention.doc
-    head = head_of(mention)
-    heads = conjuncts_of(mention, head)
+    heads = conjuncts_of(mention, head_of(mention))
     starts = [mention.start] + [_conjunct_start(doc, *pair) for pair in pairwise(heads)]
     parts = []
     for i, conjunct in enumerate(heads):
         end = starts[i + 1] if i + 1 < len(heads) else mention.end
-        joint = _joint(doc[heads[i - 1].i + 1 : starts[i]]) if i else ""
+        joint = _joint(doc[heads[i - 1].i + 1 : starts[i]], i > 1) if i else ""
         parts.append(_part(joint, doc[starts[i] : end], conjunct, pronouns))
     text = "".join(part.joint + part_text(doc, part) for part in parts)
     kinds = [part.kind for part in parts]
@@ -77,7 +76,7 @@ def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
         return Phrase(parts, text, kinds[0], _is_plural(doc, parts[0], pronouns))
     if max(kinds) >= Kind.DESCRIPTION:
         kinds = [max(kind, Kind.DESCRIPTION) for kind in kinds]
-    is_plural = not pronouns & {"he", "she", "it"} and parts[-1].joint != " or "
+    is_plural = not pronouns & {"he", "she", "it"} and not parts[-1].joint.endswith(" or ")
     return Phrase(parts, text, min(kinds), is_plural)
 
 
@@ -92,18 +91,22 @@ def tidy(text: str, last: Token) -> str:
 
 
 def _conjunct_start(doc: Doc, before: Token, conjunct: Token) -> int:
-    start = conjunct.left_edge.i if conjunct.dep else before.i + 1
-    start = max(start, before.i + 1)
-    while start < conjunct.i and (plain(doc[start]) in CONJUNCTIONS or doc[start].text == ","):
-        start += 1
+    start = conjunct.i
+    own = conjunct.left_edge.i  # A comma or an "and" after this one is inside the conjunct.
+    while start - 1 > before.i:
+        token = doc[start - 1]
+        if (plain(token) in CONJUNCTIONS or token.text == ",") and token.i <= own:
+            break
+        start -= 1
     return start
 
 
-def _joint(between: Span) -> str:
+def _joint(between: Span, is_list: bool) -> str:
     words = [plain(token) for token in between if not token.is_space]
     if not words or words[-1] == ",":
         return ", "
-    return f" {words[-1]} " if words[-1] in CONJUNCTIONS else " and "
+    comma = "," if is_list and words[-2:-1] == [","] else ""
+    return f"{comma} {words[-1] if words[-1] in CONJUNCTIONS else 'and'} "
 
 
 def _part(joint: str, span: Span, head: Token, pronouns: Set[str]) -> Part:
@@ -231,13 +234,21 @@ def _is_plural(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
     word = plain(head).rpartition(" ")[2]
     if pronouns & {"he", "she"} and "they" not in pronouns:
         return False
+    after = [plain(token) for token in doc[head.i + 1 : part.end]]
     if head.tag_ in {"NNS", "NNPS"} or word in PLURALS:
         return True
-    if word in {"lot", "number", "couple", "majority", "rest", "half"} and part.end > head.i + 1:
+    # The entity recognizer may have taken two names for one.
+    is_pair = " and " in doc[part.start : part.end].text and "of" not in after
+    if is_pair and part.kind == Kind.NAME and "it" not in pronouns:
+        return True
+    if word in {"lot", "number", "couple", "majority", "rest", "half"} and after:
         return doc[part.end - 1].tag_ != "NN"
-    has_article = doc[part.start].lower_.partition(" ")[0] == "the"
-    if head.tag_ == "NN" or word in {"one", "each"} or (part.kind >= Kind.ROLE and not has_article):
+    if head.tag_ == "NN" or word in {"one", "each"}:
         return False
+    if part.kind >= Kind.ROLE and doc[part.start].lower_.partition(" ")[0] != "the":
+        is_person = head.ent_type_ == "PERSON" or word.endswith(("as", "os", "es"))
+        if is_person or "they" not in pronouns or "it" in pronouns or part.end > part.start + 1:
+            return False
     if head.tag_ in {"CD", "DT", "JJ", "JJS"}:  # "two of the men", "the poor"
         return "they" in pronouns
     return word.endswith("s") and not word.endswith(("ss", "us", "is"))

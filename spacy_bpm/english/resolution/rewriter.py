@@ -1,9 +1,9 @@
 """Rewrite one mention at a time, with the changes that its verbs need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import NamedTuple
 
-from spacy.tokens import Span, Token
+from spacy.tokens import Doc, Span, Token
 
 from . import verbs, wording
 from .heads import POSSESSIVE_MARKS
@@ -16,7 +16,7 @@ class Referent(NamedTuple):
 
     text: str
     is_plural: bool = False
-    pronouns: frozenset[str] = frozenset()
+    pronouns: Set[str] = frozenset()
 
 
 class Change(NamedTuple):
@@ -27,25 +27,29 @@ class Change(NamedTuple):
     text: str
 
 
-def pronoun_form(pronoun: Token, referent: Referent, apostrophe: str, opens_mention: bool) -> str:
-    if plain(wording.last_of_pair(pronoun)) == "his" or wording.is_possessive(
-        pronoun, opens_mention
-    ):
+class Slot(NamedTuple):
+    """A pronoun as a mention."""
+
+    pronoun: Token
+    last: Token  # The "she" of "he or she"; otherwise the pronoun itself.
+    opens_mention: bool  # A longer mention starts here, as in "her dentist".
+
+
+def pronoun_form(slot: Slot, referent: Referent, apostrophe: str) -> str:
+    if plain(slot.last) == "his" or wording.is_possessive(slot.pronoun, slot.opens_mention):
         return wording.possessive_of(referent.text, referent.is_plural, apostrophe)
     return referent.text
 
 
-def replace_pronoun(
-    pronoun: Token, referent: Referent, apostrophe: str, opens_mention: bool
-) -> list[Change]:
+def replace_pronoun(slot: Slot, referent: Referent, apostrophe: str) -> list[Change]:
     """The changes that put `referent` in the pronoun's place; none if it has to stay."""
+    pronoun, last, _ = slot
     person, base, case = PRONOUNS[plain(pronoun)]
     if case == "reflexive" or wording.is_fixed(pronoun):
         return []
-    last = wording.last_of_pair(pronoun)
     if person == 3 and verbs.is_question_tag(pronoun):
         return []
-    text = wording.cased_like(pronoun_form(pronoun, referent, apostrophe, opens_mention), pronoun)
+    text = wording.cased_like(pronoun_form(slot, referent, apostrophe), pronoun)
     if pronoun.i and pronoun.nbor(-1).is_alpha and not pronoun.nbor(-1).whitespace_:
         text = " " + text  # "get'em"
     changes = [Change(pronoun.i, last.i + 1, text)]
@@ -122,12 +126,11 @@ def replace_description(mention: Span, referent: Referent, apostrophe: str) -> l
     return [Change(part.start, end, text)]
 
 
-def phrase_text(mention: Span, phrase: Phrase, inner: Callable[[Token], str | None]) -> str | None:
+def phrase_text(doc: Doc, phrase: Phrase, inner: Callable[[Token], str | None]) -> str | None:
     """The phrase inside a sentence, with `inner(pronoun)` in the place of each pronoun.
 
     None if `inner` gives None: the phrase would then mean something else where it is wanted.
     """
-    doc = mention.doc
     text = ""
     for part in phrase.parts:
         words = ""

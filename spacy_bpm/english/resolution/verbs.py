@@ -34,6 +34,7 @@ IRREGULAR_PARTICIPLES = word_set(
     "brought bought caught taught kept met paid sent sold spent heard held broken chosen driven"
 )
 PERFECT_ADVERBS = word_set("just already never since yet recently finally")
+OBJECTS = word_set("me you him it us them two three four five six seven eight nine ten")
 SUBJECTS = word_set("nsubj nsubjpass csubj expl")
 
 
@@ -90,7 +91,7 @@ def _is_perfect(clitic: Token, verb: Token) -> bool:
     following = word_after(verb)
     after = "" if following is None else plain(following)
     has_object = after in DETERMINERS - {"that", "every", "each", "all", "most"}
-    has_object = has_object or after in {"me", "you", "him", "it", "us", "them"}
+    has_object = has_object or after in OBJECTS
     if word in {"been", "got", "had"}:
         return True
     if "agent" in roles or after == "by":
@@ -145,7 +146,7 @@ def agreeing_verbs(subject: Token, is_surely_subject: bool) -> list[Token] | Non
         return [following]
     if before is not None:
         return [before]
-    if following is None or not following.is_alpha or _is_participle(following):
+    if following is None or following.text in ".?!" or _is_participle(following):
         return []
     if not following.tag_:
         return None

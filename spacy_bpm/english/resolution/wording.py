@@ -67,7 +67,7 @@ def _has_capital_of_sentence(first: Token, part: Part) -> bool:
         is_modifier = first.tag_ in {"JJ", "PRP$", "DT"} and first.i != part.head
         return is_modifier and not first.ent_type and opens_sentence(first)
     if word.lower() in DETERMINERS:
-        return part.kind < Kind.NAME or opens_sentence(first)
+        return part.kind < Kind.ROLE or opens_sentence(first)
     if first.tag_.startswith("NNP") or NATIONALITY.fullmatch(word):
         return False
     is_named = first.ent_type_ not in {"", "CARDINAL", "ORDINAL", "DATE", "TIME", "QUANTITY"}
@@ -126,7 +126,7 @@ def is_possessive(pronoun: Token, opens_mention: bool) -> bool:
         return True
     if following.is_quote and following.whitespace_:
         return False
-    if pronoun.tag_:
+    if pronoun.tag_ and not pronoun.is_upper:  # Taggers are lost in capitals.
         return pronoun.dep_ == "poss" if pronoun.dep else pronoun.tag_ == "PRP$"
     return word not in AFTER_OBJECT and word not in DETERMINERS and not word.endswith("ly")
 
@@ -163,6 +163,11 @@ def is_fixed(pronoun: Token) -> bool:
     end = word_after(after)
     is_aside = end is not None and end.text == "," and (before is None or before.is_punct)
     return is_aside and (plain(pronoun), plain(after)) in {("you", "know"), ("i", "mean")}
+
+
+def is_identified_as(pronoun: Token, head: Token) -> bool:
+    """Whether the clause says who the pronoun is, which "Anna is Anna" would not."""
+    return pronoun.dep_ == "nsubj" and head.dep_ == "attr" and head.head == pronoun.head
 
 
 def is_predicate(head: Token) -> bool:
