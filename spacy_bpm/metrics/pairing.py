@@ -1,0 +1,98 @@
+"""Match predicted documents with gold ones, and put both on the same text."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+from ..errors import BpmError
+from ..formats import Document, Mention, Report
+from ..formats.report import counted, some_of
+from ..formats.words import names_of, on_tokens_of
+from .alignment import Offsets, offsets_without_spaces, same_but_for_spacing
+
+# The gold document, then the predicted one.
+Pair = tuple[Document, Document]
+
+
+def pair_documents(
+    gold: list[Document], predicted: list[Document], report: Report, *, skip_missing: bool = False
+) -> Iterator[Pair]:
+    """Pair by id. If the two sides share no id but are equally many, pair them in order."""
+    waiting: defaultdict[str, deque[Document]] = defaultdict(deque)
+    for document in predicted:
+        waiting[document.name].append(document)
+    matches: list[Document | None] = []
+    for document in gold:
+        queue = next((waiting[name] for name in names_of(document) if waiting.get(name)), None)
+        matches.append(queue.popleft() if queue else None)
+    if not any(matches):
+        if len(gold) != len(predicted):
+            raise BpmError(
+                f"No predicted document ({some_of([d.name for d in predicted])}) has the id of a "
+                f"gold one ({some_of([d.name for d in gold])}). Give both the same ids, or the "
+                "same documents in the same order."
+            )
+        matches, waiting = list(predicted), defaultdict(deque)
+        if len(gold) > 1:
+            report.notes.append("The two sides share no id, so documents were paired in order.")
+    missing = [document.name for document, match in zip(gold, matches, strict=True) if not match]
+    if missing:
+        outcome = (
+            "They are not scored."
+            if skip_missing
+            else "Their chains count as missed; --skip-missing leaves them out."
+        )
+        report.notes.append(
+            f"No prediction for {counted(len(missing), 'gold document')}: {some_of(missing)}. "
+            + outcome
+        )
+    if extra := [document.name for queue in waiting.values() for document in queue]:
+        report.notes.append(
+            f"No gold for {counted(len(extra), 'predicted document')}: {some_of(extra)}. "
+            "They are not scored."
+        )
+    for document, match in zip(gold, matches, strict=True):
+        if match:
+            yield _on_one_text(document, match)
+        elif not skip_missing:
+            yield document, replace(document, chains=[])
+
+
+def _on_one_text(gold: Document, predicted: Document) -> Pair:
+    if gold.text == predicted.text or not (gold.has_words or predicted.has_words):
+        return gold, predicted
+    if not gold.has_words:
+        return on_tokens_of(gold, predicted), predicted
+    if same_but_for_spacing(gold.text, predicted.text):
+        return gold, _respaced(predicted, gold)
+    if not predicted.has_words or _same_but_for_spelling(gold.words, predicted.words):
+        return gold, on_tokens_of(predicted, gold)
+    first, second = " ".join(gold.text.split()), " ".join(predicted.text.split())
+    shared = sum(takewhile(bool, map(str.__eq__, first, second)))
+    start = max(0, shared - 15)
+    raise BpmError(
+        f"The gold text of {gold.name} has {first[start : start + 40]!r} where the predicted text "
+        f"of {predicted.name} has {second[start : start + 40]!r}. Score predictions for the same "
+        "texts, under the same ids."
+    )
+
+
+def _same_but_for_spelling(first: list[str], second: list[str]) -> bool:
+    """Tools rewrite some tokens, such as "(" to "-LRB-"."""
+    return len(first) == len(second) and sum(map(str.__eq__, first, second)) > len(first) / 2
+
+
+def _respaced(predicted: Document, gold: Document) -> Document:
+    without_spaces = offsets_without_spaces(predicted.text)
+    places = [index for index, character in enumerate(gold.text) if not character.isspace()]
+
+    def move(start: int, end: int) -> Offsets:
+        first, stop = without_spaces(start, end)
+        return places[first], places[stop - 1] + 1
+
+    return replace(
+        gold,
+        chains=[[Mention(*move(m.start, m.end)) for m in chain] for chain in predicted.chains],
+        antecedents={move(*a): move(*b) for a, b in predicted.antecedents.items()},
+    )
