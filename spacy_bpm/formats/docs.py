@@ -1,9 +1,7 @@
 """Turn Documents into spaCy Docs and back."""
 
 from collections.abc import Iterable, Iterator
-from itertools import tee
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
@@ -12,29 +10,12 @@ from ..keys import DEFAULT_PREFIX, PARTIAL_KEY, SPEAKERS_KEY
 from ..store import last_run, read_chains
 from .brackets import token_chains
 from .document import Document, Mention, Offsets, TokenIndex, Turn, trimmed
+from .parsing import parse_documents
 from .report import Report, reporting
 
-DEFAULT_BASE = "en_core_web_sm"
-FACTORY = "bpm_coref"
 # What a round trip needs and a Doc has no place for.
 DOCUMENT_KEY = "bpm_document"
 _LAYOUT = 1
-# spaCy's default batch of 256 suits sentences. As many whole documents take gigabytes.
-BATCH_SIZE = 8
-
-
-def load_pipeline(name: str, **options: object) -> Language:
-    try:
-        return spacy.load(name, **options)  # type: ignore[arg-type]
-    except OSError as error:
-        raise BpmError(
-            f"Cannot load the pipeline {name!r}. Give a pipeline's folder, or install one with: "
-            f"python -m spacy download {DEFAULT_BASE}"
-        ) from error
-
-
-def coref_pipes(nlp: Language) -> list[str]:
-    return [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == FACTORY]
 
 
 def to_docs(
@@ -44,32 +25,10 @@ def to_docs(
 
     Only a document's tokens and spaces reach the pipeline, which predicts everything else.
     """
-    originals, to_parse = tee(documents)
-    bare = (bare_doc(document, nlp) for document in to_parse)
-    parsed = nlp.pipe(bare, batch_size=BATCH_SIZE, disable=coref_pipes(nlp))
     with reporting(report) as log:
-        for document, doc in zip(originals, parsed, strict=True):
+        for document, doc in parse_documents(documents, nlp):
             _add_labels(doc, document, log)
             yield doc
-
-
-def bare_doc(document: Document, nlp: Language) -> Doc:
-    """The document's tokens, or else the pipeline's, with no annotation."""
-    text = document.text
-    if document.tokens is None:
-        return nlp.tokenizer(text)
-    words: list[str] = []
-    spaces: list[bool] = []
-    position = 0
-    for start, end in [*document.tokens, (len(text), len(text))]:
-        gap = text[position:start]
-        if words and gap.startswith(" "):
-            spaces[-1], gap = True, gap[1:]
-        for word in filter(None, (gap, text[start:end])):
-            words.append(word)
-            spaces.append(False)
-        position = end
-    return Doc(nlp.vocab, words=words, spaces=spaces)
 
 
 def add_turns(doc: Doc, turns: list[Turn], key: str = SPEAKERS_KEY) -> None:

@@ -77,7 +77,7 @@ def _word_field(record: Record) -> str | None:
 def _from_characters(record: Record, id: str, chains: list[list[Any]]) -> Document:
     text = _string(record.get("text"), '"text"')
     document = Document(id, text, [[_mention(item, text) for item in chain] for chain in chains])
-    document.turns = _turns(record.get("turns") or [], text)
+    document.turns = _turns(record.get("turns") or record.get("speakers"), text)
     if record.get("token_offsets") is not None:
         document.tokens = []
         for item in _list(record["token_offsets"], '"token_offsets"'):
@@ -106,7 +106,14 @@ def _mention(item: Any, text: str) -> Mention:
 
 def _turns(items: Any, text: str) -> list[Turn]:
     turns, end = [], 0
-    for item in _list(items, '"turns"'):
+    # `annotate` passes on the fields of its input, where "turns" may mean something else.
+    for item in items if isinstance(items, list) else ():
+        if isinstance(item, dict) and ("speaker" in item or "label" in item):
+            name = item.get("speaker", item.get("label"))
+        elif isinstance(item, list) and len(item) == 3:
+            name = item[2]
+        else:
+            continue
         if isinstance(item, dict) and "start" not in item:
             said = _string(item.get("text"), 'a turn\'s "text"').strip()
             start = text.find(said, end)
@@ -115,7 +122,7 @@ def _turns(items: Any, text: str) -> list[Turn]:
             end = start + len(said)
         else:
             start, end = _within(item, text)
-        if speaker := _speaker(item.get("speaker") if isinstance(item, dict) else _label(item)):
+        if speaker := _speaker(name):
             turns.append(Turn(start, end, speaker))
     return turns
 

@@ -64,5 +64,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def some_of(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
     rest = len(names) - _MAX_NAMED
     return ", ".join(names[:_MAX_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")

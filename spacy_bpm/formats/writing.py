@@ -11,11 +11,13 @@ from spacy.tokens import DocBin
 
 from ..atomic import atomic_path
 from ..errors import BpmError
+from ..pieces import tokenize
 from .conll import to_conll
 from .corefud import to_corefud
-from .docs import DEFAULT_BASE, load_pipeline, sentence_starts, to_docs, token_offsets
+from .docs import sentence_starts, to_docs, token_offsets
 from .document import Document
 from .jsonl_writing import to_character_jsonl, to_token_jsonl
+from .parsing import DEFAULT_BASE, load_base
 from .reading import format_by_name
 from .report import Report, reporting
 
@@ -40,15 +42,16 @@ def write_documents(
         raise BpmError(f"{problem}. Set --format to one of {', '.join(FORMATS)}.")
     with reporting(report) as log, atomic_path(path) as scratch, scratch.open("wb") as file:
         if format == "spacy":
-            docs = to_docs(documents, _pipeline(base), report=log)
+            docs = to_docs(documents, load_base(base), report=log)
             file.write(DocBin(store_user_data=True, docs=docs).to_bytes())
         else:
-            file.writelines(text.encode() for text in _texts(documents, format, base, log))
+            file.writelines(text.encode() for text in to_texts(documents, format, base, log))
 
 
-def _texts(
+def to_texts(
     documents: Iterable[Document], format: str, base: str | Language, report: Report
 ) -> Iterator[str]:
+    """The file's text in one of the text formats, a piece at a time."""
     if format == "jsonl":
         return map(to_character_jsonl, documents)
     tokenized = _tokenized(documents, base)
@@ -62,15 +65,11 @@ def _texts(
 def _tokenized(documents: Iterable[Document], base: str | Language) -> Iterator[Document]:
     for document in documents:
         if document.tokens is None:
-            base = _pipeline(base)  # Loaded once, and only if some document needs it.
-            doc = Sentencizer()(base.tokenizer(document.text))
+            base = load_base(base)  # Loaded once, and only if some document needs it.
+            doc = Sentencizer()(tokenize(base, document.text))
             document = replace(
                 document,
                 tokens=token_offsets(doc, document.text),
                 sentence_starts=document.sentence_starts or sentence_starts(doc),
             )
         yield document
-
-
-def _pipeline(base: str | Language) -> Language:
-    return load_pipeline(base) if isinstance(base, str) else base

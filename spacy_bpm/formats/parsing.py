@@ -1,0 +1,69 @@
+"""Run a base pipeline on a document's tokens, and on nothing else that the document knows."""
+
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice, pairwise
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..errors import BpmError
+from ..long_text import FACTORY, without_tensor
+from ..pieces import cut_into_pieces, join, tokenize
+from .document import Document
+
+DEFAULT_BASE = "en_core_web_sm"
+# spaCy's default batch suits sentences. As many whole documents would take gigabytes.
+_BATCH_SIZE = 4
+
+
+def load_base(base: str | Language) -> Language:
+    try:
+        return spacy.load(base) if isinstance(base, str) else base
+    except OSError as error:
+        raise BpmError(
+            f"Cannot load the pipeline {base}. Give a pipeline's folder, or install one: "
+            f"python -m spacy download {DEFAULT_BASE}"
+        ) from error
+
+
+def parse_documents(documents: Iterable[Document], nlp: Language) -> Iterator[tuple[Document, Doc]]:
+    """Each document with its Doc, on which the pipes before any `bpm_coref` have run."""
+    factories = [nlp.get_pipe_meta(name).factory for name in nlp.pipe_names]
+    later = nlp.pipe_names[factories.index(FACTORY) :] if FACTORY in factories else []
+    for batch in minibatch(documents, _BATCH_SIZE):
+        pieces = [_pieces(_bare_doc(document, nlp), document.text) for document in batch]
+        parsed = nlp.pipe(
+            (piece for some in pieces for piece in some), batch_size=_BATCH_SIZE, disable=later
+        )
+        for document, some in zip(batch, pieces, strict=True):
+            yield document, join([without_tensor(doc) for doc in islice(parsed, len(some))])
+
+
+def _bare_doc(document: Document, nlp: Language) -> Doc:
+    text = document.text
+    if document.tokens is None:
+        return tokenize(nlp, text)
+    words: list[str] = []
+    spaces: list[bool] = []
+    position = 0
+    for start, end in [*document.tokens, (len(text), len(text))]:
+        # As in spaCy's tokenizer, one space belongs to the word before and the rest is a token.
+        gap = text[position:start]
+        if words and gap.startswith(" "):
+            spaces[-1], gap = True, gap[1:]
+        for word in filter(None, (gap, text[start:end])):
+            words.append(word)
+            spaces.append(False)
+        position = end
+    return Doc(nlp.vocab, words=words, spaces=spaces)
+
+
+def _pieces(doc: Doc, text: str) -> list[Doc]:
+    """The parser's memory grows with its input, so a book goes through in pieces."""
+    ends = list(accumulate(map(len, cut_into_pieces(text))))
+    if len(ends) == 1:
+        return [doc]
+    cuts = {0, *doc.to_array("IDX").searchsorted(ends).tolist()}
+    return [doc[start:end].as_doc() for start, end in pairwise(sorted(cuts))]

@@ -1,0 +1,192 @@
+from dataclasses import replace
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import DocBin
+
+from spacy_bpm.errors import BpmError
+from spacy_bpm.formats import (
+    Document,
+    Mention,
+    Report,
+    Turn,
+    from_doc,
+    read_documents,
+    to_conll,
+    to_docs,
+    write_documents,
+)
+from spacy_bpm.formats.document import TokenIndex, TokenMention, from_words, text_order
+from spacy_bpm.formats.writing import FORMATS
+
+BLANK = spacy.blank("en")
+AWKWARD_WORDS = ["Ana", "Zoë", "#", "_", "-", "(1)", "1", "|", "=", '"', "😀", "{", "a\\s", "*"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("round_trips")
+
+
+def round_trip(documents, folder, format, report=None):
+    write_documents(documents, folder / "corpus", format=format, base=BLANK, report=report)
+    return list(read_documents(folder / "corpus", report=report))
+
+
+def on_tokens(document):
+    """What every format keeps."""
+    index = TokenIndex(document.tokens)
+    chains = sorted([index.exact(start, end) for start, end, _ in c] for c in document.chains)
+    return document.name, document.words, chains, index.speakers(document.turns), document.partial
+
+
+def cross(first, second):
+    return first.start < second.start < first.end - 1 < second.end - 1
+
+
+@st.composite
+def documents(draw):
+    words = [*draw(st.lists(st.sampled_from(AWKWARD_WORDS), max_size=9)), "end"]
+    positions = st.integers(0, len(words) - 1)
+
+    def for_each_word(choices, extra=0):
+        size = len(words) + extra
+        return draw(st.lists(st.sampled_from(choices), min_size=size, max_size=size))
+
+    mentions = st.builds(
+        lambda a, b, label: TokenMention(min(a, b), max(a, b) + 1, label),
+        positions,
+        positions,
+        st.sampled_from(["", "person", "work-of (art)"]),
+    )
+    chains = st.lists(mentions, min_size=1, max_size=4, unique_by=text_order).filter(
+        lambda chain: not any(cross(a, b) for a in chain for b in chain)
+    )
+    document = from_words(
+        draw(st.sampled_from(["a", "news/x 1", "12", "(x); y"])),
+        words,
+        [sorted(chain, key=text_order) for chain in draw(st.lists(chains, max_size=4))],
+        gaps=for_each_word([" ", " ", "", "  ", "\r\n", "\u2028\xa0"], extra=1),
+        speakers=for_each_word([None, "Raj", "Raj", "Mei"]),
+        sentence_starts=sorted({0, *draw(st.lists(positions))}),
+    )
+    return replace(document, partial=draw(st.booleans()), part=draw(st.sampled_from([None, "002"])))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@given(st.lists(documents(), min_size=1, max_size=2))
+def test_a_round_trip_loses_no_chain(folder, format, originals):
+    report = Report()
+    copies = round_trip(originals, folder, format, report)
+    assert list(map(on_tokens, copies)) == list(map(on_tokens, originals))
+    assert report.messages() == []
+    for copy, original in zip(copies, originals, strict=True):
+        if format != "conll":
+            assert copy.text == original.text
+        if format in ("spacy", "conllu", "jsonl"):
+            assert sorted(copy.chains) == sorted(original.chains)
+        if format in ("spacy", "jsonl", "jsonl-tokens"):
+            assert copy.sentence_starts == original.sentence_starts
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("text", ["", " \n"])
+def test_a_blank_document_survives(folder, format, text):
+    copies = round_trip([Document("a", text), Document("b", "Hi")], folder, format)
+    assert [(copy.id, copy.text.strip()) for copy in copies] == [("a", ""), ("b", "Hi")]
+
+
+@pytest.mark.parametrize("format", ["spacy", "conll", "conllu", "jsonl-tokens"])
+def test_a_mention_off_a_token_boundary_is_counted(folder, format):
+    chain = [Mention(0, 4), Mention(14, 17), Mention(19, 22)]
+    report = Report()
+    [copy] = round_trip(
+        [Document("a", "Anna waved to Annie. She", [chain])], folder, format, report
+    )
+    assert [[copy.text[start:end] for start, end, _ in c] for c in copy.chains] == [["Anna"]]
+    assert report.messages() == ["Left out 2 mentions: off a token boundary."]
+
+
+@pytest.mark.parametrize("format", ["conll", "conllu"])
+def test_mentions_that_brackets_cannot_express_are_counted(folder, format):
+    document = from_words("a", list("abcde"), [[TokenMention(0, 3), TokenMention(1, 5)]])
+    report = Report()
+    [copy] = round_trip([document], folder, format, report)
+    assert (copy.chains, report.dropped) == ([[Mention(0, 5)]], {"crossing": 1})
+
+
+def test_the_conll_layout():
+    chains = [[TokenMention(0, 2)], [TokenMention(0, 1)]]
+    document = from_words("a b", ["her", "keys"], chains, speakers=["Ana Paz", None])
+    assert to_conll(document) == (
+        "#begin document (a b); part 000\n"
+        "a_b\t0\t0\ther\t-\t*\t-\t-\t-\tAna_Paz\t*\t(1|(2)\n"
+        "a_b\t0\t1\tkeys\t-\t*\t-\t-\t-\t-\t*\t1)\n"
+        "\n#end document\n"
+    )
+
+
+def test_a_spacy_corpus_has_gold_tokens_and_a_predicted_parse(base, tmp_path):
+    words = ["Mary-Jane", "lost", "her", "keys", ".", "She", "found", "them", "."]
+    chain = [TokenMention(0, 1, "person"), TokenMention(5, 6, "person")]
+    document = from_words("keys", words, [chain], speakers=["Raj"] * 9, sentence_starts=[0, 2])
+    write_documents([replace(document, partial=True)], tmp_path / "a.spacy", base=base)
+    [doc] = DocBin().from_disk(tmp_path / "a.spacy").get_docs(BLANK.vocab)
+    assert [token.text for token in doc] == words
+    assert [sentence.start for sentence in doc.sents] == [0, 5]
+    assert (doc[2].tag_, doc[2].dep_) == ("PRP$", "poss")
+    assert {key: [(s.start, s.end, s.label_) for s in doc.spans[key]] for key in doc.spans} == {
+        "coref_clusters_1": chain,
+        "speakers": [(0, 9, "Raj")],
+        "coref_partial": [(0, 9, "")],
+    }
+
+
+def test_a_long_document_keeps_its_text_and_chains_across_pieces():
+    words = ["Ana", "waved", "again", "."] * 4000
+    document = from_words("book", words, [[TokenMention(i, i + 1) for i in range(0, 16000, 4)]])
+    for tokens in (document.tokens, None):
+        [doc] = to_docs([replace(document, tokens=tokens)], BLANK)
+        assert from_doc(doc) == replace(document, sentence_starts=[0])
+
+
+def test_a_doc_labelled_by_other_means():
+    doc = BLANK("Ana hid  herself")
+    doc.spans["own_10"], doc.spans["own_2"] = [doc[2:4]], [doc[0:1]]
+    doc.spans["speakers"] = [doc.char_span(0, 7, "Raj")]
+    document = from_doc(doc, "x", spans_prefix="own")
+    assert (document.id, document.words) == ("x", ["Ana", "hid", "herself"])
+    assert document.chains == [[Mention(0, 3)], [Mention(9, 16)]]
+    assert document.turns == [Turn(0, 7, "Raj")]
+
+
+def test_a_newer_layout_is_refused():
+    [doc] = to_docs([Document("a", "Hi")], BLANK)
+    doc.user_data["bpm_document"]["layout"] += 1
+    with pytest.raises(BpmError, match="Upgrade"):
+        from_doc(doc)
+
+
+@pytest.mark.parametrize(
+    ("name", "n_documents", "n_masked"),
+    [
+        ("gum/coref/ontogum/conll", 237, 18),
+        ("gum/coref/ontogum/conllu", 237, 18),
+        ("gum/dep", 237, 18),
+        ("litbank/coref", 90, 0),
+        ("scorer-cases", 80, 0),
+    ],
+)
+def test_the_public_corpora_are_read_and_make_round_trips(
+    data_dir, folder, name, n_documents, n_masked
+):
+    report = Report()
+    corpus = list(read_documents(data_dir / name, report=report))
+    assert (len(corpus), len(report.masked)) == (n_documents, n_masked)
+    sample = corpus[::25]
+    for format in FORMATS:
+        assert list(map(on_tokens, round_trip(sample, folder, format))) == list(
+            map(on_tokens, sample)
+        )
