@@ -1,0 +1,1 @@
+"""The steps of project.yml that are particular to its corpora."""

@@ -1,0 +1,221 @@
+"""The `bpm_coref` pipe."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Optimizer
+
+from .arrays import Floats
+from .errors import BpmError
+from .hints import Hints
+from .objectives import Objective
+from .resolver import Resolver, Scored, collect_chains
+from .store import StoredChain, write_chains
+from .weights import DEFAULT_WEIGHTS, FILE_NAME, Weights, load_weights
+
+if TYPE_CHECKING:
+    from .explanation import Explanation
+    from .training.trainer import Trainer
+
+# Short texts share the cost of each array operation; a bound keeps the arrays in the cache.
+_TOKENS_AT_ONCE = 16384
+
+
+class CoreferenceResolver(TrainablePipe):
+    """Links each mention to its best previous match, and writes the chains to `doc.spans`."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        name: str,
+        *,
+        resolver: Resolver,
+        objective: Objective,
+        scorer: Callable[..., dict[str, Any]] | None,
+        weights: str,
+        margin: float,
+        singletons: bool,
+        spans_prefix: str,
+        speakers_key: str | None,
+        hints: Hints,
+    ) -> None:
+        if math.isnan(margin):
+            raise BpmError("`margin` is not a number. Give 0, or more for fewer and surer links.")
+        if not spans_prefix.strip():
+            raise BpmError("`spans_prefix` is empty. Give a name, such as 'coref_clusters'.")
+        self.vocab, self.name, self.model, self.scorer = vocab, name, resolver.model, scorer
+        self.cfg: dict[str, Any] = {}
+        self.margin = margin
+        self._resolver = resolver
+        self._objective = objective
+        self._singletons = singletons
+        self._prefix = spans_prefix
+        self._speakers_key = speakers_key
+        self._hints = hints
+        # The factory also runs just before `from_disk`, so this is opened on first need.
+        self._weights_source = weights
+        self._loaded: Weights | None = None
+        self._trainer: Trainer | None = None
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[StoredChain]]:
+        """Each Doc's chains. Changes nothing."""
+        chains: list[list[StoredChain]] = []
+        for batch in _batches(docs):
+            scored = self._score(batch)
+            if scored is None:
+                chains += [[] for _ in batch]
+                continue
+            links = self._resolver.link(scored, self.margin).links()
+            confidence = self._resolver.confidences(scored, links, self._weights.calibration)
+            chains += collect_chains(scored.profile, links, confidence, self._singletons)
+        return chains
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[list[StoredChain]]) -> None:
+        for doc, chains in zip(docs, scores, strict=True):
+            write_chains(doc, chains, self._prefix, self._speakers_key)
+
+    def explain(self, span: Span) -> "Explanation":
+        """Why this mention was linked as it was: every candidate, and every feature's share."""
+        from .explanation import explain
+
+        if not isinstance(span, Span):
+            raise BpmError(f"explain takes a Span, such as doc[3:4], not a {type(span).__name__}.")
+        return explain(self._resolver, self._score([span.doc]), span, self.margin)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        weights: str | None = None,
+        tables: str | None = None,
+    ) -> None:
+        """Get ready to train, from zero or from `weights`.
+
+        `tables` names other weights, whose lexicon and boundary model are taken over.
+        """
+        start = load_weights(weights or tables or DEFAULT_WEIGHTS, self.name)
+        if weights and tables:
+            start.tables = load_weights(tables, self.name).tables
+        self._adopt(replace(start, calibration=None))
+        if not weights:
+            self.model.initialize()
+        self._training.survey(get_examples())
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Take one step on a minibatch. The model is linear, so `drop` is not used."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        lesson = self._training.lesson(examples)
+        if not lesson.blocks:
+            return losses
+        scores, backprop = self.model.begin_update(lesson.blocks)
+        loss, d_scores = self._objective(scores, lesson.gold)
+        backprop(d_scores)
+        losses[self.name] += loss + self._training.regularize(examples, self._objective.c)
+        self._weights.calibration = None
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
+        """The objective's data term and its gradient, for the scores of the labelled pairs."""
+        return self._objective(scores, self._training.lesson(list(examples)).gold)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        settings = {"spans_prefix": self._prefix, "singletons": self._singletons}
+        return self.scorer(examples, **settings | kwargs)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self._weights.to_bytes()
+
+    def from_bytes(
+        self, bytes_data: bytes, *, exclude: Iterable[str] = ()
+    ) -> "CoreferenceResolver":
+        self._adopt(Weights.from_bytes(bytes_data, "these bytes"))
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._weights.save(Path(path) / FILE_NAME)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CoreferenceResolver":
+        self._adopt(load_weights(Path(path) / FILE_NAME))
+        return self
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        _ = self._weights  # The copy may be opened where the file is not.
+        return super().__reduce_ex__(protocol)
+
+    @property
+    def _weights(self) -> Weights:
+        if self._loaded is None:
+            self._adopt(load_weights(self._weights_source, self.name))
+        assert self._loaded is not None
+        self._loaded.links = self.model.get_param("W")  # An optimizer may have swapped it.
+        return self._loaded
+
+    def _adopt(self, weights: Weights) -> None:
+        if weights.feature_set != self._resolver.features.version:
+            raise BpmError(
+                f"These weights were trained on feature set {weights.feature_set!r}, but the "
+                f"pipe's `features` are {self._resolver.features.version!r}. Configure the "
+                "matching feature set (upgrade spacy-bpm if it has none), or retrain."
+            )
+        self.model.set_param("W", weights.links)
+        self._loaded, self._trainer = weights, None
+
+    @property
+    def _training(self) -> "Trainer":
+        from .training.trainer import Trainer
+
+        tables = self._weights.tables
+        if self._trainer is None:
+            self._trainer = Trainer(self._resolver, tables, self._prefix)
+        return self._trainer
+
+    def _score(self, docs: Sequence[Doc]) -> Scored | None:
+        for doc in docs:
+            self._check_parsed(doc)
+        hints = [self._hints.for_doc(doc) for doc in docs]
+        return self._resolver.score(docs, self._weights.tables, hints, self._speakers_key)
+
+    def _check_parsed(self, doc: Doc) -> None:
+        for attribute, component in [("DEP", "parser"), ("TAG", "tagger")]:
+            if not doc.has_annotation(attribute) and doc.text.strip():
+                raise BpmError(
+                    f"{self.name!r} needs a {component} to run before it, and none has run on "
+                    f"this Doc. If the pipeline has one, enable it and put {self.name!r} after "
+                    "it: nlp.add_pipe('bpm_coref', last=True). If not, start from a trained "
+                    "pipeline: spacy.load('en_core_web_sm')."
+                )
+
+
+def _batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
+    batch: list[Doc] = []
+    size = 0
+    for doc in docs:
+        if batch and size + len(doc) > _TOKENS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+        batch.append(doc)
+        size += len(doc)
+    if batch:
+        yield batch

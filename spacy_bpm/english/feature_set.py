@@ -1,0 +1,67 @@
+"""English, as the rest of the package sees it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..arrays import Bools, Ints
+from ..candidates import NULL, Lane, Pairs
+from ..constraints import Constraints
+from ..hints import Hints
+from ..mentions import MentionFinder, Tables
+from ..tokens import read_tokens
+from .features import PairFeatures
+from .knowledge import apply_pronoun_hints, user_ties
+from .lanes import english_lanes
+from .profile import Profile, describe
+from .rules import english_constraints
+from .syntax import read_english
+from .wordlists import FAMILIES
+
+_KIND_OF_FAMILY = FAMILIES.table(
+    {1: "I", 2: "we you", 3: "he she", 4: "it they", 5: "this that these"}
+)
+
+
+class EnglishFeatures:
+    lang = "en"
+    version = "en.1"  # Saved with weights, which mean nothing under other features.
+
+    def describe(
+        self, docs: Sequence[Doc], finder: MentionFinder, tables: Tables, hints: Sequence[Hints]
+    ) -> Profile:
+        tokens = read_english(read_tokens(docs))
+        profile = describe(tokens, finder(tokens, tables), tables)
+        apply_pronoun_hints(profile, hints)
+        return profile
+
+    def lanes(self, profile: Profile) -> list[Lane]:
+        return english_lanes(profile)
+
+    def pair_features(self, profile: Profile) -> PairFeatures:
+        return PairFeatures(profile)
+
+    def constraints(
+        self, profile: Profile, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
+    ) -> Constraints:
+        constraints = english_constraints(profile, consistent)
+        constraints.ties += user_ties(profile, hints, speakers_key)
+        return constraints
+
+    def fits_hint(self, profile: Profile, pairs: Pairs) -> Bools:
+        """Which pairs are a third-person pronoun and a mention that was hinted to take it."""
+        a, b = pairs
+        pronoun = FAMILIES.among(profile.family, "he she it they")[a]
+        return (
+            pronoun & (b != NULL) & profile.hinted[b] & (profile.nature[a] & profile.nature[b] > 0)
+        )
+
+    def link_kinds(self, profile: Profile) -> tuple[Ints, int]:
+        """The kinds of anaphor that are calibrated apart, and how many there are."""
+        kind = np.where(profile.names.is_name, 6, _KIND_OF_FAMILY[profile.family])
+        return kind, 7
+
+    def needs_antecedent(self, profile: Profile) -> Bools:
+        """The mentions that hardly ever start an entity."""
+        return FAMILIES.among(profile.family, "he she")

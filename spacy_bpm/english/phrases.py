@@ -1,0 +1,61 @@
+"""The default mention finder: the heads of noun chunks and what they miss, grown to phrases."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Ints, latest
+from ..mentions import Mentions, Tables
+from ..tokens import TITLE_CASE
+from .boundaries import choose_boundaries
+from .syntax import EnglishTokens
+from .wordlists import NAME_TAGS, NOUN_TAGS, SUBJECT_DEPS, TITLES, VERB_TAGS
+
+_ARGUMENTS = f"{SUBJECT_DEPS} dobj pobj dative poss"
+
+
+@dataclass
+class FullPhrases:
+    def __call__(self, tokens: EnglishTokens, tables: Tables) -> Mentions:
+        head, coordination = find_heads(tokens)
+        start, end, certainty = head.copy(), head + 1, np.ones(len(head))
+        grows = (tokens.family[head] == 0) | coordination
+        start[grows], end[grows], certainty[grows] = choose_boundaries(
+            tokens, head[grows], coordination[grows], tables["boundaries"]
+        )
+        if tokens.merged.any():  # A Span cannot hold part of a token.
+            start = latest(~np.roll(tokens.merged, 1))[start]
+            end = np.where(tokens.merged[end - 1], tokens.head[end - 1] + 1, end)
+        return Mentions(start, end, head, coordination, certainty).in_order()
+
+
+def find_heads(tokens: EnglishTokens) -> tuple[Ints, Bools]:
+    """The words that head a mention. One that also heads a coordination is listed twice."""
+    argument = tokens.dep_in(_ARGUMENTS)
+    modifier = tokens.dep_in("compound nmod amod nummod quantmod")
+    name = tokens.tag_in(NAME_TAGS)
+    has_determiner = tokens.child(tokens.dep_in("det poss")) > 0
+    nominal = (
+        (tokens.tag_in(NOUN_TAGS) & ~modifier)
+        | (tokens.tag_in("CD") & ~modifier)
+        | (tokens.tag_in("DT PRP") & argument)
+        | (tokens.tag_in("JJ JJR JJS VBG FW ADD XX") & argument & has_determiner)
+        # Rare names are often mistagged.
+        | ((tokens.casing >= TITLE_CASE) & argument & ~tokens.tag_in("WP WDT WP$ WRB IN EX"))
+        | (tokens.family > 0)
+    )
+    # "Hong Kong" in "the Hong Kong election" or "Hong Kong Airlines", but not "Hong" or "Mr."
+    head = tokens.head
+    own_entity = (tokens.entity > 0) & (tokens.entity_number != tokens.entity_number[head])
+    continues = np.roll(name | tokens.tag_in("HYPH"), -1)
+    same_entity_next = tokens.entity_number == np.roll(tokens.entity_number, -1)
+    ends_name = np.where(own_entity, ~same_entity_next, ~name[head] & ~continues)
+    nested_name = name & modifier & ends_name & ~tokens.word_in(TITLES)
+    is_head = (nominal | nested_name) & ~tokens.merged
+
+    conjunct = tokens.dep_in("conj") & ~tokens.tag_in(VERB_TAGS) & (head < np.arange(len(head)))
+    later_conjunct = conjunct & is_head[head]
+    coordinated = (is_head & (tokens.child(conjunct) > 0) & ~later_conjunct).nonzero()[0]
+    simple = is_head.nonzero()[0]
+    heads = np.concatenate([simple, coordinated])
+    return heads, np.arange(len(heads)) >= len(simple)

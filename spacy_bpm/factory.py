@@ -1,0 +1,184 @@
+"""The `bpm_coref` factory, and the registered functions that its config can name."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.training import Example
+from spacy.util import registry
+from thinc.api import Config, Model, Optimizer
+
+from .candidates import AllPrevious, Pruned
+from .component import CoreferenceResolver
+from .decoders import BestConsistentMatch, BestPreviousMatch
+from .english.feature_set import EnglishFeatures
+from .english.phrases import FullPhrases
+from .errors import BpmError
+from .hints import read_hints
+from .keys import DEFAULT_PREFIX
+from .mentions import NounChunks, SuppliedSpans
+from .model import build_linear_scorer
+from .objectives import MaxAntecedent, MaxMargin
+from .resolver import Resolver
+
+DEFAULT_CONFIG = """
+[pipe]
+weights = "en_max_margin"
+margin = 0.0
+singletons = false
+spans_prefix = "coref_clusters"
+speakers_key = "speakers"
+pronouns = {}
+aliases = []
+mentions = {"@misc": "spacy_bpm.FullPhrases.v1"}
+candidates = {"@misc": "spacy_bpm.PrunedCandidates.v1"}
+features = {"@misc": "spacy_bpm.EnglishFeatures.v1"}
+model = {"@architectures": "spacy_bpm.LinearScorer.v1"}
+objective = {"@misc": "spacy_bpm.LatentMaxMargin.v1"}
+decoder = {"@misc": "spacy_bpm.ConsistentDecoder.v1"}
+scorer = {"@scorers": "spacy_bpm.CorefScorer.v1"}
+"""
+
+
+@Language.factory(
+    "bpm_coref",
+    requires=["token.tag", "token.dep", "token.head"],
+    assigns=["doc.spans"],
+    default_config=Config().from_str(DEFAULT_CONFIG)["pipe"],
+    default_score_weights={
+        "coref_conll_f": 1.0,
+        "coref_muc_f": 0.0,
+        "coref_bcub_f": 0.0,
+        "coref_ceafe_f": 0.0,
+        "coref_lea_f": 0.0,
+    },
+)
+def make_bpm_coref(
+    nlp: Language,
+    name: str,
+    weights: str | Path,
+    margin: float,
+    singletons: bool,
+    spans_prefix: str,
+    speakers_key: str | None,
+    pronouns: Any,
+    aliases: Any,
+    mentions: Callable,
+    candidates: Callable,
+    features: Any,
+    model: Model,
+    objective: Any,
+    decoder: Any,
+    scorer: Callable | None,
+) -> CoreferenceResolver:
+    if nlp.lang != features.lang:
+        raise BpmError(
+            f"bpm_coref has no weights or features for the language {nlp.lang!r}, only for "
+            "English. Add it to an English pipeline, such as spacy.load('en_core_web_sm')."
+        )
+    return CoreferenceResolver(
+        nlp.vocab,
+        name,
+        resolver=Resolver(features, mentions, candidates, model, decoder),
+        objective=objective,
+        scorer=scorer,
+        weights=str(weights),
+        margin=float(margin),
+        singletons=singletons,
+        spans_prefix=spans_prefix,
+        speakers_key=speakers_key,
+        hints=read_hints({"pronouns": pronouns, "aliases": aliases}, "the config"),
+    )
+
+
+@registry.misc("spacy_bpm.FullPhrases.v1")
+def make_full_phrases() -> FullPhrases:
+    return FullPhrases()
+
+
+@registry.misc("spacy_bpm.NounChunks.v1")
+def make_noun_chunks() -> NounChunks:
+    return NounChunks()
+
+
+@registry.misc("spacy_bpm.SuppliedSpans.v1")
+def make_supplied_spans(key: str = "mentions") -> SuppliedSpans:
+    return SuppliedSpans(key)
+
+
+@registry.misc("spacy_bpm.PrunedCandidates.v1")
+def make_pruned_candidates() -> Pruned:
+    return Pruned()
+
+
+@registry.misc("spacy_bpm.AllCandidates.v1")
+def make_all_candidates() -> AllPrevious:
+    return AllPrevious()
+
+
+@registry.misc("spacy_bpm.EnglishFeatures.v1")
+def make_english_features() -> EnglishFeatures:
+    return EnglishFeatures()
+
+
+@registry.architectures("spacy_bpm.LinearScorer.v1")
+def make_linear_scorer(bits: int = 20) -> Model:
+    return build_linear_scorer(bits)
+
+
+@registry.misc("spacy_bpm.MaxMargin.v1")
+def make_max_margin(c: float = 10.0, penalty: str = "smooth_hinge") -> MaxMargin:
+    return MaxMargin(c, penalty)
+
+
+@registry.misc("spacy_bpm.LatentMaxMargin.v1")
+def make_latent_max_margin(
+    c: float = 10.0,
+    penalty: str = "smooth_hinge",
+    missed_link_cost: float = 2.0,
+    false_link_cost: float = 0.5,
+) -> MaxMargin:
+    return MaxMargin(c, penalty, True, missed_link_cost, false_link_cost)
+
+
+@registry.misc("spacy_bpm.MaxAntecedent.v1")
+def make_max_antecedent(c: float = 3.0) -> MaxAntecedent:
+    return MaxAntecedent(c)
+
+
+@registry.misc("spacy_bpm.ConsistentDecoder.v1")
+def make_consistent_decoder() -> BestConsistentMatch:
+    return BestConsistentMatch()
+
+
+@registry.misc("spacy_bpm.GreedyDecoder.v1")
+def make_greedy_decoder() -> BestPreviousMatch:
+    return BestPreviousMatch()
+
+
+def score_chains(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    from .metrics import score_coref
+
+    return score_coref(examples, **kwargs)
+
+
+@registry.scorers("spacy_bpm.CorefScorer.v1")
+def make_coref_scorer() -> Callable[..., dict[str, Any]]:
+    return score_chains
+
+
+@registry.readers("spacy_bpm.ParsedCorpus.v1")
+def make_parsed_corpus(
+    path: Path | None, spans_prefix: str = DEFAULT_PREFIX
+) -> Callable[[Language], Iterable[Example]]:
+    from .training.corpus import ParsedCorpus
+
+    return ParsedCorpus(path, spans_prefix)
+
+
+@registry.optimizers("spacy_bpm.AdaGrad.v1")
+def make_adagrad(learn_rate: float = 0.05, initial_sum: float = 1.0) -> Optimizer:
+    from .training.adagrad import AdaGrad
+
+    return AdaGrad(learn_rate, initial_sum)

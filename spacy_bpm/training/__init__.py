@@ -1,0 +1,1 @@
+"""Training. Annotating text imports none of it."""

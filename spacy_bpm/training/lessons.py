@@ -1,0 +1,99 @@
+"""Turn labelled Docs into what an objective needs: features and truth for candidate pairs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..arrays import Bools, offsets_of, run_starts
+from ..candidates import NULL, Pairs
+from ..english.profile import Profile
+from ..hints import Hints
+from ..keys import PARTIAL_KEY
+from ..mentions import Tables
+from ..objectives import Gold
+from ..resolver import Resolver
+from ..templates import FeatureBlock
+from .gold import UNMARKED, Alignment, align, gold_spans
+
+
+class Lesson(NamedTuple):
+    blocks: list[FeatureBlock]
+    gold: Gold
+
+
+def aligned_profile(
+    resolver: Resolver, tables: Tables, doc: Doc, reference: Doc, prefix: str
+) -> tuple[Profile, Alignment]:
+    profile = resolver.features.describe([doc], resolver.finder, tables, [Hints()])
+    gold = gold_spans(profile.tokens, reference, prefix)
+    return profile, align(profile.tokens, profile.mentions, gold)
+
+
+def make_lesson(
+    resolver: Resolver, tables: Tables, doc: Doc, reference: Doc, prefix: str
+) -> Lesson:
+    profile, alignment = aligned_profile(resolver, tables, doc, reference, prefix)
+    if not len(profile):
+        return join_lessons([])
+    features = resolver.features.pair_features(profile)
+    needs_antecedent = resolver.features.needs_antecedent(profile)
+    partial = PARTIAL_KEY in reference.spans
+    lessons = []
+    for pairs in resolver.pair_blocks(profile):
+        kept, gold = label_pairs(pairs, alignment, needs_antecedent, partial)
+        place = kept.cumsum() - 1
+        # Features count the nearer candidates, so they are computed before any is left out.
+        blocks = [
+            FeatureBlock(templates, place[which[kept[which]]], hashes.compress(kept[which], axis=1))
+            for templates, which, hashes in features(pairs)
+        ]
+        lessons.append(Lesson(blocks, gold))
+    return join_lessons(lessons)
+
+
+def label_pairs(
+    pairs: Pairs, alignment: Alignment, needs_antecedent: Bools, partial: bool
+) -> tuple[Bools, Gold]:
+    """Which pairs the labels say something about, and what."""
+    anaphor, antecedent = pairs
+    chain, is_null = alignment.chain, antecedent == NULL
+    marked = chain != UNMARKED
+    correct = ~is_null & marked[anaphor] & (chain[anaphor] == chain[antecedent])
+    reachable = np.bincount(anaphor, correct, len(chain)) > 0
+    correct |= is_null & ~reachable[anaphor]
+    # Where no right candidate is on offer, null is the best choice left. But it must not teach
+    # that a word like "she" starts entities, nor stand in for an antecedent that nobody marked.
+    if partial:
+        teaches = reachable | marked & ~alignment.has_earlier & ~needs_antecedent
+        kept = teaches[anaphor] & (is_null | marked[antecedent])
+    else:
+        kept = ~(needs_antecedent & alignment.has_earlier & ~reachable)[anaphor]
+    entity = np.where(marked, chain, chain.max() + 1 + np.arange(len(chain)))[antecedent]
+    entity[is_null] = NULL
+    return kept, Gold(run_starts(anaphor[kept]).cumsum() - 1, entity[kept], correct[kept])
+
+
+def join_lessons(lessons: Sequence[Lesson]) -> Lesson:
+    lessons = [lesson for lesson in lessons if len(lesson.gold.anaphor)]
+    if not lessons:
+        nothing = np.zeros(0, dtype=np.intp)
+        return Lesson([], Gold(nothing, nothing, nothing.astype(bool)))
+    golds = [lesson.gold for lesson in lessons]
+    first_pairs = offsets_of(np.array([len(gold.anaphor) for gold in golds]))
+    first_anaphors = offsets_of(np.array([gold.anaphor[-1] + 1 for gold in golds]))
+    blocks = [
+        block._replace(pairs=block.pairs + first)
+        for lesson, first in zip(lessons, first_pairs, strict=False)
+        for block in lesson.blocks
+    ]
+    anaphors = [gold.anaphor + first for gold, first in zip(golds, first_anaphors, strict=False)]
+    return Lesson(
+        blocks,
+        Gold(
+            np.concatenate(anaphors),
+            np.concatenate([gold.entity for gold in golds]),
+            np.concatenate([gold.correct for gold in golds]),
+        ),
+    )

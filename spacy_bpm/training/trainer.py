@@ -1,0 +1,102 @@
+"""What the pipe keeps while it trains: each document's features, and the size of the corpus."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from wasabi import msg
+
+from ..errors import BpmError
+from ..mentions import Tables
+from ..resolver import Resolver
+from ..store import read_spans
+from .gold import UNMARKED
+from .lessons import Lesson, aligned_profile, join_lessons, make_lesson
+
+
+class Trainer:
+    def __init__(self, resolver: Resolver, tables: Tables, prefix: str) -> None:
+        self._resolver, self._tables, self._prefix = resolver, tables, prefix
+        # By reference Doc: `nlp.update` copies the predicted one at every step.
+        self._lessons: WeakKeyDictionary[Doc, Lesson] = WeakKeyDictionary()
+        self._tokens_surveyed = 0
+        self._tokens_seen = 0
+
+    def __reduce__(self) -> Any:
+        return Trainer, (self._resolver, self._tables, self._prefix)
+
+    def survey(self, examples: Iterable[Example]) -> None:
+        """Check that there is something to learn, and report how much of it is in reach."""
+        n_gold = n_exact = n_found = 0
+        keys: set[str] = set()
+        has_chains = unparsed = False
+        for example in examples:
+            reference = example.reference
+            self._tokens_surveyed += len(reference)
+            keys.update(reference.spans)
+            has_chains |= any(len(chain) > 1 for chain in read_spans(reference, self._prefix))
+            doc = _parsed_side(example)
+            unparsed |= doc is None
+            if doc is not None:
+                _, found = aligned_profile(
+                    self._resolver, self._tables, doc, reference, self._prefix
+                )
+                n_gold += found.n_gold
+                n_exact += int(found.exact.sum())
+                n_found += int((found.chain != UNMARKED).sum())
+        if not has_chains:
+            raise BpmError(
+                "The training data has no chain of two or more mentions. Each chain is a span "
+                f"group: doc.spans['{self._prefix}_1'], doc.spans['{self._prefix}_2'] and so on. "
+                f"The data has the keys {sorted(keys)[:5]}. Make it with `spacy-bpm convert`, or "
+                "set `spans_prefix`. (To use the shipped weights, do not call initialize.)"
+            )
+        if n_gold and not unparsed:
+            msg.info(
+                f"The mention finder reaches {n_found:,} of {n_gold:,} gold mentions "
+                f"({n_found / n_gold:.1%}), {n_exact:,} ({n_exact / n_gold:.1%}) with exact bounds"
+            )
+
+    def lesson(self, examples: Sequence[Example]) -> Lesson:
+        validate_examples(examples, "bpm_coref.update")
+        return join_lessons([self._lesson(example) for example in examples])
+
+    def regularize(self, examples: Sequence[Example], c: float) -> float:
+        """Add the batch's share of c/2 * |w|^2 to the gradient, and return that share."""
+        corpus_size = self._tokens_surveyed or self._tokens_seen
+        share = c * min(1.0, sum(len(example.reference) for example in examples) / corpus_size)
+        model = self._resolver.model
+        weights: Any = model.get_param("W")
+        model.inc_grad("W", np.float32(share) * weights)
+        return share / 2 * float(np.square(weights).sum())
+
+    def _lesson(self, example: Example) -> Lesson:
+        reference = example.reference
+        if reference not in self._lessons:
+            doc = _parsed_side(example)
+            if doc is None:
+                raise BpmError(
+                    "bpm_coref trains on tagged and parsed Docs, and this Example has none. Make "
+                    "the data with `spacy-bpm convert` and read it with spacy_bpm.ParsedCorpus.v1, "
+                    "or build each Example from nlp(text)."
+                )
+            self._lessons[reference] = make_lesson(
+                self._resolver, self._tables, doc, reference, self._prefix
+            )
+            self._tokens_seen += len(reference)
+        return self._lessons[reference]
+
+
+def _parsed_side(example: Example) -> Doc | None:
+    if example.predicted.text.rstrip() != example.reference.text.rstrip():
+        raise BpmError(
+            "The two Docs of an Example have different texts, so their mentions cannot be "
+            f"matched: {example.reference.text[:60]!r}. Build both from the same text."
+        )
+    for doc in (example.predicted, example.reference):
+        if doc.has_annotation("DEP") and doc.has_annotation("TAG"):
+            return doc
+    return None
