@@ -124,6 +124,19 @@ class Index:
         group, size = self._groups[key]
         return len(group) == size and doc.spans.data.get(key) is group
 
+    def has_current_mention(self, doc: Doc, place: "Place") -> bool:
+        entry, i = place
+        chain = entry.chain
+        if not self.has_current_group(doc, chain.key):
+            return False
+        try:
+            span = doc.spans.data[chain.key][chain.places[i]]
+        except IndexError:
+            return False
+        return (span.start, span.end) == (chain.starts[i], chain.ends[i]) and doc[
+            span.start
+        ].idx == span.start_char
+
     def derive(self, doc: Doc, function: Callable[[Doc], T]) -> T:
         """`function(doc)`, computed once. The result must not hold the Doc."""
         if function not in self._derived:
@@ -192,6 +205,6 @@ def index_of(doc: Doc, *, thorough: bool = False) -> Index:
 def find_mention(doc: Doc, start: int, end: int) -> Place | None:
     index = index_of(doc)
     place = index.find(doc, start, end)
-    if place is not None and not index.has_current_group(doc, place[0].chain.key):
+    if place is not None and not index.has_current_mention(doc, place):
         return index_of(doc, thorough=True).find(doc, start, end)
     return place

@@ -31,6 +31,11 @@ STYLE = """
  position:absolute;z-index:9;margin-top:2.6em;width:max-content;max-width:19em;
  padding:.5em .8em;border-radius:.4em;background:#1b1f24;color:#fff;font-size:13px;
  line-height:1.5;white-space:pre-line;pointer-events:none}
+@supports (position-area:bottom){
+ .bpm mark[data-tip]:is(:hover,:focus):not(:has(mark:hover)){anchor-name:--bpm;anchor-scope:--bpm}
+ .bpm mark[data-tip]:is(:hover,:focus):not(:has(mark:hover))::before{position:fixed;
+  position-anchor:--bpm;position-area:bottom span-right;margin:.4em 0;
+  position-try-fallbacks:flip-inline,flip-block,flip-inline flip-block}}
 .bpm ul{list-style:none;display:flex;flex-wrap:wrap;gap:0 1.2em;margin:0 0 .8em;
  padding:0 0 .6em;border-bottom:1px solid #d8dde3;font-size:.85em}
 .bpm ul small{color:#57606a}

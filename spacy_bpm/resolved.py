@@ -9,9 +9,16 @@ from spacy.tokens import Doc, Span, Token
 
 from .chains import Chain
 from .english.resolution import rewriter
+from .english.resolution.heads import head_of
 from .english.resolution.names import Kind
 from .english.resolution.rewriter import Change, Referent, Slot
-from .english.resolution.wording import apostrophe_of, is_fixed, is_identified_as, last_of_pair
+from .english.resolution.wording import (
+    apostrophe_of,
+    is_fixed,
+    is_identified_as,
+    is_vocative,
+    last_of_pair,
+)
 from .english.resolution.words import PRONOUNS, opens_sentence, plain
 from .errors import BpmError
 from .index import Entry, Place, index_of
@@ -163,7 +170,7 @@ class _Resolver:
                 continue
             if rewriter.says_name(mention, phrase):
                 named.add(entry)
-            elif self._is_sure(place) and (referent := self._main_of(entry, first, ())):
+            elif self._is_sure(place) and (referent := self._main_of(entry, head_of(mention), ())):
                 changes = rewriter.replace_description(mention, referent, self.apostrophe)
                 if changes:
                     named.add(entry)
@@ -201,8 +208,11 @@ class _Resolver:
             return None
         if self._is_circular(entry, site, outer):
             return None
-        if not outer and is_identified_as(site, doc[phrase.parts[0].head]):
+        head = doc[phrase.parts[0].head]
+        if not outer and is_identified_as(site, head):
             return None
+        if "you" in entry.pronouns(doc) and phrase.kind < Kind.NAME and is_vocative(head):
+            return None  # "Sir" or "dear" is no name for whoever is addressed.
 
         def inner(pronoun: Token) -> str | None:
             person, _, case = PRONOUNS[plain(pronoun)]

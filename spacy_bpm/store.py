@@ -147,6 +147,7 @@ class FoundChain(NamedTuple):
     ends: list[int]
     start_chars: list[int]
     end_chars: list[int]
+    places: list[int]  # Where each mention stands in its group.
     tags: list[tuple[int, int, int] | None]  # The label, kb_id and id that a user gave.
     antecedents: list[int]
     confidences: list[float | None]
@@ -162,21 +163,21 @@ def read_chains(doc: Doc, prefix: str) -> list[FoundChain]:
     chains = []
     is_joined = False
     for number, key, spans in groups:
-        unique = {(span.start, span.end): span for span in reversed(spans) if len(span)}
-        ordered = [unique[bounds] for bounds in sorted(unique, key=lambda b: (b[0], -b[1]))]
+        unique = {(span.start, -span.end): i for i, span in enumerate(spans) if len(span)}
+        places = [unique[bounds] for bounds in sorted(unique)]
         links = doc.spans[key].attrs.get(LINKS_ATTR)
         cuts = seams if edges[key] and links is None else []
-        parts = _cut(ordered, cuts)
+        parts = _cut(spans, places, cuts)
         is_joined |= len(parts) > 1
-        chains += [_found_chain(doc, number, key, part, links) for part in parts]
+        chains += [_found_chain(doc, number, key, spans, part, links) for part in parts]
     if is_joined:
         chains.sort(key=lambda chain: (chain.starts[0], -chain.ends[0]))
         chains = [chain._replace(number=number) for number, chain in enumerate(chains, 1)]
     return chains
 
 
-def _cut(spans: list[Span], seams: list[int]) -> list[list[Span]]:
-    parts = groupby(spans, lambda span: bisect_right(seams, span.start_char))
+def _cut(spans: list[Span], places: list[int], seams: list[int]) -> list[list[int]]:
+    parts = groupby(places, lambda i: bisect_right(seams, spans[i].start_char))
     return [list(part) for _, part in parts]
 
 
@@ -191,7 +192,10 @@ def _edge(span: Span) -> int | None:
     return span.start_char - int(distance)
 
 
-def _found_chain(doc: Doc, number: int, key: str, spans: list[Span], links: Any) -> FoundChain:
+def _found_chain(
+    doc: Doc, number: int, key: str, group: list[Span], places: list[int], links: Any
+) -> FoundChain:
+    spans = [group[i] for i in places]
     starts = [span.start for span in spans]
     ends = [span.end for span in spans]
     antecedents = list(range(-1, len(spans) - 1))
@@ -208,8 +212,8 @@ def _found_chain(doc: Doc, number: int, key: str, spans: list[Span], links: Any)
         same_tokens = links[1] == len(doc) or list(stored.starts) == starts
         if same_tokens and (stored.antecedents or stored.confidences):
             # Matched by bounds, so that a hand edit loses only the links that it touches.
-            places = {bounds: i for i, bounds in enumerate(zip(starts, ends, strict=True))}
-            now = [places.get(bounds, -1) for bounds in zip(*stored[:2], strict=True)]
+            found = {bounds: i for i, bounds in enumerate(zip(starts, ends, strict=True))}
+            now = [found.get(bounds, -1) for bounds in zip(*stored[:2], strict=True)]
             for old, new in enumerate(now):
                 target = stored.antecedents[old] if stored.antecedents else old - 1
                 if target >= 0 and 0 <= now[target] < new:
@@ -222,6 +226,7 @@ def _found_chain(doc: Doc, number: int, key: str, spans: list[Span], links: Any)
         ends,
         [span.start_char for span in spans],
         [span.end_char for span in spans],
+        places,
         [_tags(span) for span in spans],
         antecedents,
         confidences,

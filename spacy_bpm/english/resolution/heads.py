@@ -75,6 +75,7 @@ def conjuncts_of(span: Span, head: Token) -> list[Token]:
             if child.i < span.end
             and (child.dep_ == "conj" or _is_list_item(token, child))
             and not _in_one_name(token, child)
+            and not _in_a_clause(token, child)
         ]
     return sorted(found)
 
@@ -94,10 +95,20 @@ def _conjuncts_by_position(span: Span) -> list[Token]:
     items = [doc[start + 1 : end] for start, end in pairwise(edges) if end > start + 1]
     if len(items) < 2 or items[-1].start < last or items[0][-1].tag_ == "JJ":
         return []
+    if any(token.text == ":" for token in span):
+        return []
     before = {plain(token) for token in items[-2]}
     if doc[last - 1].text != "," and before & (PREPOSITIONS | RELATIVES):
         return []  # "a maker of boats and nets"
+    if any(plain(token) in RELATIVES for item in items for token in item[1:]):
+        return []  # "men who farm, fish, and hunt"
     return [_head_by_position(item) for item in items if plain(item[0]) not in RELATIVES]
+
+
+def _in_a_clause(first: Token, second: Token) -> bool:
+    """Whether the second word belongs to a clause or a list that only describes the first."""
+    between = first.doc[first.i + 1 : second.i]
+    return second.tag_ in {"VB", "VBP", "VBD", "VBZ"} or any(t.text == ":" for t in between)
 
 
 def _in_one_name(first: Token, second: Token) -> bool:

@@ -173,14 +173,19 @@ def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
         starts_clause = token.i in clauses and not is_number
         if starts_clause and is_name and token.i == head.i + 1 and token.text[0].isupper():
             continue  # The parser took a surname for an apposition.
-        is_relative = plain(token) in RELATIVES and token.dep_ != "det"
-        if token.text in BREAKS or is_dash or starts_clause or is_relative:
+        is_relative = plain(token) in RELATIVES and not (
+            token.dep_ == "det" and plain(token.nbor(-1)) in PREPOSITIONS
+        )
+        is_example = (token.lower_, following.lower_) == ("such", "as") or token.text == "including"
+        if token.text in BREAKS or is_dash or starts_clause or is_relative or is_example:
             end = token.i
             break
     for token in doc[head.i + 1 : end]:
         if plain(token) in PREPOSITIONS and token.whitespace_:
             tail = doc[token.i + 1 : end]
             is_long = end - span.start > LONGEST_PHRASE
+            if token.lower_ == "between" and end < span.end and "and" not in tail.text.split():
+                return token.i
             if is_name:
                 if any(word.is_lower and not word.is_stop for word in tail):
                     return token.i
@@ -222,6 +227,8 @@ def _kind(span: Span, head: Token, is_name: bool) -> Kind:
         return Kind.ROLE if is_role or set(words) <= TITLES else Kind.NAME
     word = plain(head)
     if not words or word in PRONOUNS or (word in NAMELESS and set(words) <= NAMELESS):
+        return Kind.PRONOUN
+    if words[0] in {"you", "we", "us"}:  # "you guys"
         return Kind.PRONOUN
     is_verb = head.tag_.startswith("VB") and head.tag_ != "VBG" and words[0] not in DETERMINERS
     if is_verb or words[0] in {"no", "neither", "none", "which", "what", "whose", "whatever"}:

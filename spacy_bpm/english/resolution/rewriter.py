@@ -106,7 +106,10 @@ def replace_description(mention: Span, referent: Referent, apostrophe: str) -> l
         is_restricted = bool(rest) and not has_mark and not rest[0].is_punct
         disagrees = head.dep_ in verbs.SUBJECTS and phrase.is_plural != referent.is_plural
         is_indefinite = plain(doc[part.start]) in {"a", "an"}
-        if is_restricted or disagrees or is_indefinite or wording.is_predicate(head):
+        is_named_here = any(child.dep_ == "appos" for child in head.rights)
+        if is_restricted or disagrees or is_indefinite or is_named_here:
+            return []
+        if wording.is_predicate(head):
             return []
     text = referent.text
     before = word_before(doc[part.start])

@@ -165,9 +165,13 @@ def is_fixed(pronoun: Token) -> bool:
     return is_aside and (plain(pronoun), plain(after)) in {("you", "know"), ("i", "mean")}
 
 
-def is_identified_as(pronoun: Token, head: Token) -> bool:
-    """Whether the clause says who the pronoun is, which "Anna is Anna" would not."""
-    return pronoun.dep_ == "nsubj" and head.dep_ == "attr" and head.head == pronoun.head
+def is_identified_as(subject: Token, head: Token) -> bool:
+    """Whether the clause says who its subject is, which "Anna is Anna" would not."""
+    return subject.dep_ == "nsubj" and head.dep_ == "attr" and head.head == subject.head
+
+
+def is_vocative(head: Token) -> bool:
+    return head.dep_ in {"npadvmod", "intj"}
 
 
 def is_predicate(head: Token) -> bool:
