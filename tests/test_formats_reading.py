@@ -178,6 +178,7 @@ def test_conllu_with_the_type_before_the_id(read, header):
         {"text": TEXT, "chains": [[[26, 30], [8, 17]], [[9, 13], [0, 3]]]},
         {"text": TEXT, "tokens": WORDS, "clusters": INCLUSIVE},
         {"tokens": WORDS, "clusters": EXCLUSIVE, "token_ends": "exclusive"},
+        {"text": TEXT, "chains": [[[str(s), float(e)] for s, e in c] for c in CHARACTERS]},
         {"document": WORDS, "clusters": INCLUSIVE},
     ],
 )

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -115,6 +116,13 @@ def test_mentions_that_brackets_cannot_express_are_counted(folder, format):
     report = Report()
     [copy] = round_trip([document], folder, format, report)
     assert (copy.chains, report.dropped) == ([[Mention(0, 5)]], {"crossing": 1})
+
+
+def test_parts_get_keys_of_their_own_in_token_jsonl(folder):
+    parts = [replace(from_words("a", ["Hi"], []), part=part) for part in ("000", "001")]
+    assert [copy.id for copy in round_trip(parts, folder, "jsonl-tokens")] == ["a", "a"]
+    lines = (folder / "corpus").read_text().splitlines()
+    assert [json.loads(line)["doc_key"] for line in lines] == ["a", "a_1"]
 
 
 def test_the_conll_layout():

@@ -31,7 +31,7 @@ def to_token_jsonl(document: Document, report: Report) -> str:
     words, speakers = document.words, index.speakers(document.turns)
     sentences = index.sentences(document.sentence_starts)
     record = {
-        "doc_key": document.id,
+        "doc_key": document.name,
         "sentences": [[words[token] for token in sentence] for sentence in sentences],
         "speakers": [[speakers[token] or "-" for token in sentence] for sentence in sentences],
         "clusters": [

@@ -24,7 +24,7 @@ Record = dict[str, Any]
 def read_record(record: Any, default_id: str, token_ends: str) -> Document:
     chains = _chains(record)
     version = record.get("bpm_version", RECORD_VERSION)
-    if version != RECORD_VERSION:
+    if _is_whole(version) and int(version) > RECORD_VERSION:
         raise BpmError(f"a newer spacy-bpm wrote this (version {version}). Upgrade spacy-bpm.")
     id = _string(
         str(next((record[f] for f in _ID_FIELDS if record.get(f) not in (None, "")), default_id)),
@@ -36,6 +36,8 @@ def read_record(record: Any, default_id: str, token_ends: str) -> Document:
         document = _from_characters(record, id, chains)
     part = str(record.get("part", record.get("part_id")))
     document.part = part if part.isdecimal() else None
+    if document.part and "doc_key" in record:
+        document.id = document.id.removesuffix(document.name.removeprefix(document.id))
     document.partial = record.get("partial") or False
     if not isinstance(document.partial, bool):
         raise BpmError(f'"partial" is {_shown(document.partial)}. It must be true or false.')
@@ -232,7 +234,9 @@ def _bounds(item: Any) -> tuple[int, int]:
 
 
 def _is_whole(number: Any) -> bool:
-    # Data frames write whole numbers as 4.0.
+    # Data frames and spreadsheets write whole numbers as 4.0 or "4".
+    if isinstance(number, str):
+        return number.isdecimal() and len(number) < 20
     return type(number) is int or (isinstance(number, float) and number.is_integer())
 
 
@@ -266,5 +270,5 @@ def _string(value: Any, what: str) -> str:
 
 
 def _shown(value: Any) -> str:
-    text = "missing" if value is None else repr(value)
+    text = "missing or null" if value is None else repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
