@@ -53,4 +53,5 @@ def join(docs: list[Doc]) -> Doc:
     """One Doc with the token annotations and span groups of consecutive pieces."""
     if len(docs) == 1:
         return docs[0]
-    return Doc.from_docs(docs, ensure_whitespace=False, exclude=["tensor", "user_data"])
+    exclude = ["tensor", "user_data"]
+    return Doc.from_docs(docs, ensure_whitespace=False, exclude=exclude)  # type: ignore[call-arg]

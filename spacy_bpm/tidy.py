@@ -134,7 +134,7 @@ def split_at(
 
 def copy_token_annotations(parsed: Doc, doc: Doc, places: NDArray[np.int64]) -> None:
     """Annotate `doc`, whose tokens at `places` are those of `parsed` and the rest whitespace."""
-    names = TOKEN_COLUMNS + ENTITY_COLUMNS
+    names: list[int | str] = [*TOKEN_COLUMNS, *ENTITY_COLUMNS]
     table = np.zeros((len(doc), len(names)), dtype=np.uint64)
     table[places] = parsed.to_array(names)
     column = dict(zip(names, table.T, strict=True))
@@ -154,7 +154,7 @@ def copy_token_annotations(parsed: Doc, doc: Doc, places: NDArray[np.int64]) -> 
         inner = inner[column["ENT_IOB"][inner + 1] == INSIDE_ENTITY]
         for name in ENTITY_COLUMNS:
             column[name][inner] = column[name][inner + 1]
-    doc.from_array(names, table)
+    doc.from_array(names, table)  # type: ignore[arg-type]
 
 
 def copy_spans(parsed: Doc, doc: Doc, places: list[int]) -> None:
