@@ -1,8 +1,6 @@
 """The `spacy-bpm` command. Each subcommand is a function in the module of its name."""
 
-import importlib
 import importlib.metadata
-import importlib.util
 import os
 import signal
 import sys
@@ -12,8 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..errors import BpmError
-
-COMMANDS = ("annotate", "convert", "evaluate")
+from . import annotate, convert, evaluate
 
 app = typer.Typer(
     name="spacy-bpm",
@@ -23,9 +20,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in COMMANDS:
-    if importlib.util.find_spec(f"{__name__}.{command}"):
-        app.command(command)(getattr(importlib.import_module(f"{__name__}.{command}"), command))
+app.command()(annotate.annotate)
+app.command()(convert.convert)
+app.command()(evaluate.evaluate)
 
 
 def show_version(asked: bool) -> None:
