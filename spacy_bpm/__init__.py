@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 from .chains import Chain
 from .errors import BpmError
 from .extensions import register_extensions
-from .rendering import render
 from .resolved import resolve
 
 if TYPE_CHECKING:
     from .long_text import process_long_text
+    from .rendering import render
 
     __version__: str
 
@@ -24,8 +24,16 @@ def __getattr__(name: str) -> Any:
         from .long_text import process_long_text
 
         return process_long_text
+    if name == "render":
+        from .rendering import render
+
+        return render
     if name == "__version__":
         from importlib.metadata import version
 
         return version("spacy-bpm")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

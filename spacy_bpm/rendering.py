@@ -74,9 +74,9 @@ def page_pieces(docs: Iterable[tuple[str | None, Doc]]) -> Iterator[str]:
 
 
 def page_start() -> str:
-    lit = ",".join(
-        f'.bpm:has([data-lit="{rank}"]:hover) [data-lit="{rank}"]' for rank in range(LIT_CHAINS)
-    )
+    # The pointer is also over every outer mention, whose chain must not light up.
+    marks = (f'[data-lit="{rank}"]' for rank in range(LIT_CHAINS))
+    lit = ",".join(f".bpm:has({mark}:hover):not(:has({mark} :hover)) {mark}" for mark in marks)
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width,initial-scale=1">\n'

@@ -91,6 +91,8 @@ def test_a_name_in_apposition_finds_its_chain(base):
         ("{She|1} sang. {The girl who won|1} bowed.", "The girl who won", "The girl"),
         ("{The cellist|1} bowed. We like {Duarte\nPinho|1}.", "Duarte\nPinho", "Duarte Pinho"),
         ("{She|1} runs. {Her|1} knees ache.", "She", "She"),
+        ("{Mr. Hall|1} left. " * 21 + "{Ann Hall|1} fell.", "Mr. Hall", "Mr. Hall"),
+        ("{Ada Roy|1} left. We like {Ada Roy of Leeds|1}.", "Ada Roy", "Ada Roy"),
         ("{Tom|1} left. {Tom|1} ran. {Sir James Hall|1} fell.", "Tom", "Tom"),
         (
             "{BBC|1} is {British Broadcasting Corporation|1}.",

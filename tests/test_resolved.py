@@ -49,6 +49,12 @@ def test_without_tags_a_they_stays_unless_its_verb_is_known():
     assert doc._.bpm_resolved == "Sam rang. They run. Sam is fit."
 
 
+def test_unparsed_tokens_that_the_tokenizer_split_again_do_not_crash():
+    # The tokenizer redoes "he's" because of "Inc.", and leaves its edges unset.
+    doc = marked_doc(spacy.blank("en"), "{Al|1} is at Acme Inc. and {he|1}'s missed it, don't :)")
+    assert doc._.bpm_resolved == "Al is at Acme Inc. and Al has missed it, don't :)"
+
+
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from spacy.tokens import Span, Token
 
-from .words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, RELATIVES, plain
+from .words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, RELATIVES, plain, rights_of
 
 POSSESSIVE_MARKS = frozenset({"'s", "'"})
 BREAKS = frozenset({",", ";", ":", "(", "[", "—", "–", "--"})
@@ -19,6 +19,11 @@ def head_of(span: Span) -> Token:
     if span[0].dep or span[-1].dep:
         root = span.root
         if _is_nominal(root):
+            # A compound whose parts all hang from a word outside the mention ends in its head.
+            while root.dep_ in {"compound", "nmod"} and root.head.i >= span.end > root.i + 1:
+                if not _is_nominal(root.nbor()):
+                    break
+                root = root.nbor()
             return root
         # Where the parse cuts across the mention, its highest word may be a mere modifier.
         nouns = [token for token in _roots(span) if _is_nominal(token)]
@@ -71,7 +76,7 @@ def conjuncts_of(span: Span, head: Token) -> list[Token]:
     for token in found:
         found += [
             child
-            for child in token.rights
+            for child in rights_of(token)
             if child.i < span.end
             and (child.dep_ == "conj" or _is_list_item(token, child))
             and not _in_one_name(token, child)
@@ -83,7 +88,7 @@ def conjuncts_of(span: Span, head: Token) -> list[Token]:
 def _is_list_item(first: Token, second: Token) -> bool:
     """Parsers often take the "Bo" of "Ann, Bo and Cy" for an apposition."""
     are_names = first.tag_ == second.tag_ == "NNP" and second.left_edge.tag_ == "NNP"
-    is_continued = any(token.dep_ == "conj" for token in (*first.rights, *second.rights))
+    is_continued = any(token.dep_ == "conj" for token in (*rights_of(first), *rights_of(second)))
     return second.dep_ == "appos" and are_names and is_continued
 
 
@@ -122,7 +127,7 @@ def name_in_apposition(span: Span, head: Token) -> Token | None:
     """The head of the name in "her brother, Tom" or "the cellist Duarte Pinho"."""
     if head.tag_ not in {"NN", "NNS"} or not head.is_lower:
         return None
-    for child in head.rights:
+    for child in rights_of(head):
         if child.dep_ == "appos" and child.i < span.end and child.tag_.startswith("NNP"):
             between = span.doc[head.i : child.i]
             # A bracket holds an abbreviation or a remark more often than a name.

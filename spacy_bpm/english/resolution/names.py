@@ -29,6 +29,7 @@ NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn a
 PLURALS = word_set("people police cattle men women children folk clergy feet teeth mice geese")
 POSSESSIVE_END = re.compile(r"(?<=\S)['’ʼ][sS]$|(?<=[sS])['’ʼ]$")
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
+RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.
 
 
 class Kind(IntEnum):
@@ -92,7 +93,8 @@ def tidy(text: str, last: Token) -> str:
 
 def _conjunct_start(doc: Doc, before: Token, conjunct: Token) -> int:
     start = conjunct.i
-    own = conjunct.left_edge.i  # A comma or an "and" after this one is inside the conjunct.
+    # A comma or an "and" after this token is inside the conjunct.
+    own = conjunct.left_edge.i if conjunct.dep else conjunct.i
     while start - 1 > before.i:
         token = doc[start - 1]
         if (plain(token) in CONJUNCTIONS or token.text == ",") and token.i <= own:
@@ -278,8 +280,13 @@ def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phra
         return next(texts[text] for text in ordered if texts[text][1].text == first.text)
     names = [texts[text] for text in ordered if texts[text][1].kind == best]
     # The commonest name decides who this is, so that one wrong link cannot rename a chain.
-    usual = max(names, key=lambda name: (counts[name[1].text], -name[0]))[1].text
-    fuller = [name for name in names if _spells_out(name[1].text, usual)]
+    place, usual = max(names, key=lambda name: (counts[name[1].text], -name[0]))
+    fuller = [
+        (i, name)
+        for i, name in names
+        if _spells_out(name.text, usual.text)
+        and (i <= place or counts[name.text] * RAREST_NAME >= counts[usual.text])
+    ]
     return max(fuller, key=lambda name: len(name_words(name[1].text) - TITLES))
 
 
@@ -293,6 +300,8 @@ def _spells_out(full: str, short: str) -> bool:
     titles = full_words & TITLES, short_words & TITLES
     if all(titles) and titles[0] != titles[1]:
         return False
+    if len(short_words) > 1 and (full_words - short_words) & PREPOSITIONS:
+        return False  # "Ada Roy of Leeds" describes; it does not spell out.
     initials = "".join(word[0] for word in full.split() if word[0].isupper() and word != "The")
     letters = re.sub(r"^[Tt]he |\.", "", short)
     return short_words - TITLES <= full_words or (len(letters) > 1 and initials.startswith(letters))

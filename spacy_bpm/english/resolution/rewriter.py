@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span, Token
 from . import verbs, wording
 from .heads import POSSESSIVE_MARKS
 from .names import Kind, Phrase, name_words, phrase_of, tidy
-from .words import DETERMINERS, PRONOUNS, TITLES, opens_sentence, plain, word_before
+from .words import DETERMINERS, PRONOUNS, TITLES, opens_sentence, plain, rights_of, word_before
 
 
 class Referent(NamedTuple):
@@ -106,7 +106,7 @@ def replace_description(mention: Span, referent: Referent, apostrophe: str) -> l
         is_restricted = bool(rest) and not has_mark and not rest[0].is_punct
         disagrees = head.dep_ in verbs.SUBJECTS and phrase.is_plural != referent.is_plural
         is_indefinite = plain(doc[part.start]) in {"a", "an"}
-        is_named_here = any(child.dep_ == "appos" for child in head.rights)
+        is_named_here = any(child.dep_ == "appos" for child in rights_of(head))
         if is_restricted or disagrees or is_indefinite or is_named_here:
             return []
         if wording.is_predicate(head):

@@ -2,7 +2,7 @@
 
 from spacy.tokens import Token
 
-from .words import DETERMINERS, plain, word_after, word_before, word_set
+from .words import DETERMINERS, lefts_of, plain, rights_of, word_after, word_before, word_set
 
 SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
 CLITICS = {"'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'s": "is", "'d": "would"}
@@ -87,7 +87,7 @@ def _is_perfect(clitic: Token, verb: Token) -> bool:
     word = plain(verb)
     if not _is_participle(verb) and word not in ACTIVE_PARTICIPLES:
         return False
-    roles = {child.dep_ for child in verb.rights}
+    roles = {child.dep_ for child in rights_of(verb)}
     following = word_after(verb)
     after = "" if following is None else plain(following)
     has_object = after in DETERMINERS - {"that", "every", "each", "all", "most"}
@@ -170,7 +170,7 @@ def _auxiliary_before(subject: Token) -> Token | None:
 
 
 def _finite_part(verb: Token) -> Token:
-    return next((child for child in verb.lefts if child.dep_ in {"aux", "auxpass"}), verb)
+    return next((child for child in lefts_of(verb) if child.dep_ in {"aux", "auxpass"}), verb)
 
 
 def _is_present(verb: Token, is_surely_finite: bool) -> bool:
@@ -191,11 +191,11 @@ def _coordinated_verbs(verb: Token, finite: Token) -> list[Token]:
     while pending:
         verb, finite = pending.pop()
         shares_auxiliary = finite != verb and verb.tag_ in {"VB", "VBP"}
-        for other in verb.rights:
-            if other.dep_ != "conj" or any(child.dep_ in SUBJECTS for child in other.lefts):
+        for other in rights_of(verb):
+            if other.dep_ != "conj" or any(child.dep_ in SUBJECTS for child in lefts_of(other)):
                 continue
             own = _finite_part(other)
-            is_contrast = any(plain(child) == "but" for child in verb.rights)
+            is_contrast = any(plain(child) == "but" for child in rights_of(verb))
             if own == other and shares_auxiliary and not (is_contrast and other.tag_ == "VBP"):
                 pending.append((other, finite))
                 continue

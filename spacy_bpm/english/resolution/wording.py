@@ -10,6 +10,7 @@ from .words import (
     DETERMINERS,
     PREPOSITIONS,
     PRONOUNS,
+    lefts_of,
     opens_sentence,
     plain,
     word_after,
@@ -19,16 +20,13 @@ from .words import (
 
 # An entity that has been mentioned is definite: "a sailor" comes back as "the sailor".
 DEFINITE = [
-    (re.compile(pattern, re.IGNORECASE), article)
-    for pattern, article in [
-        (r"an? (lot|number|couple) of (?!the\b|them\b|us\b)", "the "),
-        (r"another (?!of\b)", "the other "),
-        (r"((such|many|quite) )?(a|an) (certain )?", "the "),
-        (r"(some|any|each|every|one|many|several) (?!of\b|hundred|thousand|million)", "the "),
-        (r"(?=(two|three|four|five|six|seven|eight|nine|ten|twelve) (?!of\b))", "the "),
-    ]
+    (r"an? (lot|number|couple) of (?!the\b|them\b|us\b)", "the "),
+    (r"another (?!of\b)", "the other "),
+    (r"((such|many|quite) )?(a|an) (certain )?", "the "),
+    (r"(some|any|each|every|one|many|several) (?!of\b|hundred|thousand|million)", "the "),
+    (r"(?=(two|three|four|five|six|seven|eight|nine|ten|twelve) (?!of\b))", "the "),
 ]
-NATIONALITY = re.compile(
+NATIONALITY = (
     r"\w+(ian|ese)|(Americ|Afric|Europe|Germ|Mexic|Kore|Rom|Cub|Keny|Republic|Morocc|Chile)an|"
     r"(Brit|Engl|Ir|Scott|Span|Swed|Dan|Finn|Pol|Turk|Jew|Kurd)ish|(Israel|Iraq|Saud|Pakistan)i|"
     r"French|Dutch|Greek|Swiss|Welsh|Czech|Thai|Arab|Arabic|Latin|Catholic|Muslim|Islamic|Hindu"
@@ -54,7 +52,7 @@ def running_form(text: str, doc: Doc, part: Part) -> str:
         text = text[0].lower() + text[1:]
     if part.kind == Kind.DESCRIPTION:
         for pattern, article in DEFINITE:
-            if match := pattern.match(text):
+            if match := re.match(pattern, text, re.IGNORECASE):
                 return article + text[match.end() :]
     return text
 
@@ -68,7 +66,7 @@ def _has_capital_of_sentence(first: Token, part: Part) -> bool:
         return is_modifier and not first.ent_type and opens_sentence(first)
     if word.lower() in DETERMINERS:
         return part.kind < Kind.ROLE or opens_sentence(first)
-    if first.tag_.startswith("NNP") or NATIONALITY.fullmatch(word):
+    if first.tag_.startswith("NNP") or re.fullmatch(NATIONALITY, word):
         return False
     is_named = first.ent_type_ not in {"", "CARDINAL", "ORDINAL", "DATE", "TIME", "QUANTITY"}
     following = word_after(first)
@@ -149,13 +147,13 @@ def is_fixed(pronoun: Token) -> bool:
     if pronoun.text in {"US", "IT"} and pronoun.tag_.startswith("NN"):
         return True
     if plain(pronoun) == "mine":
-        return pronoun.tag_.startswith("VB") or any(t.dep_ == "det" for t in pronoun.lefts)
+        return pronoun.tag_.startswith("VB") or any(t.dep_ == "det" for t in lefts_of(pronoun))
     if plain(pronoun) == "i" and pronoun.dep_ in {"compound", "nummod", "appos"}:
         return True  # "World War I"
     if PRONOUNS[plain(pronoun)].person == 3:
         return False
     if before is not None and plain(before) in {"thank", "bless", "excuse", "pardon"}:
-        return not any(child.dep_ == "nsubj" for child in before.lefts)
+        return not any(child.dep_ == "nsubj" for child in lefts_of(before))
     if after is None:
         return False
     if plain(after) in {"guys", "two", "all", "people"} and plain(pronoun) == "you":

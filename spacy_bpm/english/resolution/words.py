@@ -61,6 +61,16 @@ def plain(token: Token) -> str:
     return token.lower_.translate(APOSTROPHES)
 
 
+def lefts_of(token: Token) -> list[Token]:
+    return list(token.lefts) if token.dep else []
+
+
+def rights_of(token: Token) -> list[Token]:
+    # Without a parse the tokenizer can leave a token's edges at 0, and `rights` then reads
+    # outside the Doc and crashes the interpreter.
+    return list(token.rights) if token.dep else []
+
+
 def word_after(token: Token) -> Token | None:
     return _neighbour(token, 1)
 
