@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from spacy.tokens import Doc, Span
 
+from .english.resolution.choice import choose_main
 from .english.resolution.heads import conjuncts_of, head_of, name_in_apposition
-from .english.resolution.names import Phrase, choose_main
+from .english.resolution.names import Phrase
 from .english.resolution.words import PRONOUNS, plain
 from .store import RUN_DATA, FoundChain, last_run, read_chains, retokenized_error
 

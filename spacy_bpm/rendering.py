@@ -12,9 +12,12 @@ from .index import Entry, index_of
 # Hues far enough apart to tell neighbouring chains apart; the number settles the rest.
 HUES = (210, 28, 135, 330, 52, 268, 178, 0, 88, 238, 300, 195)
 LONGEST_QUOTE = 60
-# Each chain that lights up as a whole costs a style rule, so a book gets it for its longest.
+# Each chain that lights up as a whole costs a style rule, which on a book would stall the browser.
+LIT_MENTIONS = 3000
 LIT_CHAINS = 100
 LEGEND_CHAINS = 12
+# A browser lays out a whole block again at each hover, so a long text is cut at line ends.
+BLOCK_SIZE = 3000
 
 # Every rule is scoped to .bpm, since a notebook puts this style into its own page.
 STYLE = """
@@ -22,6 +25,7 @@ STYLE = """
  margin:0 auto;padding:1em 1.5em 5.5em}
 .bpm h2{font-size:1.1em;line-height:1.4;margin:0 0 .6em;overflow-wrap:anywhere}
 .bpm .bpm-text{white-space:pre-wrap;overflow-wrap:break-word;position:relative}
+.bpm .bpm-text p{margin:0}
 .bpm mark{color:inherit;background:hsl(var(--h) 85% 89%);border:1px solid hsl(var(--h) 55% 52%);
  border-radius:.35em;padding:calc(.06em + var(--d,0)*.15em) .25em}
 .bpm mark::after{content:attr(data-chain);font-size:.68em;font-weight:700;line-height:1;
@@ -41,8 +45,8 @@ STYLE = """
 .bpm ul small{color:#57606a}
 .bpm details summary{color:#57606a;font-size:.85em;cursor:pointer}
 """
-# The other two classes stop a notebook from typesetting the text between two dollar signs.
-SECTION_START = '<section class="bpm tex2jax_ignore mathjax_ignore">\n'
+# These stop a notebook from typesetting the text between two dollar signs.
+NO_MATHS = "tex2jax_ignore mathjax_ignore"
 PAGE_END = "</body>\n</html>\n"
 
 
@@ -76,7 +80,7 @@ def page_pieces(docs: Iterable[tuple[str | None, Doc]]) -> Iterator[str]:
 def page_start() -> str:
     # The pointer is also over every outer mention, whose chain must not light up.
     marks = (f'[data-lit="{rank}"]' for rank in range(LIT_CHAINS))
-    lit = ",".join(f".bpm:has({mark}:hover):not(:has({mark} :hover)) {mark}" for mark in marks)
+    lit = ",".join(f".bpm-lit:has({mark}:hover):not(:has({mark} :hover)) {mark}" for mark in marks)
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width,initial-scale=1">\n'
@@ -90,7 +94,8 @@ def section(doc: Doc, title: str | None = None) -> str:
     """One Doc, to go between `page_start()` and `PAGE_END`."""
     entries = index_of(doc, thorough=True).entries
     longest = sorted(entries, key=len, reverse=True)
-    ranks = {entry: rank for rank, entry in enumerate(longest[:LIT_CHAINS])}
+    is_lit = sum(map(len, entries)) <= LIT_MENTIONS
+    ranks = {entry: rank for rank, entry in enumerate(longest[:LIT_CHAINS]) if is_lit}
     heading = "" if title is None else f"<h2>{escape(title)}</h2>\n"
     shown = set(longest[:LEGEND_CHAINS])
     legend = _legend(doc, [entry for entry in entries if entry in shown], ranks)
@@ -98,7 +103,8 @@ def section(doc: Doc, title: str | None = None) -> str:
         more = f"<summary>{len(rest)} more</summary>{_legend(doc, rest, ranks)}"
         legend += f"<details>{more}</details>\n"
     text = "".join(_marked_text(doc, entries, ranks))
-    return f'{SECTION_START}{heading}{legend}<div class="bpm-text">{text}</div>\n</section>\n'
+    start = f'<section class="bpm{" bpm-lit" if is_lit else ""} {NO_MATHS}">\n'
+    return f'{start}{heading}{legend}<div class="bpm-text"><p>{text}</p></div>\n</section>\n'
 
 
 def _legend(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> str:
@@ -120,10 +126,10 @@ def _marked_text(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> Ite
     labels = [_label(doc, entry) for entry in entries]
     heights = _heights([(start, -end) for start, end, _, _ in mentions])
     opened: list[tuple[int, str]] = []
-    position = 0
+    position = block = 0
 
     def advance(target: int) -> Iterator[str]:
-        nonlocal position
+        nonlocal position, block
         while opened and (end := min(end for end, _ in opened)) <= target:
             yield escape(text[position:end])
             position = end
@@ -132,6 +138,10 @@ def _marked_text(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> Ite
             yield "</mark>" * (len(opened) - depth)
             opened[depth:] = [mention for mention in opened[depth:] if mention[0] > end]
             yield from (tag for _, tag in opened[depth:])
+        cut = 0 if opened else text.rfind("\n", max(position, block + BLOCK_SIZE), target) + 1
+        if cut:
+            yield escape(text[position:cut]) + "</p><p>"
+            position = block = cut
         yield escape(text[position:target])
         position = target
 

@@ -18,6 +18,7 @@ from .english.resolution.wording import (
     is_identified_as,
     is_vocative,
     last_of_pair,
+    subject_over,
 )
 from .english.resolution.words import PRONOUNS, opens_sentence, plain
 from .errors import BpmError
@@ -148,8 +149,14 @@ class _Resolver:
         first, second = places.get((i, i + 1)), places.get((last.i, last.i + 1))
         if first and second and first[0] is not second[0]:
             last = pronoun  # "Either he or she" is two people.
-        opens_mention = any(end > last.i + 1 for end in self._ends_from(i))
-        return Slot(pronoun, last, opens_mention), places.get((i, last.i + 1)) or first or second
+        place = places.get((i, last.i + 1)) or first or second
+        is_owner = None
+        if any(end > last.i + 1 for end in self._ends_from(i)):
+            is_owner = True
+        elif place and (subject := subject_over(pronoun)) is not None:
+            doer = self.index.find(self.doc, subject.i, subject.i + 1)
+            is_owner = doer is not None and doer[0] is place[0]
+        return Slot(pronoun, last, is_owner), place
 
     def _is_sure(self, place: Place, target: int | None = None) -> bool:
         """Whether the links from a mention to `target`, by default the main one, all pass."""

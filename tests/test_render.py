@@ -95,3 +95,11 @@ def test_a_doc_without_chains_is_plain_text(base, text):
 def test_a_string_is_refused():
     with pytest.raises(BpmError, match=r"render\(nlp\(text\)\)"):
         render("She left.")
+
+
+def test_a_long_text_is_cut_into_blocks_but_never_inside_a_mention(base):
+    doc = marked_doc(base.make_doc, "{Ann\nLee|1} ran far from home.\n" * 400)
+    page = Page(render(doc))
+    assert page.text == doc.text
+    assert page.words_and_chains() == [("Ann\nLee", "1")] * 400
+    assert [tag for tag, _ in page.elements].count("p") == 4

@@ -1,8 +1,7 @@
-"""The short phrase that a mention gives its chain, and the mention that gives the best one."""
+"""The short phrase that a mention gives its chain."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -29,7 +28,6 @@ NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn a
 PLURALS = word_set("people police cattle men women children folk clergy feet teeth mice geese")
 POSSESSIVE_END = re.compile(r"(?<=\S)['’ʼ][sS]$|(?<=[sS])['’ʼ]$")
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
-RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.
 
 
 class Kind(IntEnum):
@@ -170,6 +168,8 @@ def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
         following = doc[min(token.i + 1, span.end - 1)]
         if NAME_SUFFIXES & {token.lower_.rstrip("."), following.lower_.rstrip(".")}:
             continue
+        if token.text == "," and token.nbor(-1).like_num and following.shape_ == "dddd":
+            continue  # "July 9, 1951"
         is_dash = token.text == "-" and bool(token.whitespace_)
         is_number = token.like_num and token.i == head.i + 1  # "Room 12", "Apollo 11"
         starts_clause = token.i in clauses and not is_number
@@ -261,47 +261,3 @@ def _is_plural(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
     if head.tag_ in {"CD", "DT", "JJ", "JJS"}:  # "two of the men", "the poor"
         return "they" in pronouns
     return word.endswith("s") and not word.endswith(("ss", "us", "is"))
-
-
-def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phrase]:
-    """The place and phrase of the mention that names a chain best."""
-    texts: dict[str, tuple[int, Phrase]] = {}
-    counts: Counter[str] = Counter()
-    for i, mention in enumerate(mentions):
-        text = mention.text
-        if text not in texts:
-            texts[text] = (i, phrase_of(mention, pronouns))
-        counts[texts[text][1].text] += 1
-    best = max(phrase.kind for _, phrase in texts.values())
-    # A possessive comes last, so that "Ivo" is taken before "Ivo's".
-    ordered = sorted(texts, key=lambda text: bool(POSSESSIVE_END.search(text)))
-    if best < Kind.NAME:
-        first = next(phrase for _, phrase in texts.values() if phrase.kind == best)
-        return next(texts[text] for text in ordered if texts[text][1].text == first.text)
-    names = [texts[text] for text in ordered if texts[text][1].kind == best]
-    # The commonest name decides who this is, so that one wrong link cannot rename a chain.
-    place, usual = max(names, key=lambda name: (counts[name[1].text], -name[0]))
-    fuller = [
-        (i, name)
-        for i, name in names
-        if _spells_out(name.text, usual.text)
-        and (i <= place or counts[name.text] * RAREST_NAME >= counts[usual.text])
-    ]
-    return max(fuller, key=lambda name: len(name_words(name[1].text) - TITLES))
-
-
-def name_words(name: str) -> set[str]:
-    return set(re.findall(r"\w+", name.lower())) - {"the"}
-
-
-def _spells_out(full: str, short: str) -> bool:
-    """Whether `full` is `short` or a longer form of it."""
-    full_words, short_words = name_words(full), name_words(short)
-    titles = full_words & TITLES, short_words & TITLES
-    if all(titles) and titles[0] != titles[1]:
-        return False
-    if len(short_words) > 1 and (full_words - short_words) & PREPOSITIONS:
-        return False  # "Ada Roy of Leeds" describes; it does not spell out.
-    initials = "".join(word[0] for word in full.split() if word[0].isupper() and word != "The")
-    letters = re.sub(r"^[Tt]he |\.", "", short)
-    return short_words - TITLES <= full_words or (len(letters) > 1 and initials.startswith(letters))

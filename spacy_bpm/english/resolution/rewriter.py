@@ -6,8 +6,9 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span, Token
 
 from . import verbs, wording
+from .choice import name_words
 from .heads import POSSESSIVE_MARKS
-from .names import Kind, Phrase, name_words, phrase_of, tidy
+from .names import Kind, Phrase, phrase_of, tidy
 from .words import DETERMINERS, PRONOUNS, TITLES, opens_sentence, plain, rights_of, word_before
 
 
@@ -32,11 +33,13 @@ class Slot(NamedTuple):
 
     pronoun: Token
     last: Token  # The "she" of "he or she"; otherwise the pronoun itself.
-    opens_mention: bool  # A longer mention starts here, as in "her dentist".
+    # True if the chains make a "her" possessive: it opens a longer mention, or it refers to the
+    # subject of its verb, whose object would be "herself". False if it has another subject.
+    is_owner: bool | None
 
 
 def pronoun_form(slot: Slot, referent: Referent, apostrophe: str) -> str:
-    if plain(slot.last) == "his" or wording.is_possessive(slot.pronoun, slot.opens_mention):
+    if plain(slot.last) == "his" or wording.is_possessive(slot.pronoun, slot.is_owner):
         return wording.possessive_of(referent.text, referent.is_plural, apostrophe)
     return referent.text
 

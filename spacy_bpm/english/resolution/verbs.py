@@ -21,7 +21,9 @@ ACTIVE_PARTICIPLES = word_set(
     "worked stayed remained seemed appeared slept stood sat lain waited travelled traveled "
     "returned agreed decided tried wanted promised refused failed managed begun started learned "
     "learnt spoken talked run flown swum won escaped vanished disappeared resigned quit lied "
-    "moved changed stopped forgotten eaten walked looked felt thought apologized apologised"
+    "moved changed stopped forgotten eaten walked looked felt thought apologized apologised "
+    "collapsed crashed sunk cost lasted ended expired emerged occurred struggled succeeded "
+    "graduated fled laughed cried smiled complained replied responded recovered proved"
 )
 # Participles that stay passive although a noun or a clause follows: "he's called Tom".
 PASSIVE_PARTICIPLES = word_set(

@@ -13,6 +13,7 @@ from .words import (
     lefts_of,
     opens_sentence,
     plain,
+    rights_of,
     word_after,
     word_before,
     word_set,
@@ -24,7 +25,7 @@ DEFINITE = [
     (r"another (?!of\b)", "the other "),
     (r"((such|many|quite) )?(a|an) (certain )?", "the "),
     (r"(some|any|each|every|one|many|several) (?!of\b|hundred|thousand|million)", "the "),
-    (r"(?=(two|three|four|five|six|seven|eight|nine|ten|twelve) (?!of\b))", "the "),
+    (r"(?=(\d{1,3}|two|three|four|five|six|seven|eight|nine|ten|twelve) (?!of\b))", "the "),
 ]
 NATIONALITY = (
     r"\w+(ian|ese)|(Americ|Afric|Europe|Germ|Mexic|Kore|Rom|Cub|Keny|Republic|Morocc|Chile)an|"
@@ -35,6 +36,14 @@ AFTER_OBJECT = word_set(
     "again too yesterday today tomorrow tonight now then here there so but because if when while "
     "how what why where who whether away enough anything something nothing everything is was has "
     "had will would can could not twice once well alone back home"
+)
+GIVING = word_set(
+    "give gives gave given giving hand hands handed offer offers offered lend lends lent owe owes "
+    "owed wish wishes wished award awards awarded"
+)
+ESCORTING = word_set(
+    "drive drives drove driven walk walks walked take takes took taken bring brings brought send "
+    "sends sent carry carried escort escorted accompany accompanied follow followed"
 )
 ALTERNATIVES = {"he": "she", "him": "her", "his": "her", "she": "he", "her": "his"}
 REFLEXIVES = {"he": "himself", "she": "herself", "it": "itself"}
@@ -64,6 +73,8 @@ def _has_capital_of_sentence(first: Token, part: Part) -> bool:
     if part.kind >= Kind.ROLE and word.lower() != "the":
         is_modifier = first.tag_ in {"JJ", "PRP$", "DT"} and first.i != part.head
         return is_modifier and not first.ent_type and opens_sentence(first)
+    if word.lower() in {"yesterday", "today", "tonight", "tomorrow"}:
+        return opens_sentence(first)
     if word.lower() in DETERMINERS:
         return part.kind < Kind.ROLE or opens_sentence(first)
     if first.tag_.startswith("NNP") or re.fullmatch(NATIONALITY, word):
@@ -107,8 +118,8 @@ def apostrophe_of(doc: Doc) -> str:
     return "’" if text.count("’") > text.count("'") else "'"
 
 
-def is_possessive(pronoun: Token, opens_mention: bool) -> bool:
-    """`opens_mention` says that a longer mention starts here, as in "her dentist"."""
+def is_possessive(pronoun: Token, is_owner: bool | None) -> bool:
+    """`is_owner` is what the chains suggest for a "her": see `Slot`."""
     case = PRONOUNS[plain(pronoun)].case
     if case != "her":
         return case == "possessive"
@@ -120,13 +131,41 @@ def is_possessive(pronoun: Token, opens_mention: bool) -> bool:
     is_function_word = word in PREPOSITIONS or word in CONJUNCTIONS or word in PRONOUNS
     if (is_function_word and not is_hyphenated) or word in {"the", "a", "an", "this", "that"}:
         return False
-    if opens_mention or word == "own":
-        return True
     if following.is_quote and following.whitespace_:
+        return False
+    can_be_owned = word in {"back", "home"} or following.tag_[:2] not in {"RB", "VB", "WR", "MD"}
+    if word == "own" or (is_owner and can_be_owned and word not in AFTER_OBJECT - {"back", "home"}):
+        return True
+    if is_owner is False and _is_second_object(pronoun, word):
         return False
     if pronoun.tag_ and not pronoun.is_upper:  # Taggers are lost in capitals.
         return pronoun.dep_ == "poss" if pronoun.dep else pronoun.tag_ == "PRP$"
     return word not in AFTER_OBJECT and word not in DETERMINERS and not word.endswith("ly")
+
+
+def _is_second_object(pronoun: Token, following: str) -> bool:
+    """Parsers read a possessive in "they gave her flowers" and "we drove her home"."""
+    verb = word_before(pronoun)
+    if verb is None:
+        return False
+    if following == "home":
+        return plain(verb) in ESCORTING
+    phrase = pronoun.head
+    rest = [*rights_of(verb), *rights_of(phrase)]
+    has_receiver = any(t.dep_ in {"dative", "prt"} or plain(t) in {"to", "away"} for t in rest)
+    return plain(verb) in GIVING and not has_receiver
+
+
+def subject_over(pronoun: Token) -> Token | None:
+    """The subject of the verb that stands right before the pronoun."""
+    verb = word_before(pronoun)
+    if verb is None or not verb.tag_.startswith("VB"):
+        return None
+    while True:
+        subjects = [child for child in lefts_of(verb) if child.dep_ == "nsubj"]
+        if subjects or verb.dep_ != "conj" or verb.head == verb:
+            return subjects[-1] if subjects else None
+        verb = verb.head
 
 
 def last_of_pair(pronoun: Token) -> Token:
