@@ -1,0 +1,116 @@
+"""The papers' solver: full-batch gradient descent with a line search."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from ..arrays import Floats, offsets_of
+from ..errors import BpmError
+from ..extras import import_extra
+from ..objectives import Gold, Objective
+from ..templates import FeatureBlock, weight_rows
+from .lessons import Lesson
+
+_HALVINGS = 0.5 ** np.arange(32)
+
+
+class _Point(NamedTuple):
+    weights: Floats
+    scores: Floats
+    value: float  # with the L2 term
+    d_scores: Floats
+
+
+class _FeatureMatrix:
+    """A row a pair, and a column for each weight that a pair uses or that L2 has to shrink."""
+
+    def __init__(self, blocks: Sequence[FeatureBlock], weights: Floats) -> None:
+        sparse = import_extra("scipy.sparse", "Training with a line search")
+        self.used = weights != 0
+        for block in blocks:
+            self.used[weight_rows(block.hashes, len(weights))] = True
+        column = (self.used.cumsum() - 1).astype(np.int32)
+        self._pairs = np.concatenate([block.pairs for block in blocks])
+        lengths = np.repeat([len(b.hashes) for b in blocks], [len(b.pairs) for b in blocks])
+        columns = np.empty(lengths.sum(), dtype=np.int32)
+        offsets = offsets_of(np.array([block.hashes.size for block in blocks]))
+        for block, low, high in zip(blocks, offsets, offsets[1:], strict=False):
+            columns[low:high] = column[weight_rows(block.hashes, len(weights)).T.ravel()]
+        self._matrix = sparse.csr_matrix(
+            (np.ones(len(columns)), columns, offsets_of(lengths)),
+            shape=(len(self._pairs), self.used.sum()),
+        )
+
+    def scores(self, weights: Floats) -> Floats:
+        scores = np.empty(len(self._pairs))
+        scores[self._pairs] = self._matrix @ weights
+        return scores
+
+    def gradient(self, d_scores: Floats) -> Floats:
+        return self._matrix.T @ d_scores[self._pairs]
+
+
+def descend(
+    lesson: Lesson, objective: Objective, weights: Floats, *, steps: int, progress: bool
+) -> tuple[Floats, list[float]]:
+    """Minimise objective + c/2 * |w|^2 from `weights`, which are left as they are.
+
+    Returns the new weights, and the value at the start and after each step. Each value is below
+    the one before; there are fewer than `steps` steps if at some point none helps.
+    """
+    if steps < 0:
+        raise BpmError(f"`steps` is {steps}. Give a whole number of 0 or more.")
+    if not len(lesson.gold.anaphor):
+        raise BpmError(
+            "The training data has no labelled mention to learn from. Give parsed documents "
+            "with chains, as `spacy-bpm convert` makes them."
+        )
+    features = _FeatureMatrix(lesson.blocks, weights)
+    start = weights[features.used].astype(float)
+    point = _evaluate(objective, lesson.gold, start, features.scores(start))
+    values = [point.value]
+    path = islice(_steps(objective, lesson.gold, features, point), steps)
+    with tqdm(total=steps, desc="Line search", unit="step", disable=not progress) as bar:
+        for point in path:
+            values.append(point.value)
+            bar.set_postfix(objective=f"{point.value:.1f}", refresh=False)
+            bar.update()
+    result = np.zeros(len(weights), dtype=np.float32)
+    result[features.used] = point.weights
+    return result, values
+
+
+def _steps(
+    objective: Objective, gold: Gold, features: _FeatureMatrix, point: _Point
+) -> Iterator[_Point]:
+    """Ever better points, for as long as a step down the gradient finds one."""
+    # Without this scale the commonest features set the step size, and rare ones barely move.
+    counts = features.gradient(np.ones(len(point.scores)))
+    scale = 1 / np.sqrt(1 + objective.c + counts)
+    gradient = features.gradient(point.d_scores) + objective.c * point.weights
+    guess = 1.0
+    while True:
+        direction = -scale * gradient
+        slopes = features.scores(direction)  # Scores are linear in the step size.
+        # Beside a kink the guess dwindles, though a long step may still get across.
+        for size in [*guess * _HALVINGS, *_HALVINGS[guess < _HALVINGS]]:
+            weights, scores = point.weights + size * direction, point.scores + size * slopes
+            trial = _evaluate(objective, gold, weights, scores)
+            if trial.value < point.value:
+                break
+        else:
+            return
+        yield trial
+        new_gradient = features.gradient(trial.d_scores) + objective.c * trial.weights
+        curvature = direction @ (new_gradient - gradient)
+        # Barzilai and Borwein's step size, where the objective curves upwards.
+        guess = size * (-(direction @ gradient) / curvature if curvature > 0 else 2)
+        point, gradient = trial, new_gradient
+
+
+def _evaluate(objective: Objective, gold: Gold, weights: Floats, scores: Floats) -> _Point:
+    loss, d_scores = objective(scores, gold)
+    return _Point(weights, scores, loss + objective.c / 2 * float(weights @ weights), d_scores)
