@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import pytest
 
@@ -62,7 +63,9 @@ def test_a_record_is_answered_before_the_input_ends(processes):
 def test_an_interrupted_run_leaves_the_earlier_output(tmp_path, number, processes):
     output = tmp_path / "out.jsonl"
     output.write_text("earlier")
-    with started("-o", output, "-n", processes) as process:
+    # A test run in the background inherits an ignored SIGINT.
+    listen = partial(signal.signal, number, signal.SIG_DFL)
+    with started("-o", output, "-n", processes, preexec_fn=listen) as process:
         process.stdin.write(RECORD)
         deadline = time.monotonic() + PATIENCE
         while not any(path.stat().st_size for path in tmp_path.glob(".*")):

@@ -96,11 +96,14 @@ def test_turns_are_in_characters_of_the_original(nlp):
     }
 
 
-@pytest.mark.parametrize(("she", "he"), [("O’Neil", "Okafor"), ("Okafor", "O’Neil")])
-def test_hints_match_the_users_own_quotes(nlp, she, he):
-    text = "O’Neil  met Okafor. She smiled."
-    doc = process_long_text(nlp, text, hints={"pronouns": {"she": [she], "he": [he]}})
-    assert texts(doc) == [[she, "She"]]
+@pytest.mark.parametrize("name", ["O’Neil", "O'Neil"])
+def test_hints_match_either_apostrophe(nlp, name):
+    text = "O’Neil  signed. The chief left."
+    assert texts(process_long_text(nlp, text, hints={"aliases": [[name, "the chief"]]})) == [
+        ["O’Neil", "The chief"]
+    ]
+    unrelated = process_long_text(nlp, "O’Neil  said he won.", hints={"pronouns": {"she": [name]}})
+    assert texts(unrelated) == []
 
 
 def test_the_pipelines_own_set_up_is_respected():

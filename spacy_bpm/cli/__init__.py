@@ -4,7 +4,8 @@ import importlib.metadata
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, NoReturn
 
 import typer
@@ -43,16 +44,29 @@ def describe(
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run the command, and end bad input with a message instead of a traceback."""
-    # A default SIGTERM would skip the `finally` blocks that remove unfinished files.
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app(args, prog_name="spacy-bpm")
+        with exiting_on_signals():
+            app(args, prog_name="spacy-bpm")
     except BpmError as error:
         fail(str(error))
     except OSError as error:
         fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error))
+
+
+@contextmanager
+def exiting_on_signals() -> Iterator[None]:
+    """Unwind on a signal, so that unfinished files are removed, and exit as a shell expects."""
+    previous = {
+        number: signal.signal(number, lambda received, _: sys.exit(128 + received))
+        for number in signal.Signals
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP")
+        and signal.getsignal(number) != signal.SIG_IGN  # As under nohup.
+    }
+    try:
+        yield
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def fail(message: str) -> NoReturn:

@@ -29,7 +29,9 @@ class InputFormat(str, Enum):
 def annotate(
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(help="Files or folders. None, or -, is standard input.", show_default=False),
+        typer.Argument(
+            help="Files or folders. Standard input by default, or as -.", show_default=False
+        ),
     ] = None,
     output: Annotated[
         str,
@@ -67,8 +69,9 @@ def annotate(
 ) -> None:
     """Find the coreference chains of plain text or JSON Lines.
 
-    A document may have up to 10,000,000 characters. Bad records are reported and skipped: the
-    exit status is then 3, or 1 if no record was good.
+    A document may have up to 10,000,000 characters.
+
+    Bad records are reported and skipped, and the exit status is then not 0.
     """
     from .annotation_run import run
     from .loading import read_hints_file

@@ -9,6 +9,7 @@ from typing import Any
 from spacy.tokens import Doc, DocBin
 
 from ..chains import Chain
+from ..errors import BpmError
 from ..rendering import PAGE_END, page_start, section
 from ..resolved import resolve
 from .records import Record
@@ -123,6 +124,8 @@ WRITERS: dict[str, type[Writer]] = {
 
 def format_of(path: Path) -> str:
     suffix = path.suffix.lower()
+    if suffix == ".conllu":
+        raise BpmError("annotate writes no CoNLL-U. Write .spacy, then use `spacy-bpm convert`.")
     suffix = {".json": ".jsonl", ".ndjson": ".jsonl", ".htm": ".html"}.get(suffix, suffix)
     return next((name for name, writer in WRITERS.items() if writer.suffix == suffix), "chains")
 
