@@ -65,6 +65,7 @@ def test_pruned_equals_a_loop(doc, block_size, seed, n_lanes):
         Lane(*rng.random((2, size)) < 0.7, rng.integers(1, 4), *rng.choice(words, (n_keys, size)))
         for n_keys in rng.integers(3, size=n_lanes)
     ]
+    lanes = [lane._replace(reach=rng.choice([2, 5, 100])) for lane in lanes]
     with patch.object(candidates, "_MENTIONS_AT_ONCE", block_size):
         assert listed(Pruned()(doc, lanes)) == pruned_by_loop(doc, lanes)
 
@@ -84,11 +85,12 @@ def pruned_by_loop(doc, lanes):
     pairs = []
     for i in range(len(doc)):
         found = set()
-        for seeks, offered, limit, key, offered_key in lanes:
-            key = np.zeros(len(doc)) if key is None else key
-            offered_key = key if offered_key is None else offered_key
-            fit = [j for j in range(i) if offered[j] and offered_key[j] == key[i]]
-            found.update(j for j in fit[-limit:] if seeks[i] and doc[j] == doc[i])
+        for lane in lanes:
+            key = np.zeros(len(doc)) if lane.key is None else lane.key
+            offered_key = key if lane.offered_key is None else lane.offered_key
+            near = [j for j in range(i) if doc[j] == doc[i] and i - j <= lane.reach]
+            fit = [j for j in near if lane.offered[j] and offered_key[j] == key[i]]
+            found.update(fit[-lane.limit :] if lane.seeks[i] else [])
         pairs += [(i, j) for j in [NULL, *sorted(found, reverse=True)]]
     return pairs
 

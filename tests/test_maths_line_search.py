@@ -78,6 +78,12 @@ def test_it_soon_finds_what_another_solver_finds_where_the_objective_is_convex(s
     assert weights == approx(expected, abs=1e-3)
 
 
+def test_weights_that_no_pair_uses_count_in_the_l2_term():
+    lesson, objective = random_lesson(0, size=3), MaxMargin(1)
+    _, values = descend(lesson, objective, zeros() + 1, steps=0, progress=False)
+    assert values == approx([regularised(objective, lesson)(np.ones(256))[0]])
+
+
 @each_objective
 def test_the_progress_bar_is_optional(objective, capsys):
     descend(random_lesson(0), objective, zeros(), steps=3, progress=False)

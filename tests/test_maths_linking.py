@@ -116,7 +116,7 @@ def test_the_users_ties_hold_and_speakers_stay_apart(seed, decoder):
     rng = np.random.default_rng(seed)
     constraints = random_constraints(rng)
     users = random_ties(rng, from_user=True)
-    constraints.ties = random_ties(rng, from_user=False) + users
+    constraints.ties = random_ties(rng, from_user=False, size=2) + users
     chain = link(rng, decoder, constraints)[2].chain
     ana, raj = (set(chain[tie.members]) for tie in users)
     assert len(ana) == len(raj) == 1
