@@ -89,14 +89,10 @@ def test_redirections_do_not_overwrite_the_input(tmp_path):
 
 
 def test_progress_shows_on_a_terminal(tmp_path):
-    import termios
-
     path = tmp_path / "in.jsonl"
     path.write_bytes(RECORD)
     screen, terminal = os.openpty()
     with open(screen, "rb", buffering=0) as shown:
-        if hasattr(termios, "tcsetwinsize"):
-            termios.tcsetwinsize(terminal, (24, 80))
         with started(path, "-f", "resolved", stderr=terminal) as process:
             os.close(terminal)
             drawn = b""

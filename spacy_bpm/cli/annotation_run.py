@@ -1,5 +1,6 @@
 """Lead `annotate`'s records from their sources to their targets, and report on the way."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -23,7 +24,9 @@ class Report:
     def __init__(self, targets: list[Target]) -> None:
         sizes = [source.size for target in targets for source in target.sources]
         total = None if None in sizes else sum(filter(None, sizes))
-        self.bar = tqdm(total=total, unit="B", unit_scale=True, leave=False, disable=None)
+        # tqdm draws nothing on a terminal that gives its size as zero, as a container's may.
+        size = {} if has_size(sys.stderr) else {"ncols": 79, "nrows": 24}
+        self.bar = tqdm(total=total, unit="B", unit_scale=True, leave=False, disable=None, **size)
         self.bytes_done = self.written = self.skipped = 0
 
     def advance_to(self, bytes_done: int) -> None:
@@ -44,6 +47,13 @@ class Report:
                 if sys.stdout.isatty():
                     self.bar.clear()
                 yield result.output
+
+
+def has_size(terminal: IO[str]) -> bool:
+    try:
+        return all(os.get_terminal_size(terminal.fileno()))
+    except OSError:
+        return False
 
 
 def run(
