@@ -92,15 +92,17 @@ def test_progress_shows_on_a_terminal(tmp_path):
     path = tmp_path / "in.jsonl"
     path.write_bytes(RECORD)
     screen, terminal = os.openpty()
-    with open(screen, "rb", buffering=0) as shown:
-        with started(path, "-f", "resolved", stderr=terminal) as process:
-            os.close(terminal)
-            drawn = b""
-            with suppress(OSError):  # How Linux ends a terminal's output.
-                while chunk := shown.read(1024):
-                    drawn += chunk
-            assert b"%" in drawn
-            assert process.stdout.read() == b"Maria sang. Maria bowed.\n"
+    with (
+        open(screen, "rb", buffering=0) as shown,
+        started(path, "-f", "resolved", stderr=terminal) as process,
+    ):
+        os.close(terminal)
+        drawn = b""
+        with suppress(OSError):  # How Linux ends a terminal's output.
+            while chunk := shown.read(1024):
+                drawn += chunk
+        assert b"%" in drawn
+        assert process.stdout.read() == b"Maria sang. Maria bowed.\n"
 
 
 def test_annotating_imports_no_corpus_code():
