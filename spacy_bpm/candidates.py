@@ -10,6 +10,7 @@ from .arrays import Bools, Hashes, Ints, expand_ranges, offsets_of, run_starts
 
 NULL = -1
 _INDEX_BITS = 26
+EVERYWHERE = 1 << _INDEX_BITS
 _MENTIONS_AT_ONCE = 1024
 _PAIRS_AT_ONCE = 32768
 
@@ -34,6 +35,7 @@ class Lane(NamedTuple):
     limit: int
     key: Hashes | None = None
     offered_key: Hashes | None = None  # where it differs from `key`
+    reach: int = 400  # how many mentions back
 
 
 class CandidateGenerator(Protocol):
@@ -67,7 +69,8 @@ class Pruned:
         shelf = np.sort(on_offer | offerer)
         shelved = shelf & (1 << _INDEX_BITS) - 1
         stop = shelf.searchsorted(wanted | seeker)
-        first = shelf.searchsorted(wanted | doc.searchsorted(doc)[seeker])
+        farthest = seeker - np.array([x.reach for x in lanes])[lane]
+        first = shelf.searchsorted(wanted | np.maximum(doc.searchsorted(doc)[seeker], farthest))
         counts = np.minimum(stop - first, np.array([x.limit for x in lanes])[lane])
         order = seeker.argsort(kind="stable")
         seeker, stop, counts = seeker[order], stop[order], counts[order]
@@ -91,5 +94,5 @@ def _entries(sides: list[tuple[Bools, Hashes | None]]) -> tuple[Ints, Ints, Ints
     for (_, key), low, high in zip(sides, bounds, bounds[1:], strict=False):
         if key is not None:
             keys[low:high] = key[mention[low:high]]
-    salted = (keys + lane.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+    salted = (keys + (lane.astype(np.uint64) << np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
     return mention, lane, salted.view(np.int64) >> _INDEX_BITS << _INDEX_BITS

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
-from thinc.api import Optimizer
+from thinc.api import Optimizer, set_dropout_rate
 
 from .arrays import Floats
 from .errors import BpmError
@@ -100,15 +100,23 @@ class CoreferenceResolver(TrainablePipe):
     ) -> None:
         """Get ready to train, from zero or from `weights`.
 
-        `tables` names other weights, whose lexicon and boundary model are taken over.
+        `tables` names other weights, whose lexicon and boundary model are taken over. Without
+        examples or `weights`, the pipe keeps the weights that it has.
         """
+        examples = list(get_examples())
+        # What `nlp.initialize()` and `spacy assemble` pass when they have no data.
+        has_data = [example.reference.text for example in examples] != ["x y z "]
+        if not has_data and not weights:
+            return
         start = load_weights(weights or tables or DEFAULT_WEIGHTS, self.name)
         if weights and tables:
             start.tables = load_weights(tables, self.name).tables
-        self._adopt(replace(start, calibration=None))
+        self._adopt(start)
+        if has_data:
+            self._training.survey(examples)
+            start.calibration = None
         if not weights:
             self.model.initialize()
-        self._training.survey(get_examples())
 
     def update(
         self,
@@ -118,13 +126,14 @@ class CoreferenceResolver(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Take one step on a minibatch. The model is linear, so `drop` is not used."""
+        """Take one step on a minibatch, leaving out the share `drop` of the features."""
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         lesson = self._training.lesson(examples)
         if not lesson.blocks:
             return losses
+        set_dropout_rate(self.model, drop)
         scores, backprop = self.model.begin_update(lesson.blocks)
         loss, d_scores = self._objective(scores, lesson.gold)
         backprop(d_scores)
@@ -169,7 +178,9 @@ class CoreferenceResolver(TrainablePipe):
         if self._loaded is None:
             self._adopt(load_weights(self._weights_source, self.name))
         assert self._loaded is not None
-        self._loaded.links = self.model.get_param("W")  # An optimizer may have swapped it.
+        self._loaded.links = np.asarray(
+            self.model.get_param("W")
+        )  # An optimizer may have swapped it.
         return self._loaded
 
     def _adopt(self, weights: Weights) -> None:

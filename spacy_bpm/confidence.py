@@ -34,11 +34,11 @@ def calibration_inputs(
     log_odds: Floats, certainty: Floats, links: Links, kind: Ints, n_kinds: int
 ) -> Floats:
     """A row a mention: its odds, its and its antecedent's boundaries, and its kind of link."""
-    inputs = np.zeros((len(kind), 3 + n_kinds))
+    inputs = np.zeros((len(kind), 2 + 2 * n_kinds))
     inputs[:, 0] = log_odds
     inputs[:, 1] = certainty * certainty[links.antecedent] - 1
     by_rule = links.pair < 0
-    inputs[np.arange(len(kind)), np.where(by_rule, 2, 3 + kind)] = 1
+    inputs[np.arange(len(kind)), 2 + kind + n_kinds * by_rule] = 1
     return inputs
 
 

@@ -28,5 +28,8 @@ class Apart(NamedTuple):
 class Constraints:
     nature: Ints  # for each mention, see natures.py
     first_name: Ints  # for each mention, or 0: a chain has one at most
+    # For each mention, a bag of bits or 0. With one head word, two bags must share a bit.
+    modifiers: Ints
+    head_word: Ints
     apart: list[Apart] = field(default_factory=list)
     ties: list[Tie] = field(default_factory=list)

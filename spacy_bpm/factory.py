@@ -9,6 +9,7 @@ from spacy.training import Example
 from spacy.util import registry
 from thinc.api import Config, Model, Optimizer
 
+from .beam import BeamSearch
 from .candidates import AllPrevious, Pruned
 from .component import CoreferenceResolver
 from .decoders import BestConsistentMatch, BestPreviousMatch
@@ -134,9 +135,9 @@ def make_max_margin(c: float = 10.0, penalty: str = "smooth_hinge") -> MaxMargin
 
 @registry.misc("spacy_bpm.LatentMaxMargin.v1")
 def make_latent_max_margin(
-    c: float = 10.0,
+    c: float = 15.0,
     penalty: str = "smooth_hinge",
-    missed_link_cost: float = 2.0,
+    missed_link_cost: float = 1.0,
     false_link_cost: float = 0.5,
 ) -> MaxMargin:
     return MaxMargin(c, penalty, True, missed_link_cost, false_link_cost)
@@ -155,6 +156,11 @@ def make_consistent_decoder() -> BestConsistentMatch:
 @registry.misc("spacy_bpm.GreedyDecoder.v1")
 def make_greedy_decoder() -> BestPreviousMatch:
     return BestPreviousMatch()
+
+
+@registry.misc("spacy_bpm.BeamDecoder.v1")
+def make_beam_decoder(width: int = 8) -> BeamSearch:
+    return BeamSearch(width)
 
 
 def score_chains(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -178,7 +184,7 @@ def make_parsed_corpus(
 
 
 @registry.optimizers("spacy_bpm.AdaGrad.v1")
-def make_adagrad(learn_rate: float = 0.05, initial_sum: float = 1.0) -> Optimizer:
+def make_adagrad(learn_rate: float = 0.025, initial_sum: float = 1.0) -> Optimizer:
     from .training.adagrad import AdaGrad
 
     return AdaGrad(learn_rate, initial_sum)

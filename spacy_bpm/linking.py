@@ -18,6 +18,11 @@ class Links(NamedTuple):
     tie: dict[int, Tie]  # of the mentions that are in one
     refused: list[int]  # the indices of proposals that were vetoed
 
+    @property
+    def given_by_user(self) -> list[int]:
+        """The mentions whose links come from the user's own facts."""
+        return [i for i, tie in self.tie.items() if tie.from_user and self.pair[i] < 0]
+
 
 class ChainBuilder:
     """A union-find over mentions, which keeps what is known of each chain at its root."""
@@ -27,6 +32,8 @@ class ChainBuilder:
         self.parent = list(range(size))
         self.nature: list[int] = constraints.nature.tolist()
         self.first_name: list[int] = constraints.first_name.tolist()
+        self.modifiers: list[int] = constraints.modifiers.tolist()
+        self.head_word: list[int] = constraints.head_word.tolist()
         self.speaker: dict[int, str] = {}
         self.foes: dict[int, list[tuple[int, str]]] = {}
         for apart in constraints.apart:
@@ -54,9 +61,14 @@ class ChainBuilder:
         if a == b:
             return None
         if not self.nature[a] & self.nature[b]:
+            if not self.nature[a] or not self.nature[b]:
+                return "one of the two refers to nothing"
             return "gender, number or animacy differs from the chain's"
         if 0 != self.first_name[a] != self.first_name[b] != 0:
             return "the chain has another first name"
+        own, other = self.modifiers[a], self.modifiers[b]
+        if own and other and not own & other and self.head_word[a] == self.head_word[b]:
+            return "the modifiers clash with the chain's"
         if a in self.speaker and b in self.speaker:
             return "the chain is another speaker's"
         if a in self.foes and b in self.foes:
@@ -92,16 +104,24 @@ class ChainBuilder:
         members = tie.members
         if not tie.from_user:  # A rule gives way to the user and to every other constraint.
             members = [m for m in members if m == tie.open_member or not self.settled[m]]
-            if any(self.veto(member, tie.open_member) for member in members):
+            members = [m for m in members if self._join_unless_vetoed(m, tie.open_member)]
+            if len(members) < 2:
                 return
         for previous, member in zip([NULL, *members], members, strict=False):
             if previous != NULL:
                 self._join(member, previous)
-                self.antecedent[member] = previous
+                if self.antecedent[member] == NULL:
+                    self.antecedent[member] = previous
             self.tie.setdefault(member, tie)
             self.settled[member] |= member != tie.open_member
         if tie.speaker is not None:
             self.speaker[self.root(members[0])] = tie.speaker
+
+    def _join_unless_vetoed(self, anaphor: int, antecedent: int) -> bool:
+        allowed = self.veto(anaphor, antecedent) is None
+        if allowed:
+            self._join(anaphor, antecedent)
+        return allowed
 
     def _join(self, anaphor: int, antecedent: int) -> None:
         a, b = self.root(anaphor), self.root(antecedent)
@@ -111,6 +131,10 @@ class ChainBuilder:
         # Only a user's tie can join mentions that have no nature in common.
         self.nature[b] = self.nature[a] & self.nature[b] or self.nature[a] | self.nature[b]
         self.first_name[b] = self.first_name[b] or self.first_name[a]
+        if self.modifiers[a]:
+            same_head = self.head_word[a] == self.head_word[b]
+            self.modifiers[b] = self.modifiers[a] | self.modifiers[b] * same_head
+            self.head_word[b] = self.head_word[a]
         if a in self.speaker:
             self.speaker[b] = self.speaker.pop(a)
         if a in self.foes:

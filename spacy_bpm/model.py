@@ -19,7 +19,12 @@ def build_linear_scorer(bits: int) -> Scorer:
         raise BpmError(f"The scorer's `bits` is {bits}. Give a number from 8 to 26.")
     # Sparse look-ups gain nothing from a GPU, even where the rest of the pipeline uses one.
     return Model(
-        "bpm_linear", _forward, init=_init, params={"W": None}, attrs={"bits": bits}, ops=NumpyOps()
+        "bpm_linear",
+        _forward,
+        init=_init,
+        params={"W": None},
+        attrs={"bits": bits, "dropout_rate": 0.0},
+        ops=NumpyOps(),
     )
 
 
@@ -45,13 +50,16 @@ def _forward(
     model: Scorer, blocks: Sequence[FeatureBlock], is_train: bool
 ) -> tuple[Floats, Callable]:
     weights: Any = model.get_param("W")
+    rate = model.attrs["dropout_rate"] if is_train else 0
+    # Dropping a weight drops its feature from all of a mention's candidates alike.
+    mask = model.ops.get_dropout_mask(weights.shape, rate) if rate else None
 
     def backprop(d_scores: Floats) -> Sequence[FeatureBlock]:
         gradient: Any = linear_gradient(d_scores.astype(np.float32), blocks, len(weights))
-        model.inc_grad("W", gradient)
+        model.inc_grad("W", gradient if mask is None else gradient * mask)
         return []
 
-    return linear_scores(weights, blocks), backprop
+    return linear_scores(weights if mask is None else weights * mask, blocks), backprop
 
 
 def _init(model: Scorer, X: Any = None, Y: Any = None) -> None:

@@ -1,7 +1,7 @@
 """The whole way from a batch of Docs to their chains, one step after another."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from spacy.tokens import Doc
@@ -21,6 +21,8 @@ from .store import StoredChain
 
 # Added to the score of a pronoun and a mention that the user says it may stand for.
 HINT_BONUS = 1.0
+# A link that a rule makes counts as beating the null antecedent by this much.
+RULE_MARGIN = 3.0
 
 
 @dataclass
@@ -65,11 +67,14 @@ class Resolver:
         """Link the mentions, or only those before `stop`."""
         pairs, scores = scored.pairs, scored.scores
         if margin:
-            scores = scores + margin * (pairs.antecedent == NULL)
+            scores = np.where(pairs.antecedent == NULL, scores + margin, scores)
         proposals = self.decoder(pairs, scores, scored.profile.doc)
         if stop is not None:
             proposals = proposals[pairs.anaphor[proposals] < stop]
-        builder = ChainBuilder(scored.constraints)
+        constraints = scored.constraints
+        if margin > RULE_MARGIN:
+            constraints = replace(constraints, ties=[t for t in constraints.ties if t.from_user])
+        builder = ChainBuilder(constraints)
         builder.consider(pairs, proposals)
         return builder
 
@@ -83,7 +88,7 @@ class Resolver:
         confidence = np.full(len(links.chain), np.nan)
         if calibration is not None:
             confidence = calibrated(self.calibration_inputs(scored, links), calibration).round(4)
-        confidence[[i for i, tie in links.tie.items() if tie.from_user and links.pair[i] < 0]] = 1
+        confidence[links.given_by_user] = 1
         confidence[links.antecedent == NULL] = np.nan
         return confidence
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from spacy import attrs
@@ -11,12 +12,10 @@ from spacy.tokens import Doc
 
 from .arrays import Bools, Hashes, Ints, follow, offsets_of, run_starts
 
-_ATTRS = np.array(
-    [
-        *(attrs.LOWER, attrs.PREFIX, attrs.SHAPE, attrs.TAG, attrs.DEP, attrs.HEAD),
-        *(attrs.ENT_TYPE, attrs.ENT_IOB, attrs.SENT_START, attrs.SPACY, attrs.IS_SPACE),
-    ]
-).tolist()
+_ATTRS: list[Any] = [
+    *(attrs.LOWER, attrs.PREFIX, attrs.SHAPE, attrs.TAG, attrs.DEP, attrs.HEAD),
+    *(attrs.ENT_TYPE, attrs.ENT_IOB, attrs.SENT_START, attrs.SPACY, attrs.IS_SPACE),
+]
 LOWER, PREFIX, SHAPE, TAG, DEP, HEAD, ENT_TYPE, ENT_IOB, SENT_START, SPACY, IS_SPACE = range(11)
 _INSIDE_ENTITY = 1
 

@@ -70,7 +70,6 @@ def test_pruned_equals_a_loop(doc, block_size, seed, n_lanes):
         assert listed(Pruned()(doc, lanes)) == pruned_by_loop(doc, lanes)
 
 
-@pytest.mark.xfail(strict=True, reason="key 1 of lane 0 is shelved with key 0 of lane 1")
 def test_lanes_with_small_keys_stay_apart():
     # The English lanes use codes such as 0, 1 and 2 as keys, beside hashes.
     yes, no = True, False

@@ -96,10 +96,7 @@ def test_each_mention_takes_its_best_candidate_that_is_allowed(seed):
     assert links.antecedent.tolist() == expected
 
 
-known_fault = pytest.mark.xfail(strict=True, reason="a tie is only checked against its open member")
-
-
-@pytest.mark.parametrize("tie_size", [2, pytest.param(3, marks=known_fault)])
+@pytest.mark.parametrize("tie_size", [2, 3])
 @often
 @given(SEEDS, DECODERS)
 def test_no_chain_breaks_a_constraint_even_for_the_tie_of_a_rule(tie_size, seed, decoder):

@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..errors import BpmError
-from . import annotate, convert, evaluate
+from . import annotate, calibrate, convert, descend, evaluate
 
 app = typer.Typer(
     name="spacy-bpm",
@@ -24,6 +24,10 @@ app = typer.Typer(
 app.command()(annotate.annotate)
 app.command()(convert.convert)
 app.command()(evaluate.evaluate)
+app.command()(calibrate.calibrate)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    descend.descend
+)
 
 
 def show_version(asked: bool) -> None:

@@ -81,7 +81,9 @@ class EdgeFinder:
         dangling = t.tag_in("HYPH , . : `` -LRB- NFP CC") | t.dep_in("det amod aux mark nsubj")
         self.can_end = (noun | (t.right_edge == rows) & ~dangling) & (t.position >= 0)
         self.can_start = (self.is_word | t.tag_in("``")) & ~t.tag_in("POS CC")
-        self.may_extend = t.tag_in(f"{NAME_TAGS} CD POS -RRB- '' HYPH NN NNS DT")
+        self.may_extend = t.tag_in(f"{NAME_TAGS} CD POS -RRB- '' HYPH NN NNS DT") | t.word_in(
+            "'s ’s"
+        )
         self.first_conjunct = np.full(len(t), len(t))
         conjuncts = (t.dep_in("conj") & ~t.tag_in(VERB_TAGS) & (t.head < rows)).nonzero()[0]
         np.minimum.at(self.first_conjunct, t.head[conjuncts], conjuncts)

@@ -2,19 +2,17 @@
 
 import numpy as np
 
-from ..arrays import Hashes, Ints, first_match, group_ids, latest, range_sums, run_starts
+from ..arrays import Hashes, Ints, first_match, group_ids, latest, run_starts
 from ..codes import Buckets, Codebook
 from .lexicon import look_up
-from .profile import FORMS, Profile
-from .wordlists import DEPS, FAMILIES, FAMILY_OF_WORD, TAGS, WORDS
+from .profile import Profile
+from .wordlists import DEPS, FAMILIES, FAMILY_OF_WORD, WORDS
 
 KINDS = Codebook("pronoun name description")
 ROLES = Codebook("subject object prepositional possessor predicate apposition conjunct modifier")
 CASES = Codebook("possessive reflexive", other="plain")
 FEW = Buckets(0, 1, 2, 3, 5, 9)
 LENGTHS = Buckets(1, 2, 3, 4, 6, 9, 15)
-CERTAINTIES = Buckets(0, 40, 60, 80, 92)
-PERCENTAGES = Buckets(0, 2, 8, 20)
 COMPLEMENTS = ("acomp", "attr", "ccomp", "xcomp", "dobj", "advcl")
 MODIFIERS = ("amod", "compound", "nummod", "prep", "relcl", "appos")
 
@@ -54,9 +52,6 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
     enclosed = np.zeros(size, dtype=bool)
     enclosed[1:] = np.maximum.accumulate(m.end)[:-1] >= m.end[1:]
     set_off = t.tag_in(", . : `` '' UH") | (t.position < 0)
-    personal = np.bincount(p.doc, FAMILIES.among(p.family, "I you")) / np.bincount(p.doc).clip(
-        min=1
-    )
     return {
         "kind": first_match(size, (pronoun, 1), (p.names.is_name, 2), default=3),
         "form": p.form,
@@ -78,9 +73,7 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
         "tag_before": t.tag[m.start - 1],
         "tag_after": t.tag[m.end],
         "second_word_after": word[m.end + 1],
-        "second_tag_after": t.tag[m.end + 1],
         "governor": word[governor],
-        "governor_dep": t.dep[governor],
         "governor_tag": t.tag[governor],
         "verb": word[verb],
         "verb_dep": t.dep[verb],
@@ -93,7 +86,6 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
         "length": LENGTHS(m.end - m.start),
         "nested": enclosed,
         "place": FEW(np.arange(size) - latest(run_starts(sentence))),
-        "mentions_before": FEW((np.arange(size) - p.doc.searchsorted(p.doc)) // 2),
         "quoted": p.quotes.opening[head] > 0,
         "question": t.word[sentence_end] == WORDS["?"],
         "set_off": set_off[m.start - 1] & set_off[m.end],
@@ -101,8 +93,7 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
         "heads_after": FEW(heads_after),
         "cores_before": FEW(cores_before),
         "cores_after": FEW(cores_after),
-        "certainty": CERTAINTIES((m.certainty * 100).astype(np.intp)),
-        "dialogue": PERCENTAGES((personal * 100).astype(np.intp))[p.doc],
+        "dummy": p.dummy,
         "titled": p.names.titled & p.names.is_name,
     }
 

@@ -1,6 +1,6 @@
 """English, as the rest of the package sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from spacy.tokens import Doc
@@ -42,6 +42,11 @@ class EnglishFeatures:
     def pair_features(self, profile: Profile) -> PairFeatures:
         return PairFeatures(profile)
 
+    def feature_namer(self, profile: Profile) -> Callable[[dict[str, int]], str]:
+        from .labels import FeatureNamer
+
+        return FeatureNamer(profile.tokens)
+
     def constraints(
         self, profile: Profile, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
     ) -> Constraints:
@@ -62,6 +67,5 @@ class EnglishFeatures:
         kind = np.where(profile.names.is_name, 6, _KIND_OF_FAMILY[profile.family])
         return kind, 7
 
-    def needs_antecedent(self, profile: Profile) -> Bools:
-        """The mentions that hardly ever start an entity."""
-        return FAMILIES.among(profile.family, "he she")
+    def may_mean_clause(self, profile: Profile) -> Bools:
+        return FAMILIES.among(profile.family, "this that")

@@ -17,9 +17,10 @@ _NEW_PRONOUN = Templates(
     a.form a.form+a.case a.form+a.dep a.form+a.word_before a.form+a.word_after
     a.form+a.tag_before+a.tag_after a.form+a.governor+a.role a.form+a.role+a.complements
     a.form+a.predicate a.form+a.predicate_tag+a.complements a.form+a.verb+a.complements
-    a.form+a.word_after+a.second_word_after a.form+a.tag_after+a.second_tag_after
-    a.form+a.heads_before a.form+a.mentions_before a.form+a.quoted a.form+a.dialogue
-    a.form+a.verb_dep+a.role a.form+a.place a.form+a.question a.form+a.verb_sense+a.role
+    a.form+a.word_after+a.second_word_after
+    a.form+a.heads_before a.form+a.quoted
+    a.form+a.verb_dep+a.role a.form+a.place a.form+a.verb_sense+a.role
+    a.dummy
     """,
 )
 _NEW_NOUN = Templates(
@@ -29,8 +30,8 @@ _NEW_NOUN = Templates(
     a.kind+a.word_after a.kind+a.tag_before+a.tag_after a.kind+a.governor+a.role
     a.form+a.modifiers a.form+a.length a.form+a.category a.kind+a.sense a.kind+a.entity
     a.form+a.heads_before a.form+a.cores_before a.kind+a.heads_after a.kind+a.cores_after
-    a.kind+a.certainty a.kind+a.nested+a.role a.kind+a.tag+a.casing a.form+a.dialogue
-    a.kind+a.role+a.governor_tag a.kind+a.place a.kind+a.set_off
+    a.kind+a.nested+a.role a.kind+a.tag+a.casing
+    a.kind+a.role+a.governor_tag a.kind+a.place
     """,
 )
 _PRONOUN_LINK = Templates(
@@ -44,13 +45,14 @@ _PRONOUN_LINK = Templates(
     syntax+a.case+a.person syntax+a.form syntax+a.role+b.role syntax+a.verb_dep+a.role
     a.form+b.form+quoting a.person+b.person+quoting+b.kind
     a.person+b.kind+b.nested+b.role a.person+b.embedding+b.role a.person+b.place+sentences
-    a.form+b.heads_before+b.kind a.form+b.heads_after+b.kind a.person+b.kind+b.certainty
+    a.form+b.heads_before+b.kind a.form+b.heads_after+b.kind
     a.form+same_verb+a.role+b.role a.form+same_governor
     a.person+b.governor a.person+b.word_before a.person+b.word_after
     a.form+b.form+b.complements+b.role a.form+b.verb_dep+b.role a.form+b.modifiers
     a.form+b.set_off+b.category+sentences a.form+b.form+a.question+b.question
     a.verb_sense+a.role+b.category a.form+b.length b.verb_sense+b.role+a.form
-    a.form+b.form+a.dialogue
+    agreement+b.kind agreement+b.plural a.dummy+same_governor
+    a.form+b.form+b.dummy
     """,
 )
 _NOUN_LINK = Templates(
@@ -62,11 +64,12 @@ _NOUN_LINK = Templates(
     match+a.kind+names match+numbers match+possessors match+a.kind+agreement
     match+a.kind+b.kind+a.category+b.category match+a.entity+b.entity match+a.kind+a.sense
     match+a.kind+syntax syntax+a.form+b.form a.kind+b.form+quoting
-    match+a.role+b.role match+b.kind+b.dep match+b.kind+b.certainty match+b.nested+b.kind
+    match+a.role+b.role match+b.kind+b.dep match+b.nested+b.kind
     match+a.word a.word+b.word a.word+b.entity+b.kind match+b.heads_before+b.kind
     match+same_governor+same_verb match+same_sense+a.form match+a.length+b.length
     b.first_word b.kind+b.word_before b.kind+b.word_after match+a.titled+b.titled+premodifiers
     a.kind+b.form+agreement+syntax match+b.kind+b.modifiers
+    match+a.word_before+sentences all_modifiers+sentences a.dep+syntax agreement+heads_between
     """,
 )
 

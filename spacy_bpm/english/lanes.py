@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..candidates import Lane
+from ..candidates import EVERYWHERE, Lane
 from ..natures import FEMALE, MALE, THING
 from .lexicon import CATEGORIES, NAME_GENDERS
 from .profile import FORMS, Profile
@@ -23,6 +23,7 @@ def english_lanes(p: Profile) -> list[Lane]:
     several_words = name & (p.names.first < p.names.last)
     first_word = p.tokens.lower[p.names.first]
     side = NAME_GENDERS.among(p.gender, "male likely-male").astype(np.uint64)
+    quoted = p.quotes.opening[p.mentions.head] > 0
     return [
         Lane(pronoun, anything, 4),
         Lane(pronoun, pronoun, 4, p.family.astype(np.uint64)),
@@ -32,15 +33,19 @@ def english_lanes(p: Profile) -> list[Lane]:
         Lane(family("this that"), ((p.nature & THING) > 0) & third_person, 6),
         Lane(family("they these"), p.plural & third_person, 10),
         Lane(family("they we"), (p.category == CATEGORIES["group"]) | person & third_person, 4),
-        Lane(family("I you"), family("I you"), 6),
+        Lane(family("I you"), family("I you"), 5),
+        Lane(family("I you we"), pronoun, 2, (2 * p.family + quoted).astype(np.uint64)),
         Lane(family("I you"), person & third_person, 3),
         Lane(noun, noun, 6, words.head),
         Lane(noun, noun, 2, words.core),
+        # A name holds for a whole book, where "the door" does not.
+        Lane(name, name, 3, words.head, reach=EVERYWHERE),
+        Lane(name, name, 1, words.core, reach=EVERYWHERE),
         Lane(noun, anything, 2),
-        Lane(name, several_words, 2, words.head, first_word),
-        Lane(several_words, name, 2, first_word),
-        Lane(words.letters > 0, words.initials > 0, 1, words.letters, words.initials),
-        Lane(words.initials > 0, words.letters > 0, 1, words.initials, words.letters),
+        Lane(name, several_words, 2, words.head, first_word, EVERYWHERE),
+        Lane(several_words, name, 2, first_word, reach=EVERYWHERE),
+        Lane(words.letters > 0, words.initials > 0, 1, words.letters, words.initials, EVERYWHERE),
+        Lane(words.initials > 0, words.letters > 0, 1, words.initials, words.letters, EVERYWHERE),
         Lane(name & singular_animate | definite & person, person & ~p.plural, 4),
         Lane(definite & (p.category > 0), noun, 3, p.category.astype(np.uint64)),
         Lane(definite & (p.category > 0), name, 2, p.category.astype(np.uint64)),

@@ -66,6 +66,7 @@ def read_names(
     bare = ~has_article & (tokens.tag_in("NN JJ VB VBP UH FW RB ADD XX MD"))[head]
     unlisted = (entries.name_gender > 0) | (entries.noun_sense == 0) | mid_sentence
     is_name = tokens.tag_in(NAME_TAGS)[head] | (bare & capital[head] & unlisted)
+    is_name &= capital[head] | ~has_article | (entries.noun_sense == 0)
     is_name &= (tokens.family[head] == 0) & ~mentions.coordination
 
     last = head - (

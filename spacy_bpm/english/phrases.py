@@ -9,7 +9,7 @@ from ..mentions import Mentions, Tables
 from ..tokens import TITLE_CASE
 from .boundaries import choose_boundaries
 from .syntax import EnglishTokens
-from .wordlists import NAME_TAGS, NOUN_TAGS, SUBJECT_DEPS, TITLES, VERB_TAGS
+from .wordlists import CLITICS, NAME_TAGS, NOUN_TAGS, SUBJECT_DEPS, TITLES, VERB_TAGS
 
 _ARGUMENTS = f"{SUBJECT_DEPS} dobj pobj dative poss"
 
@@ -23,6 +23,8 @@ class FullPhrases:
         start[grows], end[grows], certainty[grows] = choose_boundaries(
             tokens, head[grows], coordination[grows], tables["boundaries"]
         )
+        quantified = tokens.word_in("all both")[end] & (tokens.head[end] == head)  # "we all"
+        end += quantified & ~grows
         if tokens.merged.any():  # A Span cannot hold part of a token.
             start = latest(~np.roll(tokens.merged, 1))[start]
             end = np.where(tokens.merged[end - 1], tokens.head[end - 1] + 1, end)
@@ -51,7 +53,7 @@ def find_heads(tokens: EnglishTokens) -> tuple[Ints, Bools]:
     same_entity_next = tokens.entity_number == np.roll(tokens.entity_number, -1)
     ends_name = np.where(own_entity, ~same_entity_next, ~name[head] & ~continues)
     nested_name = name & modifier & ends_name & ~tokens.word_in(TITLES)
-    is_head = (nominal | nested_name) & ~tokens.merged
+    is_head = (nominal | nested_name) & ~tokens.merged & ~tokens.word_in(CLITICS)
 
     conjunct = tokens.dep_in("conj") & ~tokens.tag_in(VERB_TAGS) & (head < np.arange(len(head)))
     later_conjunct = conjunct & is_head[head]

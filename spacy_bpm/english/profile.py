@@ -8,6 +8,7 @@ from ..arrays import Bools, Ints, first_match
 from ..codes import Codebook
 from ..mentions import Mentions, Tables
 from ..natures import ANYTHING, COLLECTIVE, FEMALE, MALE, PERSON, PLURAL, THEY_PERSON, THING
+from .dummy import DUMMIES, dummy_it
 from .lexicon import CATEGORIES, NAME_GENDERS, look_up
 from .names import GENDER_OF_WORD, Names, read_names
 from .quotes import Quotes, read_quotes
@@ -54,7 +55,7 @@ NATURE_OF_FAMILY = FAMILIES.table(
 _NATURE_OF_CATEGORY = CATEGORIES.table(
     {PERSON: "person", THING | COLLECTIVE: "group place object abstract time"}, default=ANYTHING
 )
-_NATURE_OF_GENDER = NAME_GENDERS.table({~FEMALE: "male", ~MALE: "female"}, default=ANYTHING)
+_NATURE_OF_GENDER = NAME_GENDERS.table({MALE: "male", FEMALE: "female"}, default=ANYTHING)
 
 
 @dataclass
@@ -78,6 +79,7 @@ class Profile:
     category: Ints
     sense: Ints
     nature: Ints
+    dummy: Ints
     subject: Ints  # of the mention's clause
     disjoint: Bools  # an object that cannot be that subject
     possessed: Ints  # the phrase that the mention is the possessor of
@@ -132,14 +134,17 @@ def describe(tokens: EnglishTokens, mentions: Mentions, tables: Tables) -> Profi
         (tokens.tag_in("CD DT")[head], 0),
         default=entries.category,
     )
+    dummy = dummy_it(tokens, head) * (family == FAMILIES["it"])
     # An entity recognizer errs too often for its labels to rule anything out.
     doubtful_name = is_name & (category != CATEGORIES["person"]) & ~names.never_person
+    one_entity = tokens.entity_number[mentions.start] == tokens.entity_number[mentions.end - 1]
     nature = first_match(
         size,
+        (dummy == DUMMIES["certain"], 0),
         (is_pronoun, NATURE_OF_FAMILY[family]),
         (doubtful_name, ANYTHING),
         (is_name & names.never_person, THING | COLLECTIVE | PLURAL),
-        (coordination & (tokens.casing[head] > 1), PLURAL | COLLECTIVE),
+        (coordination & one_entity, PLURAL | COLLECTIVE),
         (plural, PLURAL),
         default=_NATURE_OF_CATEGORY[category] & _NATURE_OF_GENDER[gender],
     )
@@ -176,6 +181,7 @@ def describe(tokens: EnglishTokens, mentions: Mentions, tables: Tables) -> Profi
         category=category,
         sense=entries.noun_sense * ~is_pronoun,
         nature=nature,
+        dummy=dummy,
         subject=mention_at[clauses.subject[verb]],
         disjoint=is_object & is_whole & ~reflexive & ~FAMILIES.among(family, "I we you"),
         possessed=np.where(tokens.dep_in("poss")[head], mention_at[governor], -1),

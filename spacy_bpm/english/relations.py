@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Bools, Hashes, Ints, first_match, latest, run_starts
 from ..codes import Buckets, Codebook
-from .columns import FEW, ROLES
+from .columns import ROLES
 from .lexicon import NAME_GENDERS
 from .profile import Profile
 from .wordlists import DEPS
@@ -70,6 +70,7 @@ def pronoun_relations(p: Profile, columns: dict[str, Ints], a: Ints, b: Ints) ->
     fits = (relations["agreement"] != AGREEMENTS["impossible"]) & free
     fits &= (p.plural[a] == p.plural[b]) & ((columns["person"][a]) == (columns["person"][b]))
     same_family = p.family[a] == p.family[b]
+    same_family &= (columns["person"][a] == 0) | (columns["quoted"][a] == columns["quoted"][b])
     return relations | {
         "rank": RANKS(_count_nearer(fits, first)),
         "subjects_between": _count_nearer(

@@ -59,6 +59,7 @@ def read_english(tokens: Tokens) -> EnglishTokens:
     # "US", "IT", "a mine" and the "I" of "Henry I" are no pronouns.
     personal = FAMILIES.among(family, PERSONAL) & ~TAGS.among(tag, "NN NNS NNP NNPS CD")
     demonstrative = (tag == TAGS["DT"]) & ~DEPS.among(dep, "det predet preconj mark advmod")
+    personal |= WORDS.among(word, "'em ’em")
     return EnglishTokens(
         **vars(tokens),
         tag=tag,

@@ -91,6 +91,16 @@ PLACE_PREPOSITIONS = (
     "with behind before around near beside above below beneath under over within about upon "
     "toward towards past of in on between among after"
 )
+# "It is hard to say", "it seems that", "it rained".
+EXTRAPOSING_PREDICATES = (
+    "hard easy easier difficult possible impossible important necessary essential vital crucial "
+    "clear unclear obvious evident true likely unlikely good better best nice great safe useful "
+    "helpful interesting surprising strange odd fair wise wrong rude common rare worth time "
+    "shame pity mistake pleasure honor honour idea late early illegal reasonable okay ok fine"
+)
+SEEMING_VERBS = "seem seems seemed appear appears appeared turns turned happens happened"
+WEATHER_VERBS = "rain rains rained raining snow snows snowed snowing drizzling hailing"
+CLITICS = "n't n’t 's ’s 'm ’m 're ’re 've ’ve 'll ’ll 'd ’d"
 OPENING_QUOTES = "“ `` ‘ ` «"
 CLOSING_QUOTES = "” '' »"
 DOUBLE_QUOTES = "\" “ ” `` '' « »"
@@ -103,6 +113,7 @@ WORDS = Codebook(
             *DETERMINERS.values(),
             *(INDEFINITE_PEOPLE, INDEFINITE_THINGS, MALE_TITLES, FEMALE_TITLES, NEUTRAL_TITLES),
             *(MALE_NOUNS, FEMALE_NOUNS, NAME_SUFFIXES, COMPANY_SUFFIXES, SPEECH_VERBS),
+            *(EXTRAPOSING_PREDICATES, SEEMING_VERBS, WEATHER_VERBS, CLITICS),
             *(PLACE_PREPOSITIONS, OPENING_QUOTES, CLOSING_QUOTES, OTHERS),
         ]
     )

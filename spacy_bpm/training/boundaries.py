@@ -16,7 +16,7 @@ from .gold import gold_spans, heads_within
 
 
 def train_boundaries(
-    docs: Iterable[Doc], prefixes: Sequence[str], *, c: float = 3.0, bits: int = 17
+    docs: Iterable[Doc], prefixes: Sequence[str], *, c: float = 6.0, bits: int = 17
 ) -> Floats:
     """Multinomial logistic regression. A head learns from the first prefix that has its span."""
     optimize = import_extra("scipy.optimize", "Training")

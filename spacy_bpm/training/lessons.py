@@ -38,11 +38,12 @@ def make_lesson(
     if not len(profile):
         return join_lessons([])
     features = resolver.features.pair_features(profile)
-    needs_antecedent = resolver.features.needs_antecedent(profile)
+    is_pronoun = profile.family > 0
+    may_mean_clause = resolver.features.may_mean_clause(profile)
     partial = PARTIAL_KEY in reference.spans
     lessons = []
     for pairs in resolver.pair_blocks(profile):
-        kept, gold = label_pairs(pairs, alignment, needs_antecedent, partial)
+        kept, gold = label_pairs(pairs, alignment, is_pronoun, may_mean_clause, partial)
         place = kept.cumsum() - 1
         # Features count the nearer candidates, so they are computed before any is left out.
         blocks = [
@@ -54,7 +55,7 @@ def make_lesson(
 
 
 def label_pairs(
-    pairs: Pairs, alignment: Alignment, needs_antecedent: Bools, partial: bool
+    pairs: Pairs, alignment: Alignment, is_pronoun: Bools, may_mean_clause: Bools, partial: bool
 ) -> tuple[Bools, Gold]:
     """Which pairs the labels say something about, and what."""
     anaphor, antecedent = pairs
@@ -63,13 +64,14 @@ def label_pairs(
     correct = ~is_null & marked[anaphor] & (chain[anaphor] == chain[antecedent])
     reachable = np.bincount(anaphor, correct, len(chain)) > 0
     correct |= is_null & ~reachable[anaphor]
-    # Where no right candidate is on offer, null is the best choice left. But it must not teach
-    # that a word like "she" starts entities, nor stand in for an antecedent that nobody marked.
+    # A mention whose antecedents were all pruned or never found teaches nothing, since null would
+    # be false. Only where it may stand for a clause, which is no mention, is null the answer.
     if partial:
-        teaches = reachable | marked & ~alignment.has_earlier & ~needs_antecedent
+        # The first marked pronoun of a chain may have an antecedent that nobody marked.
+        teaches = reachable | marked & ~alignment.has_earlier & ~is_pronoun
         kept = teaches[anaphor] & (is_null | marked[antecedent])
     else:
-        kept = ~(needs_antecedent & alignment.has_earlier & ~reachable)[anaphor]
+        kept = (reachable | ~alignment.has_earlier | may_mean_clause)[anaphor]
     entity = np.where(marked, chain, chain.max() + 1 + np.arange(len(chain)))[antecedent]
     entity[is_null] = NULL
     return kept, Gold(run_starts(anaphor[kept]).cumsum() - 1, entity[kept], correct[kept])

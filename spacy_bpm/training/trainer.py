@@ -52,7 +52,7 @@ class Trainer:
                 "The training data has no chain of two or more mentions. Each chain is a span "
                 f"group: doc.spans['{self._prefix}_1'], doc.spans['{self._prefix}_2'] and so on. "
                 f"The data has the keys {sorted(keys)[:5]}. Make it with `spacy-bpm convert`, or "
-                "set `spans_prefix`. (To use the shipped weights, do not call initialize.)"
+                "set `spans_prefix`."
             )
         if n_gold and not unparsed:
             msg.info(

@@ -1,0 +1,109 @@
+"""What the pipe costs in time and memory. Times are CPU seconds, the least of a few runs."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Sequence
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_bpm.component import CoreferenceResolver
+from spacy_bpm.long_text import process_long_text
+
+_START_UP = """
+import json, sys, time, spacy
+start = time.process_time()
+import spacy_bpm.factory  # spacy.load would import it, and so be charged for it.
+imported = time.process_time()
+nlp = spacy.load(sys.argv[1])
+loaded = time.process_time()
+doc = nlp("Anna called Peter because she needed his car. He lent it to her.")
+parsed = time.process_time()
+nlp.add_pipe("bpm_coref")(doc)
+print(json.dumps([imported - start, loaded - imported, time.process_time() - parsed]))
+"""
+
+
+def seconds(work: Callable[[], object], runs: int = 3) -> float:
+    times = []
+    for _ in range(runs):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def relative_time(
+    base: Language, pipe: CoreferenceResolver, texts: Sequence[str], *, batched: bool
+) -> tuple[float, float]:
+    """Microseconds a token for the base pipeline, and for the pipe."""
+    docs = list(base.pipe(texts))
+    scale = 1e6 / sum(map(len, docs))
+    if batched:
+        theirs = seconds(lambda: list(base.pipe(texts)))
+        return theirs * scale, seconds(
+            lambda: list(pipe.pipe(docs, batch_size=base.batch_size))
+        ) * scale
+    theirs = seconds(lambda: [base(text) for text in texts])
+    return theirs * scale, seconds(lambda: [pipe(doc) for doc in docs]) * scale
+
+
+def growth(pipe: CoreferenceResolver, doc: Doc, small: int) -> float:
+    """The time a token of a Doc ten times as long, over that of its ten parts."""
+    parts = [doc[k * small : (k + 1) * small].as_doc() for k in range(10)]
+    whole = doc[: 10 * small].as_doc()
+    return seconds(lambda: pipe(whole)) / seconds(lambda: [pipe(part) for part in parts])
+
+
+def awkward_docs(base: Language, book: Doc, size: int) -> dict[str, Doc]:
+    """Texts on which a careless resolver turns quadratic."""
+    docs = {}
+    for word, tag in [("it", "PRP"), ("Anna", "NNP"), ("dog", "NN")]:
+        docs[f'"{word}" repeated'] = Doc(
+            base.vocab,
+            [word] * size,
+            tags=[tag] * size,
+            deps=["ROOT"] * size,
+            heads=list(range(size)),
+        )
+    flat = book[:size].as_doc()
+    roots = [token.i for token in flat if token.head == token]
+    heads = [token.head.i for token in flat]
+    for root in roots[1:]:
+        heads[root] = roots[0]
+    docs["no sentence breaks"] = Doc(
+        base.vocab,
+        [token.text for token in flat],
+        tags=[token.tag_ for token in flat],
+        deps=[
+            "conj" if token.head == token and token.i != roots[0] else token.dep_ for token in flat
+        ],
+        heads=heads,
+    )
+    return docs
+
+
+def parse_book(nlp: Language, text: str) -> Doc:
+    doc = process_long_text(nlp, text)
+    doc.spans.clear()
+    return doc
+
+
+def peak_megabytes(pipe: CoreferenceResolver, doc: Doc) -> float:
+    """The most that Python and NumPy hold at once during the call, beyond what they held."""
+    tracemalloc.start()
+    pipe(doc)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def start_up(base: str) -> list[float]:
+    """In new processes: importing us, `spacy.load`, and `add_pipe` with the first call."""
+    command = [sys.executable, "-c", _START_UP, base]
+    runs = [json.loads(subprocess.check_output(command)) for _ in range(5)]
+    return [statistics.median(times) for times in zip(*runs, strict=True)]

@@ -1,0 +1,41 @@
+"""Parse the corpora once, and save them as .spacy files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import DocBin
+
+from spacy_bpm.atomic import atomic_path
+from spacy_bpm.formats import Document, to_docs
+
+from . import corpora
+from .running import run
+
+
+def convert(output: Path, data: Path | None = None, base: str = "en_core_web_sm") -> None:
+    """Without --data, convert the sample alone."""
+    nlp = spacy.load(base)
+    sample = list(corpora.marked_texts(corpora.SAMPLE / "train.txt"))
+    if data is None:
+        save(nlp, sample, output / "train.spacy")
+        save(nlp, corpora.marked_texts(corpora.SAMPLE / "dev.txt"), output / "dev.spacy")
+        return
+    save(nlp, corpora.gum(data, "train", open_only=True), output / "train" / "ontogum.spacy")
+    save(nlp, corpora.gap(data, "development"), output / "train" / "gap.spacy")
+    save(nlp, sample, output / "train" / "sample.spacy")
+    save(nlp, corpora.gum(data, "dev", open_only=True), output / "calibration.spacy")
+    for split in ("dev", "test"):
+        save(nlp, corpora.gum(data, split), output / f"{split}.spacy")
+
+
+def save(nlp: Language, documents: Iterable[Document], path: Path) -> None:
+    docs = DocBin(store_user_data=True, docs=to_docs(documents, nlp))
+    with atomic_path(path) as scratch:
+        docs.to_disk(scratch)
+    print(f"{path}: {len(docs)} documents")
+
+
+if __name__ == "__main__":
+    run(convert)

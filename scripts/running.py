@@ -1,0 +1,19 @@
+"""Run a script's function from the command line."""
+
+import sys
+import warnings
+from collections.abc import Callable
+
+import typer
+
+from spacy_bpm.errors import BpmError
+
+
+def run(function: Callable[..., None]) -> None:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(function)
+    warnings.formatwarning = lambda message, *_, **__: f"{message}\n"
+    try:
+        app()
+    except BpmError as error:
+        sys.exit(str(error))

@@ -1,0 +1,42 @@
+"""Score a pipe on Docs that hold gold chains and a parse."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import spacy
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_bpm.component import CoreferenceResolver
+from spacy_bpm.keys import DEFAULT_PREFIX
+from spacy_bpm.metrics import score_coref
+from spacy_bpm.training.corpus import without_gold
+
+SCORE_COLUMNS = ("MUC", "B³", "CEAF-e", "LEA", "CoNLL")
+
+
+def make_pipe(**config: Any) -> CoreferenceResolver:
+    pipe = spacy.blank("en").add_pipe("bpm_coref", config=config)
+    assert isinstance(pipe, CoreferenceResolver)
+    return pipe
+
+
+def predict(pipe: CoreferenceResolver, references: Sequence[Doc]) -> list[Example]:
+    docs = pipe.pipe(without_gold(reference, DEFAULT_PREFIX) for reference in references)
+    return [Example(doc, reference) for doc, reference in zip(docs, references, strict=True)]
+
+
+def conll_f1(pipe: CoreferenceResolver, references: Sequence[Doc]) -> float:
+    return 100 * score_coref(predict(pipe, references))["coref_conll_f"]
+
+
+def score_row(examples: Sequence[Example]) -> list[str]:
+    scores = score_coref(examples)
+    return [f"{100 * scores[f'coref_{m}_f']:.1f}" for m in ("muc", "bcub", "ceafe", "lea", "conll")]
+
+
+def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """In Markdown, ready for the docs."""
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

@@ -1,0 +1,47 @@
+"""Learn the lexicon and the boundary model, which the link weights are then trained on top of."""
+
+from pathlib import Path
+
+import numpy as np
+from spacy.vocab import Vocab
+
+from spacy_bpm.english.feature_set import EnglishFeatures
+from spacy_bpm.errors import BpmError
+from spacy_bpm.formats.docs import DOCUMENT_KEY
+from spacy_bpm.keys import DEFAULT_PREFIX
+from spacy_bpm.store import read_spans
+from spacy_bpm.training.boundaries import train_boundaries
+from spacy_bpm.training.corpus import read_docs
+from spacy_bpm.weights import Weights
+
+from . import corpora
+from .lexicon import build_lexicon
+from .running import run
+
+_TYPED = "gum_entities"
+
+
+def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None:
+    """ONTOGUM is the converted training split. OUTPUT is a weights file with no link weights."""
+    if not (wordnet / "data.noun").is_file():
+        raise BpmError(
+            f"There is no WordNet 3.0 in {wordnet}. Install Debian's wordnet-base, or name "
+            "WordNet's dict folder with --vars.wordnet."
+        )
+    docs = read_docs(ontogum, Vocab())
+    typed = {d.id: d for d in corpora.gum(data, "train", open_only=True, entities=True)}
+    for doc in docs:
+        document = typed[doc.user_data[DOCUMENT_KEY]["id"]]
+        if document.text == doc.text:
+            for number, chain in enumerate(document.chains, 1):
+                spans = (doc.char_span(*mention) for mention in chain)
+                doc.spans[f"{_TYPED}_{number}"] = [span for span in spans if span is not None]
+    mentions = [span for doc in docs for chain in read_spans(doc, _TYPED) for span in chain]
+    tables = build_lexicon(wordnet, corpora.asset(data, "names/ukprocessed.csv"), mentions)
+    tables["boundaries"] = train_boundaries(docs, [DEFAULT_PREFIX, _TYPED])
+    Weights(EnglishFeatures.version, np.zeros(256, dtype=np.float32), tables).save(output)
+    print(f"{output}: {len(tables['lexicon_keys']):,} words, {len(mentions):,} typed mentions")
+
+
+if __name__ == "__main__":
+    run(build_tables)

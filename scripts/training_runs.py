@@ -1,0 +1,25 @@
+"""Train a config with either solver, for the scripts that compare several runs."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+
+from spacy_bpm.training.pipelines import save_pipeline, train_full_batch
+
+CONFIGS = Path(__file__).parent.parent / "configs"
+
+
+def train_config(name: str, overrides: dict[str, Any], output: Path, steps: int = 0) -> str:
+    """With `steps`, by line search. Returns the path to give as `weights`."""
+    path = CONFIGS / f"{name}.cfg"
+    output.mkdir(parents=True, exist_ok=True)
+    if steps:
+        save_pipeline(train_full_batch(path, overrides, steps)[0], output)
+        return str(output)
+    config = spacy.util.load_config(path, overrides=overrides | {"training.eval_frequency": 10**6})
+    train(init_nlp(config), output, stdout=io.StringIO())
+    return str(output / "model-last")
