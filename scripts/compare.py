@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import spacy
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from spacy_bpm.beam import joint_log_probability
 from spacy_bpm.keys import DEFAULT_PREFIX
@@ -29,7 +29,7 @@ OBJECTIVES = [
 
 def compare(corpus: Path, tables: Path, runs: Path = Path("training/compare")) -> None:
     os.environ["WASABI_NO_PRINT"] = "1"
-    dev = read_docs(corpus / "dev.spacy", Vocab())
+    dev = read_docs(corpus / "dev.spacy", spacy.blank("en").vocab)
     paths = {
         "paths.train": str(corpus / "train"),
         "paths.dev": str(corpus / "dev.spacy"),

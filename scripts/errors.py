@@ -4,8 +4,8 @@ import random
 from collections import defaultdict
 from pathlib import Path
 
+import spacy
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from spacy_bpm.candidates import NULL
 from spacy_bpm.component import CoreferenceResolver
@@ -26,7 +26,7 @@ def report_errors(corpus: Path, weights: str = DEFAULT_WEIGHTS, examples: int = 
     """A boundary error is a right link with the wrong bounds at either end."""
     pipe = make_pipe(weights=weights)
     findings: Findings = defaultdict(list)
-    unfound = sum(_judge(pipe, doc, findings) for doc in read_docs(corpus, Vocab()))
+    unfound = sum(_judge(pipe, doc, findings) for doc in read_docs(corpus, spacy.blank("en").vocab))
     rows = [[kind, *(len(findings[kind, outcome]) for outcome in OUTCOMES)] for kind in KINDS]
     print_table("Mentions that are linked, or should be", ["Mention", *OUTCOMES], rows)
     print(f"\nGold mentions that the finder does not propose: {unfound}")
@@ -48,7 +48,8 @@ def _judge(pipe: CoreferenceResolver, reference: Doc, findings: Findings) -> int
 
     def in_context(i: int) -> str:
         start, end = tokens.position[mentions.start[i]], tokens.position[mentions.end[i] - 1] + 1
-        return f"{reference[max(start - 4, 0) : start]} [{reference[start:end]}] {reference[end : end + 3]}"
+        before, after = reference[max(start - 4, 0) : start], reference[end : end + 3]
+        return f"{before} [{reference[start:end]}] {after}"
 
     for i, j in enumerate(pipe._resolver.link(scored, 0).antecedent):
         if j == NULL and not gold.has_earlier[i]:

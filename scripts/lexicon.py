@@ -9,7 +9,7 @@ import numpy as np
 from spacy.strings import get_string_id
 from spacy.tokens import Span
 
-from spacy_bpm.english.lexicon import CATEGORIES, NAME_GENDERS, SENSES, Entries, word_keys
+from spacy_bpm.english.lexicon import CATEGORIES, NAME_GENDERS, SENSES, word_keys
 
 _FIRST_NOUN_FILE = 3
 _CATEGORY_OF_SENSE = {
@@ -43,12 +43,12 @@ def build_lexicon(
     genders = dict(_first_names(names_csv))
 
     words = sorted({*votes, *verbs, *genders})
-    entries = [
-        Entries(
-            category=CATEGORIES[_category(votes[word]) if word in votes else "unknown"],
-            noun_sense=SENSES[_commonest(nouns.get(word))],
-            verb_sense=SENSES[_commonest(verbs.get(word))],
-            name_gender=NAME_GENDERS[genders.get(word, "no first name")],
+    entries = [  # in the order of lexicon.Entries
+        (
+            CATEGORIES[_category(votes[word]) if word in votes else "unknown"],
+            SENSES[_commonest(nouns.get(word))],
+            SENSES[_commonest(verbs.get(word))],
+            NAME_GENDERS[genders.get(word, "no first name")],
         )
         for word in words
     ]

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import numpy as np
+import spacy
 from matplotlib.figure import Figure
-from spacy.vocab import Vocab
 
 from spacy_bpm.atomic import atomic_path
 from spacy_bpm.metrics import score_coref
@@ -21,7 +21,7 @@ _LINES = {
 
 
 def plot_margin(corpus: Path, output: Path) -> None:
-    docs = read_docs(corpus, Vocab())
+    docs = read_docs(corpus, spacy.blank("en").vocab)
     margins = np.arange(-0.5, 2.01, 0.25).tolist()
     scores = [score_coref(predict(make_pipe(margin=margin), docs)) for margin in margins]
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from spacy.vocab import Vocab
+import spacy
 
 from spacy_bpm.english.feature_set import EnglishFeatures
 from spacy_bpm.errors import BpmError
@@ -28,7 +28,7 @@ def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None
             f"There is no WordNet 3.0 in {wordnet}. Install Debian's wordnet-base, or name "
             "WordNet's dict folder with --vars.wordnet."
         )
-    docs = read_docs(ontogum, Vocab())
+    docs = read_docs(ontogum, spacy.blank("en").vocab)
     typed = {d.id: d for d in corpora.gum(data, "train", open_only=True, entities=True)}
     for doc in docs:
         document = typed[doc.user_data[DOCUMENT_KEY]["id"]]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from spacy.language import Language
@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
+from thinc.types import Floats1d
 
 from .arrays import Floats
 from .errors import BpmError
@@ -190,7 +191,7 @@ class CoreferenceResolver(TrainablePipe):
                 f"pipe's `features` are {self._resolver.features.version!r}. Configure the "
                 "matching feature set (upgrade spacy-bpm if it has none), or retrain."
             )
-        self.model.set_param("W", weights.links)
+        self.model.set_param("W", cast(Floats1d, weights.links))
         self._loaded, self._trainer = weights, None
 
     @property
@@ -209,6 +210,11 @@ class CoreferenceResolver(TrainablePipe):
         return self._resolver.score(docs, self._weights.tables, hints, self._speakers_key)
 
     def _check_parsed(self, doc: Doc) -> None:
+        if len(doc) and not doc[0].lower:
+            raise BpmError(
+                "This Doc has a bare Vocab, so its words have no lower-case forms. Load it with "
+                "the pipeline's: DocBin().from_disk(path).get_docs(nlp.vocab)."
+            )
         for attribute, component in [("DEP", "parser"), ("TAG", "tagger")]:
             if not doc.has_annotation(attribute) and doc.text.strip():
                 raise BpmError(

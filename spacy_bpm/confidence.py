@@ -33,12 +33,14 @@ def link_log_odds(pairs: Pairs, scores: Floats, links: Links) -> Floats:
 def calibration_inputs(
     log_odds: Floats, certainty: Floats, links: Links, kind: Ints, n_kinds: int
 ) -> Floats:
-    """A row a mention: its odds, its and its antecedent's boundaries, and its kind of link."""
-    inputs = np.zeros((len(kind), 2 + 2 * n_kinds))
+    """A row a mention: its odds and boundaries, and for its kind a slope and two intercepts."""
+    rows = np.arange(len(kind))
+    inputs = np.zeros((len(kind), 2 + 3 * n_kinds))
     inputs[:, 0] = log_odds
     inputs[:, 1] = certainty * certainty[links.antecedent] - 1
+    inputs[rows, 2 + kind] = log_odds
     by_rule = links.pair < 0
-    inputs[np.arange(len(kind)), 2 + kind + n_kinds * by_rule] = 1
+    inputs[rows, 2 + kind + n_kinds * (1 + by_rule)] = 1
     return inputs
 
 

@@ -61,7 +61,7 @@ class Tokens:
 
 
 def read_tokens(docs: Sequence[Doc]) -> Tokens:
-    parts = [_BLANK_ROWS]
+    parts: list[Any] = [_BLANK_ROWS]
     for doc in docs:
         parts += [doc.to_array(_ATTRS).reshape(-1, len(_ATTRS)), _BLANK_ROWS]
     table = np.concatenate(parts).T

@@ -39,3 +39,14 @@ def nlp():
     pipeline = spacy.load("en_core_web_sm")
     pipeline.add_pipe("bpm_coref")
     return pipeline
+
+
+@pytest.fixture(scope="session")
+def resolver(base):
+    """Makes a function from a text or Doc to its resolved Doc, under the given config."""
+
+    def make(**config):
+        pipe = spacy.blank("en", vocab=base.vocab).add_pipe("bpm_coref", config=config)
+        return lambda text: pipe(base(text))
+
+    return make

@@ -2,7 +2,7 @@
 
 from scripts.markup import parse_markup, read_cases
 
-__all__ = ["marked_doc", "parse_markup", "read_cases"]
+__all__ = ["chains", "marked_doc", "parse_markup", "read_cases"]
 
 
 def marked_doc(nlp, markup, prefix="coref_clusters"):
@@ -14,3 +14,7 @@ def marked_doc(nlp, markup, prefix="coref_clusters"):
         assert None not in spans, f"a mention is off the token boundaries in {markup!r}"
         doc.spans[f"{prefix}_{number}"] = spans
     return doc
+
+
+def chains(doc):
+    return [[span.text for span in chain] for chain in doc._.bpm_chains]

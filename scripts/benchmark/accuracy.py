@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -32,7 +33,7 @@ def gap_f1(documents: Sequence[Document], docs: Iterable[Doc]) -> dict[str, floa
     counts: dict[str, Counter] = {key: Counter() for key in ("overall", "feminine", "masculine")}
     for document, doc in zip(documents, docs, strict=True):
         marked = {
-            label: (doc.char_span(start, end, alignment_mode="expand"), number)
+            label: (cast(Span, doc.char_span(start, end, alignment_mode="expand")), number)
             for number, chain in enumerate(document.chains)
             for start, end, label in chain
         }

@@ -23,6 +23,8 @@ class FullPhrases:
         start[grows], end[grows], certainty[grows] = choose_boundaries(
             tokens, head[grows], coordination[grows], tables["boundaries"]
         )
+        titled = tokens.word_in(TITLES)[start - 1] & (tokens.head[start - 1] == head)
+        start -= titled & grows & (tokens.left_edge[head] == start - 1) & (start == head)
         quantified = tokens.word_in("all both")[end] & (tokens.head[end] == head)  # "we all"
         end += quantified & ~grows
         if tokens.merged.any():  # A Span cannot hold part of a token.

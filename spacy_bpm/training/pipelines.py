@@ -1,6 +1,7 @@
 """Load, train and save whole pipelines for the training commands."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def train_full_batch(
     weights, values = descend(
         lesson, pipe._objective, pipe._weights.links, steps=steps, progress=True
     )
-    pipe.model.set_param("W", weights)
+    pipe._adopt(replace(pipe._weights, links=weights))
     return nlp, values
 
 

@@ -1,0 +1,48 @@
+import pytest
+from markup import chains
+
+from spacy_bpm import BpmError
+
+
+@pytest.fixture(scope="module")
+def mentions(resolver):
+    resolve = resolver(singletons=True)
+    return lambda text: {mention for chain in chains(resolve(text)) for mention in chain}
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("The owner of the shop smiled.", {"The owner of the shop", "the shop"}),
+        ("The engineer who fixed the lift left.", {"The engineer who fixed the lift", "the lift"}),
+        ("Ivo's bike lost its bell.", {"Ivo's", "Ivo's bike", "its", "its bell"}),
+        ("Priya and Tom sang.", {"Priya and Tom", "Priya", "Tom"}),
+        ("The Hong Kong election ended.", {"The Hong Kong election", "Hong Kong"}),
+        ("This is good.", {"This"}),
+        ("Mr. Bennet read a book.", {"Mr. Bennet", "a book"}),
+    ],
+)
+def test_default_finder(mentions, text, wanted):
+    assert mentions(text) == wanted
+
+
+def test_the_default_finder_starts_from_the_noun_chunks(base, resolver):
+    text = "After the storm, two neighbours gave Ana a ladder, and she mended the roof of her shed."
+    doc = resolver(singletons=True)(text)
+    assert all(chunk._.bpm_chain is not None for chunk in doc.noun_chunks)
+
+
+def test_noun_chunks_as_they_are(resolver):
+    resolve = resolver(mentions={"@misc": "spacy_bpm.NounChunks.v1"}, singletons=True)
+    doc = resolve("The owner of the shop lost her keys. She sighed.")
+    assert chains(doc) == [["The owner", "She"], ["the shop"], ["her keys"]]
+
+
+def test_supplied_spans(base, resolver):
+    resolve = resolver(mentions={"@misc": "spacy_bpm.SuppliedSpans.v1", "key": "mine"})
+    doc = base.make_doc("Anna  called Peter because she needed his car.")
+    doc.spans["mine"] = [doc[5:6], doc[0:2], doc[0:1], doc[1:2], doc[3:3]]
+    assert chains(resolve(doc)) == [["Anna", "she"]]
+    assert resolve("")._.bpm_chains == []
+    with pytest.raises(BpmError, match=r"doc.spans\['mine'\]"):
+        resolve("Anna left.")
