@@ -93,6 +93,9 @@ def test_a_name_in_apposition_finds_its_chain(base):
         ("{She|1} runs. {Her|1} knees ache.", "She", "She"),
         ("{Mr. Hall|1} left. " * 21 + "{Ann Hall|1} fell.", "Mr. Hall", "Mr. Hall"),
         ("{Ada Roy|1} left. We like {Ada Roy of Leeds|1}.", "Ada Roy", "Ada Roy"),
+        ("{Mr. Dunn|1} left. We like {rich old Mr. Dunn|1}.", "Mr. Dunn", "Mr. Dunn"),
+        ("{BROOKE|1} left. We like {Miss Brooke|1}.", "Miss Brooke", "Miss Brooke"),
+        ("{Gogh|1} left. We like {Theo van Gogh|1}.", "Theo van Gogh", "Theo van Gogh"),
         ("{Tom|1} left. {Tom|1} ran. {Sir James Hall|1} fell.", "Tom", "Tom"),
         (
             "{BBC|1} is {British Broadcasting Corporation|1}.",

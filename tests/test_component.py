@@ -56,7 +56,9 @@ def test_batches_equal_single_calls(nlp, expected, options):
     assert [links(doc) for doc in nlp.pipe(TEXTS, **options)] == expected
 
 
-WORDS = "Anna Mr. Dunn he she it I you they the dog 's and , . \" ( ) said saw WHO \n \n\n".split(" ")
+WORDS = "Anna Mr. Dunn he she it I you they the dog 's and , . \" ( ) said saw WHO \n \n\n".split(
+    " "
+)
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=14).map(" ".join), max_size=4))
@@ -91,7 +93,7 @@ def test_predict_changes_nothing_and_a_second_run_replaces(base, nlp, resolver):
 
 def test_a_wider_margin_gives_fewer_links(resolver):
     text = " ".join(TEXTS)
-    counts = [sum(map(len, chains(resolver(margin=m)(text)))) for m in (0, 1, float("inf"))]
+    counts = [sum(map(len, chains(resolver(margin=m)(text)))) for m in (0, 1, 1000)]
     assert counts[0] > counts[1] > counts[2] == 0
 
 
@@ -108,7 +110,10 @@ def test_decoders_and_candidates(resolver, decoder, candidates):
         decoder={"@misc": f"spacy_bpm.{decoder}Decoder.v1"},
         candidates={"@misc": f"spacy_bpm.{candidates}Candidates.v1"},
     )
-    assert chains(resolve("Maria phoned Tom because she missed him.")) == [["Maria", "she"], ["Tom", "him"]]
+    assert chains(resolve("Maria phoned Tom because she missed him.")) == [
+        ["Maria", "she"],
+        ["Tom", "him"],
+    ]
 
 
 @pytest.mark.parametrize("name", ["en_core_web_md", "en_core_web_lg"])
@@ -126,9 +131,15 @@ def test_a_tagger_and_a_parser_are_enough(nlp):
 
 @pytest.mark.parametrize("merger", ["merge_entities", "merge_noun_chunks"])
 def test_after_merging(base, nlp, merger):
-    doc = base("Helen Marsh met Peter Dunn in Oslo. Marsh thanked him. She bought a red boat and sailed it.")
+    doc = base(
+        "Helen Marsh met Peter Dunn in Oslo. Marsh thanked him. She bought a red boat and sailed it."
+    )
     doc = nlp.get_pipe("bpm_coref")(getattr(spacy.pipeline, merger)(doc))
-    assert chains(doc) == [["Helen Marsh", "Marsh", "She"], ["Peter Dunn", "him"], ["a red boat", "it"]]
+    assert chains(doc) == [
+        ["Helen Marsh", "Marsh", "She"],
+        ["Peter Dunn", "him"],
+        ["a red boat", "it"],
+    ]
 
 
 @pytest.mark.parametrize("missing", ["parser", "tagger"])

@@ -44,7 +44,9 @@ def test_vetoes_rules_and_names(nlp, explain):
 def test_tables(nlp, explain):
     explanation = explain(nlp(TEXT)[4:5])
     assert "* 'Maria' at 0" in str(explanation) and "(new entity)" in str(explanation)
-    assert len(str(explanation.candidates[0]).splitlines()) > len(explanation.candidates[0].features)
+    assert len(str(explanation.candidates[0]).splitlines()) > len(
+        explanation.candidates[0].features
+    )
 
 
 def test_a_hint_has_a_share(base):

@@ -74,12 +74,21 @@ def test_swapping_hints_swaps_links(resolver, a, b):
 
 def test_a_hint_ignores_case_and_covers_the_surname(resolver):
     resolve = resolver(pronouns={"she": ["JAMES okoro"]})
-    assert chains(resolve("Okoro met Peter. She waved. He did not.")) == [["Okoro", "She"], ["Peter", "He"]]
+    assert chains(resolve("Okoro met Peter. She waved. He did not.")) == [
+        ["Okoro", "She"],
+        ["Peter", "He"],
+    ]
 
 
 def test_it_and_they_hints(resolver):
-    assert chains(resolver(pronouns={"it": ["Alexa"]})("Alexa woke Maria. It beeped at her.")) == [["Alexa", "It"], ["Maria", "her"]]
-    assert chains(resolver(pronouns={"they": ["Sarah"]})("Sarah met Tom. They thanked him.")) == [["Sarah", "They"], ["Tom", "him"]]
+    assert chains(resolver(pronouns={"it": ["Alexa"]})("Alexa woke Maria. It beeped at her.")) == [
+        ["Alexa", "It"],
+        ["Maria", "her"],
+    ]
+    assert chains(resolver(pronouns={"they": ["Sarah"]})("Sarah met Tom. They thanked him.")) == [
+        ["Sarah", "They"],
+        ["Tom", "him"],
+    ]
 
 
 def test_a_docs_hints_win_and_stay_its_own(base, resolver):

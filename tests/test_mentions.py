@@ -18,12 +18,18 @@ def mentions(resolver):
         ("Ivo's bike lost its bell.", {"Ivo's", "Ivo's bike", "its", "its bell"}),
         ("Priya and Tom sang.", {"Priya and Tom", "Priya", "Tom"}),
         ("The Hong Kong election ended.", {"The Hong Kong election", "Hong Kong"}),
+        ("Helen met Peter Dunn in Oslo.", {"Helen", "Peter Dunn", "Oslo"}),
         ("This is good.", {"This"}),
         ("Mr. Bennet read a book.", {"Mr. Bennet", "a book"}),
     ],
 )
 def test_default_finder(mentions, text, wanted):
     assert mentions(text) == wanted
+
+
+def test_a_mention_cuts_neither_a_name_nor_a_quotation(mentions):
+    found = mentions('Acme Ltd (the "Supplier") sells valves.')
+    assert found == {'Acme Ltd (the "Supplier")', 'the "Supplier"', "valves"}
 
 
 def test_the_default_finder_starts_from_the_noun_chunks(base, resolver):

@@ -57,7 +57,9 @@ def test_a_job_title_says_nothing_of_gender(nlp, job):
 
 
 def test_no_chain_holds_he_and_she(nlp):
-    doc = nlp("The doctor arrived. He sat. She stood. Kim waved. She smiled, and he frowned at her.")
+    doc = nlp(
+        "The doctor arrived. He sat. She stood. Kim waved. She smiled, and he frowned at her."
+    )
     genders = [{m.lower() for m in chain} & {"he", "she"} for chain in chains(doc)]
     assert {"he"} in genders and {"she"} in genders and {"he", "she"} not in genders
 
@@ -75,13 +77,33 @@ def test_a_character_returns_after_fifty_pages(base, nlp):
     assert doc[4]._.bpm_chain is None  # "the door" does not reach that far
 
 
+def test_a_surname_returns_after_fifty_pages(base, nlp):
+    filler = base("Rain fell on the hills. A farmer counted sheep, and he slept. " * 10)
+    opening, ending = base("Mr. Lydgate left. "), base("Then Lydgate said that he was tired.")
+    doc = nlp.get_pipe("bpm_coref")(Doc.from_docs([opening, *[filler] * 120, ending]))
+    assert chains(doc)[0] == ["Mr. Lydgate", "Lydgate", "he"]
+
+
+def test_sisters_stay_apart(nlp):
+    doc = nlp("Miss Brooke rose. Dorothea smiled. Miss Brooke sat. Celia laughed at Dorothea.")
+    assert doc[-2]._.bpm_chain == doc[4]._.bpm_chain != doc[-5]._.bpm_chain
+
+
+def test_i_is_not_you(nlp):
+    assert chains(nlp("I tried twice. Can you help me?")) == [["I", "me"]]
+
+
 def test_one_doubtful_mention_does_not_split_a_name(nlp):
     doc = nlp("Rosamond sang. She thanked Rosamond. Later Rosamond slept.")
-    assert {doc.char_span(*m.span())._.bpm_chain.id for m in re.finditer("Rosamond", doc.text)} == {1}
+    assert {doc.char_span(*m.span())._.bpm_chain.id for m in re.finditer("Rosamond", doc.text)} == {
+        1
+    }
 
 
 @pytest.mark.parametrize(("word", "tag"), [("it", "PRP"), ("Anna", "NNP"), ("dog", "NN")])
 def test_candidates_are_bounded_when_a_word_repeats(nlp, word, tag):
     size = 3000
-    doc = Doc(nlp.vocab, [word] * size, tags=[tag] * size, deps=["ROOT"] * size, heads=list(range(size)))
+    doc = Doc(
+        nlp.vocab, [word] * size, tags=[tag] * size, deps=["ROOT"] * size, heads=list(range(size))
+    )
     assert 1 < len(nlp.get_pipe("bpm_coref").explain(doc[-1:]).candidates) < 30

@@ -32,9 +32,13 @@ def fresh(base, **config):
 
 
 @pytest.mark.parametrize("objective", ["MaxMargin", "LatentMaxMargin", "MaxAntecedent"])
-@pytest.mark.parametrize("optimizer", [lambda: AdaGrad(0.1, 1.0), lambda: None], ids=["ada", "adam"])
+@pytest.mark.parametrize(
+    "optimizer", [lambda: AdaGrad(0.1, 1.0), lambda: None], ids=["ada", "adam"]
+)
 def test_overfit_save_and_load(base, tmp_path, objective, optimizer):
-    nlp, _ = fresh(base, objective={"@misc": f"spacy_bpm.{objective}.v1", "c": 0.01}, model={"bits": 14})
+    nlp, _ = fresh(
+        base, objective={"@misc": f"spacy_bpm.{objective}.v1", "c": 0.01}, model={"bits": 14}
+    )
     examples = examples_of(base, ODD)
     sgd = optimizer() or nlp.create_optimizer()
     nlp.initialize(lambda: examples)
@@ -94,7 +98,9 @@ def test_get_loss_at_zero_weights(base):
 
 def test_training_reports_its_reach(base, capsys):
     nlp, _ = fresh(base)
-    nlp.initialize(lambda: examples_of(base, ["Prices {rose|1}. {That|1} hurt {us|2} and {our|2} firm."]))
+    nlp.initialize(
+        lambda: examples_of(base, ["Prices {rose|1}. {That|1} hurt {us|2} and {our|2} firm."])
+    )
     assert "reaches 3 of 4 gold mentions" in capsys.readouterr().out
 
 
@@ -116,7 +122,10 @@ def taught(base, markup, partial):
     if partial:
         example.reference.spans[PARTIAL_KEY] = [example.reference[:]]
     gold = fresh(base)[1]._training.lesson([example]).gold
-    return [(int((gold.anaphor == i).sum()), bool(gold.correct[gold.anaphor == i][0])) for i in np.unique(gold.anaphor)]
+    return [
+        (int((gold.anaphor == i).sum()), bool(gold.correct[gold.anaphor == i][0]))
+        for i in np.unique(gold.anaphor)
+    ]
 
 
 def test_what_is_unmarked_in_partial_data_is_unknown(base):

@@ -63,7 +63,17 @@ def test_the_same_seed_gives_the_same_weights(demo):
 
 def test_line_search_then_calibration_then_beam(demo, base):
     folder, _ = demo
-    python(folder, "spacy_bpm", "descend", "configs/paper_2005.cfg", "-o", "full", "--steps", "20", *PATHS)
+    python(
+        folder,
+        "spacy_bpm",
+        "descend",
+        "configs/paper_2005.cfg",
+        "-o",
+        "full",
+        "--steps",
+        "20",
+        *PATHS,
+    )
     python(folder, "spacy_bpm", "calibrate", "full", "corpus/demo/train.spacy")
     python(folder, "spacy", "assemble", "configs/beam.cfg", "beam", "--paths.weights", "full")
     doc = spacy.load(folder / "beam")(base("Tom lost his hat."))
@@ -93,7 +103,9 @@ def test_gap_validation(nlp, data_dir):
 
 def test_winobias(base, data_dir):
     pro, anti = (
-        accuracy.winobias_accuracy(predict(make_pipe(), list(to_docs(corpora.winobias(data_dir, s), base))))
+        accuracy.winobias_accuracy(
+            predict(make_pipe(), list(to_docs(corpora.winobias(data_dir, s), base)))
+        )
         for s in ("pro", "anti")
     )
     assert min(pro, anti) >= 55 and abs(pro - anti) <= 5
@@ -101,7 +113,10 @@ def test_winobias(base, data_dir):
 
 def test_no_non_commercial_genre_is_trained_on(data_dir):
     genres = {corpora.genre_of(d.id) for d in corpora.gum(data_dir, "train", open_only=True)}
-    assert sorted(genres) == "academic bio conversation court interview news speech textbook vlog voyage".split()
+    assert (
+        sorted(genres)
+        == "academic bio conversation court interview news speech textbook vlog voyage".split()
+    )
 
 
 def test_lexicon(data_dir):
@@ -112,7 +127,9 @@ def test_lexicon(data_dir):
     def entries(words):
         return look_up(tables, np.array([get_string_id(word) for word in words.split()], "uint64"))
 
-    categories = [CATEGORIES.names[code] for code in entries("nurses cook mice committee qzx").category]
+    categories = [
+        CATEGORIES.names[code] for code in entries("nurses cook mice committee qzx").category
+    ]
     assert categories == ["person", "person", "animal", "group", "unknown"]
     genders = [NAME_GENDERS.names[code] for code in entries("maria peter table").name_gender]
     assert genders == ["female", "male", "no first name"]
@@ -125,4 +142,6 @@ def test_boundaries_follow_the_data(base, tmp_path, resolver):
     weights.tables = {**weights.tables, "boundaries": train_boundaries(docs, [DEFAULT_PREFIX])}
     weights.save(tmp_path / "w.npz")
     assert chains(resolver(singletons=True)(text))[0] == ["The owner of the shop"]
-    assert chains(resolver(singletons=True, weights=str(tmp_path / "w.npz"))(text))[0] == ["The owner"]
+    assert chains(resolver(singletons=True, weights=str(tmp_path / "w.npz"))(text))[0] == [
+        "The owner"
+    ]

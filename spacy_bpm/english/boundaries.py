@@ -117,13 +117,14 @@ class EdgeFinder:
         highest = np.stack([heads, right + 2], axis=1).ravel()
         choice, word = expand_ranges(lowest, highest + 1 - lowest)
         owner, at_end = choice >> 1, (choice & 1) == 1
-        beyond = (word < left[owner]) | (word > right[owner])
         plausible = np.where(at_end, self.can_end[word], self.can_start[word])
-        plausible &= ~beyond | self.may_extend[word] & (word < conjunct[owner])
+        edge = word.clip(left[owner], right[owner])
+        between = np.where(abs(word - edge) > 1, (word + edge) // 2, word)
+        bridged = self.may_extend[word] & self.may_extend[between]
+        plausible &= (word == edge) | bridged & (word < conjunct[owner])
         plausible &= t.sentence[word] == t.sentence[heads[owner]]
-        keep = (plausible | (word == np.where(at_end, nearest_end[owner], heads[owner]))).nonzero()[
-            0
-        ]
+        plausible |= word == np.where(at_end, nearest_end[owner], heads[owner])
+        keep = plausible.nonzero()[0]
         choice, word, owner, at_end = choice[keep], word[keep], owner[keep], at_end[keep]
 
         head = heads[owner]

@@ -9,7 +9,7 @@ from ..mentions import Mentions, Tables
 from ..tokens import TITLE_CASE
 from .boundaries import choose_boundaries
 from .syntax import EnglishTokens
-from .wordlists import CLITICS, NAME_TAGS, NOUN_TAGS, SUBJECT_DEPS, TITLES, VERB_TAGS
+from .wordlists import CLITICS, ENTITIES, NAME_TAGS, NOUN_TAGS, SUBJECT_DEPS, TITLES, VERB_TAGS
 
 _ARGUMENTS = f"{SUBJECT_DEPS} dobj pobj dative poss"
 
@@ -23,14 +23,37 @@ class FullPhrases:
         start[grows], end[grows], certainty[grows] = choose_boundaries(
             tokens, head[grows], coordination[grows], tables["boundaries"]
         )
+        start = np.where(grows, _name_starts(tokens)[start], start)
         titled = tokens.word_in(TITLES)[start - 1] & (tokens.head[start - 1] == head)
         start -= titled & grows & (tokens.left_edge[head] == start - 1) & (start == head)
         quantified = tokens.word_in("all both")[end] & (tokens.head[end] == head)  # "we all"
         end += quantified & ~grows
+        end = np.where(_is_named_in_full(tokens, head) & ~coordination, head + 1, end)
+        end += grows & _leaves_a_quote_open(tokens, start, end)
         if tokens.merged.any():  # A Span cannot hold part of a token.
             start = latest(~np.roll(tokens.merged, 1))[start]
             end = np.where(tokens.merged[end - 1], tokens.head[end - 1] + 1, end)
         return Mentions(start, end, head, coordination, certainty).in_order()
+
+
+def _name_starts(tokens: EnglishTokens) -> Ints:
+    """For each word, where its run of a name's words begins: "Ltd" is no mention of its own."""
+    in_name = tokens.tag_in(NAME_TAGS) & (tokens.entity > 0)
+    leads_on = in_name & tokens.dep_in("compound")
+    leads_on &= tokens.entity_number == np.roll(tokens.entity_number, -1)
+    return latest(~(np.roll(leads_on, 1) & in_name))
+
+
+def _is_named_in_full(tokens: EnglishTokens, head: Ints) -> Bools:
+    """In "met Peter Dunn in Oslo", parsers often hang on the person what belongs to the verb."""
+    person = tokens.entity[head] == ENTITIES["PERSON"]
+    follows = tokens.tag_in("IN") & ~tokens.word_in("of") & (tokens.entity == 0)
+    return person & follows[head + 1]
+
+
+def _leaves_a_quote_open(tokens: EnglishTokens, start: Ints, end: Ints) -> Bools:
+    opened = (tokens.tag_in("``").astype(np.intp) - tokens.tag_in("''")).cumsum()
+    return (opened[end - 1] > opened[start - 1]) & tokens.tag_in("''")[end]
 
 
 def find_heads(tokens: EnglishTokens) -> tuple[Ints, Bools]:

@@ -1,15 +1,16 @@
 """The rules of English that keep a chain consistent."""
 
-from itertools import pairwise
-
 import numpy as np
 
-from ..arrays import Ints, group_ids, run_starts
+from ..arrays import Ints, run_starts
 from ..constraints import Apart, Constraints, Tie
 from ..natures import ANYTHING, PERSON
 from .lexicon import CATEGORIES
+from .namesakes import Namesakes
 from .profile import FORMS, Profile
 from .wordlists import FAMILIES
+
+_SENTENCES_IN_A_TURN = 3
 
 
 def english_constraints(p: Profile, consistent: bool) -> Constraints:
@@ -17,55 +18,36 @@ def english_constraints(p: Profile, consistent: bool) -> Constraints:
         counts = p.hinted | (p.family > 0) & (np.bincount(p.doc, p.hinted) > 0)[p.doc]
         nothing = np.zeros(len(p), dtype=np.uint64)
         return Constraints(np.where(counts, p.nature, ANYTHING), nothing, nothing, nothing)
-    names = p.names
-    named_person = names.is_name & CATEGORIES.among(p.category, "person maybe-person")
-    full_name = named_person & names.known_first_name & (names.first < names.last)
+    named_person = p.names.is_name & CATEGORIES.among(p.category, "person maybe-person")
+    namesakes = Namesakes(p)
     possessor = (p.possessed >= 0).nonzero()[0]
     bound = (p.disjoint & (p.subject >= 0)).nonzero()[0]
     conjunct = (p.mentions.head[1:] == p.mentions.head[:-1]).nonzero()[0]
     return Constraints(
         nature=p.nature,
-        first_name=p.tokens.lower[names.first] * full_name,
+        first_name=namesakes.first_names(),
         modifiers=(p.wording.before | p.wording.numbers) * ~named_person,
         head_word=p.wording.head,
         apart=[
             Apart(possessor, p.possessed[possessor], "a phrase is not its own possessor"),
             Apart(bound, p.subject[bound], "an object that means the subject is reflexive"),
             Apart(conjunct + 1, conjunct, "a coordination is not one of its parts"),
+            Apart(*_speaker_and_listener(p), '"I" and "you" in one turn are two people'),
         ],
-        ties=_repeated_names(p) + _quoted_speakers(p),
+        ties=namesakes.ties() + _quoted_speakers(p),
     )
 
 
-def _repeated_names(p: Profile) -> list[Tie]:
-    """A person's name means one person throughout, so that one wrong link cannot split a book."""
-    names, t = p.names, p.tokens
-    head = p.mentions.head
-    named = (
-        (p.form == FORMS["name"]) & ~t.dep_in("compound nmod amod appos attr oprd")[head]
-    ).nonzero()[0]
-    if len(named) < 2:
-        return []
-    first, last, doc = t.lower[names.first[named]], t.lower[names.last[named]], p.doc[named]
-    group = group_ids(p.wording.core[named], doc)
-    is_person = CATEGORIES.among(p.category[named], "person maybe-person")
-    mostly_person = 3 * np.bincount(group, is_person) >= np.bincount(group)
-    # "Smith" is left to the scores where there are two full names with "Smith" in them.
-    word = group_ids(np.concatenate([first, last]), np.tile(doc, 2)).reshape(2, -1)
-    full = (first != last) & is_person
-    pairs = np.unique(word[0, full] * word.size + word[1, full])
-    bearers = np.bincount(np.concatenate(np.divmod(pairs, word.size)), minlength=word.size)
-    clear = (first != last) | names.titled[named] | (bearers[word[1]] < 2)
-    tied = (mostly_person & (np.bincount(group) > 1))[group] & clear
-    order = group[tied].argsort(kind="stable")
-    members, bounds = (
-        named[tied][order].tolist(),
-        run_starts(group[tied][order]).nonzero()[0].tolist(),
-    )
-    return [
-        Tie(members[low:high], "the same name", False, members[low])
-        for low, high in pairwise([*bounds, len(members)])
-    ]
+def _speaker_and_listener(p: Profile) -> tuple[Ints, Ints]:
+    """Each "I" or "you" with the next of them, where that is the other one and said with it."""
+    pronouns = FAMILIES.among(p.family, "I you").nonzero()[0]
+    a, b = pronouns[:-1], pronouns[1:]
+    t, first, second = p.tokens, p.mentions.head[a], p.mentions.head[b]
+    together = (t.paragraph[first] == t.paragraph[second]) & (p.doc[a] == p.doc[b])
+    together &= p.quotes.opening[first] == p.quotes.opening[second]
+    together &= t.sentence[second] - t.sentence[first] <= _SENTENCES_IN_A_TURN
+    together &= p.family[a] != p.family[b]
+    return a[together], b[together]
 
 
 def _quoted_speakers(p: Profile) -> list[Tie]:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Set
 from spacy.tokens import Span
 
 from .names import POSSESSIVE_END, Kind, Phrase, phrase_of
-from .words import PREPOSITIONS, TITLES
+from .words import PREPOSITIONS, TITLES, word_set
 
 RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.
+_PARTICLES = word_set("of for and the on de la le du da di del van von der den al el bin ibn")
 
 
 def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phrase]:
@@ -36,11 +37,16 @@ def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phra
         if _spells_out(name.text, usual.text)
         and (i <= place or counts[name.text] * RAREST_NAME >= counts[usual.text])
     ]
-    return max(fuller, key=lambda name: len(name_words(name[1].text) - TITLES))
+    return max(fuller, key=lambda name: _fullness(name[1].text))
 
 
 def name_words(name: str) -> set[str]:
     return set(re.findall(r"\w+", name.lower())) - {"the"}
+
+
+def _fullness(name: str) -> tuple[int, int, bool]:
+    words = name_words(name)
+    return len(words - TITLES), len(words), not name.isupper()
 
 
 def _spells_out(full: str, short: str) -> bool:
@@ -51,6 +57,11 @@ def _spells_out(full: str, short: str) -> bool:
         return False
     if len(short_words) > 1 and (full_words - short_words) & PREPOSITIONS:
         return False  # "Ada Roy of Leeds" describes; it does not spell out.
+    added = [
+        word for word in full.split() if word.islower() and not name_words(word) <= short_words
+    ]
+    if set(added) - _PARTICLES:
+        return False  # So does "rich old Mr. Dunn".
     initials = "".join(word[0] for word in full.split() if word[0].isupper() and word != "The")
     letters = re.sub(r"^[Tt]he |\.", "", short)
     return short_words - TITLES <= full_words or (len(letters) > 1 and initials.startswith(letters))
