@@ -56,9 +56,8 @@ def test_batches_equal_single_calls(nlp, expected, options):
     assert [links(doc) for doc in nlp.pipe(TEXTS, **options)] == expected
 
 
-WORDS = "Anna Mr. Dunn he she it I you they the dog 's and , . \" ( ) said saw WHO \n \n\n".split(
-    " "
-)
+SPACED = "Anna Mr. Dunn he she it I you they the dog 's and , . \" ( ) said saw WHO"
+WORDS = [*SPACED.split(), "\n", "\n\n"]
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=14).map(" ".join), max_size=4))
@@ -132,7 +131,8 @@ def test_a_tagger_and_a_parser_are_enough(nlp):
 @pytest.mark.parametrize("merger", ["merge_entities", "merge_noun_chunks"])
 def test_after_merging(base, nlp, merger):
     doc = base(
-        "Helen Marsh met Peter Dunn in Oslo. Marsh thanked him. She bought a red boat and sailed it."
+        "Helen Marsh met Peter Dunn in Oslo. Marsh thanked him. "
+        "She bought a red boat and sailed it."
     )
     doc = nlp.get_pipe("bpm_coref")(getattr(spacy.pipeline, merger)(doc))
     assert chains(doc) == [

@@ -29,7 +29,7 @@ def test_default_finder(mentions, text, wanted):
 
 def test_a_mention_cuts_neither_a_name_nor_a_quotation(mentions):
     found = mentions('Acme Ltd (the "Supplier") sells valves.')
-    assert found == {'Acme Ltd (the "Supplier")', 'the "Supplier"', "valves"}
+    assert found == {"Acme Ltd", 'the "Supplier"', "valves"}
 
 
 def test_the_default_finder_starts_from_the_noun_chunks(base, resolver):

@@ -79,7 +79,7 @@ def test_features_are_computed_once(base, monkeypatch):
 
 
 def test_an_epoch_adds_the_l2_term_once(base):
-    nlp, pipe = fresh(base)
+    _, pipe = fresh(base)
     examples = examples_of(base, ODD)
     pipe.initialize(lambda: examples, weights="en_max_margin")
     weights = pipe.model.get_param("W")

@@ -113,10 +113,8 @@ def test_winobias(base, data_dir):
 
 def test_no_non_commercial_genre_is_trained_on(data_dir):
     genres = {corpora.genre_of(d.id) for d in corpora.gum(data_dir, "train", open_only=True)}
-    assert (
-        sorted(genres)
-        == "academic bio conversation court interview news speech textbook vlog voyage".split()
-    )
+    listed = " ".join(sorted(genres))
+    assert listed == "academic bio conversation court interview news speech textbook vlog voyage"
 
 
 def test_lexicon(data_dir):
