@@ -10,14 +10,16 @@ from spacy_bpm.weights import DEFAULT_WEIGHTS
 from . import corpora
 from .convert import save
 from .running import run
-from .scoring import SCORE_COLUMNS, make_pipe, predict, print_table, score_row
+from .scoring import conll_f1, make_pipe, print_table
 from .training_runs import train_config
 
 
 def measure(data: Path, corpus: Path, runs: Path = Path("training/litbank")) -> None:
     nlp = spacy.load("en_core_web_sm")
-    train, dev = corpus / "litbank" / "train.spacy", corpus / "litbank" / "dev.spacy"
-    save(nlp, corpora.litbank(data, "train")[:20], train)
+    train, rest, dev = (corpus / "litbank" / f"{name}.spacy" for name in ("train", "rest", "dev"))
+    documents = corpora.litbank(data, "train")
+    save(nlp, documents[:20], train)
+    save(nlp, documents[20:], rest)  # Dev's ten documents alone are a noisy measure.
     save(nlp, corpora.litbank(data, "dev"), dev)
     paths = {"paths.train": str(train), "paths.dev": str(dev)}
     start = {"paths.weights": DEFAULT_WEIGHTS}
@@ -26,9 +28,17 @@ def measure(data: Path, corpus: Path, runs: Path = Path("training/litbank")) -> 
         "From zero": train_config("max_margin", paths, runs / "zero"),
         "Fine-tuned": train_config("max_margin", paths | start, runs / "tuned"),
     }
-    docs = read_docs(dev, nlp.vocab)
-    rows = [[name, *score_row(predict(make_pipe(weights=w), docs))] for name, w in weights.items()]
-    print_table("LitBank dev", ["Weights", *SCORE_COLUMNS], rows)
+    paths_by_title = {
+        "LitBank dev": dev,
+        "Other LitBank": rest,
+        "OntoGUM dev": corpus / "dev.spacy",
+    }
+    corpus_docs = [read_docs(path, nlp.vocab) for path in paths_by_title.values()]
+    rows = [
+        [name, *(f"{conll_f1(make_pipe(weights=w), docs):.1f}" for docs in corpus_docs)]
+        for name, w in weights.items()
+    ]
+    print_table("CoNLL F1", ["Weights", *paths_by_title], rows)
 
 
 if __name__ == "__main__":

@@ -113,11 +113,11 @@ class CoreferenceResolver(TrainablePipe):
         if weights and tables:
             start.tables = load_weights(tables, self.name).tables
         self._adopt(start)
-        if has_data:
-            self._training.survey(examples)
-            start.calibration = None
         if not weights:
             self.model.initialize()
+        if has_data:
+            start.calibration = None
+            self._training.survey(examples)
 
     def update(
         self,
@@ -179,9 +179,8 @@ class CoreferenceResolver(TrainablePipe):
         if self._loaded is None:
             self._adopt(load_weights(self._weights_source, self.name))
         assert self._loaded is not None
-        self._loaded.links = np.asarray(
-            self.model.get_param("W")
-        )  # An optimizer may have swapped it.
+        # An optimizer may have swapped the array.
+        self._loaded.links = np.asarray(self.model.get_param("W"))
         return self._loaded
 
     def _adopt(self, weights: Weights) -> None:

@@ -175,6 +175,17 @@ def test_a_saved_pipeline_keeps_its_own_component(scores, base, tmp_path):
     assert scores("saved gold.spacy --reuse-parse --margin 0")["coref_conll_f"] == 1
 
 
+def test_what_spacy_train_saves_has_no_parser(scores, evaluate, base, tmp_path):
+    trained = spacy.blank("en")
+    trained.add_pipe("bpm_coref")
+    trained.to_disk(tmp_path / "trained")
+    write_documents([GOLD], "gold.spacy", base=base)
+    assert scores("trained gold.spacy --reuse-parse")["coref_conll_f"] == 1
+    assert scores("en_core_web_sm gold.spacy --weights trained")["coref_conll_f"] == 1
+    status, _, messages = evaluate("trained gold.spacy")
+    assert status == 1 and "--weights trained" in messages
+
+
 @pytest.mark.parametrize("reuse_parse", [False, True])
 @pytest.mark.parametrize(("speakers", "visible"), [(True, ["speakers"]), (False, [])])
 def test_the_pipe_sees_gold_tokens_but_no_gold_chains(

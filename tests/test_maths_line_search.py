@@ -20,12 +20,13 @@ def zeros():
     return np.zeros(256, dtype=np.float32)
 
 
-def regularised(objective, lesson):
+def regularised(objective, lesson, start):
     counts = feature_counts(lesson, 8)
 
     def value_and_gradient(w):
         loss, d_scores = objective(counts @ w, lesson.gold)
-        return loss + objective.c / 2 * (w @ w), d_scores @ counts + objective.c * w
+        change = w - start
+        return loss + objective.c / 2 * (change @ change), d_scores @ counts + objective.c * change
 
     return value_and_gradient
 
@@ -43,7 +44,7 @@ def test_the_true_objective_never_gets_worse(objective, seed):
         weights, so_far = descend(lesson, objective, start, steps=steps, progress=False)
         assert weights.dtype == np.float32
         assert so_far == values[: steps + 1]
-        assert so_far[-1] == approx(regularised(objective, lesson)(weights)[0], rel=1e-5)
+        assert so_far[-1] == approx(regularised(objective, lesson, start)(weights)[0], rel=1e-5)
     assert (start == untouched).all()
 
 
@@ -72,16 +73,17 @@ def test_it_stops_at_the_optimum_worked_out_by_hand(objective, optimum):
 def test_it_soon_finds_what_another_solver_finds_where_the_objective_is_convex(seed):
     lesson, objective = random_lesson(seed), MaxMargin(1)
     start = np.random.default_rng(seed).normal(size=256).astype(np.float32)
-    expected = minimize(regularised(objective, lesson), zeros(), jac=True, tol=1e-12).x
+    expected = minimize(regularised(objective, lesson, start), zeros(), jac=True, tol=1e-12).x
     weights, _ = descend(lesson, objective, start, steps=100, progress=False)
-    # This covers the weights that no pair uses, which the L2 term takes to 0.
+    # This covers the weights that no pair uses, which stay as they were.
     assert weights == approx(expected, abs=1e-3)
 
 
-def test_weights_that_no_pair_uses_count_in_the_l2_term():
-    lesson, objective = random_lesson(0, size=3), MaxMargin(1)
-    _, values = descend(lesson, objective, zeros() + 1, steps=0, progress=False)
-    assert values == approx([regularised(objective, lesson)(np.ones(256))[0]])
+def test_weights_that_no_pair_uses_are_not_forgotten():
+    lesson = random_lesson(0, size=3)
+    unused = feature_counts(lesson, 8).sum(axis=0) == 0
+    weights, _ = descend(lesson, MaxMargin(1), zeros() + 1, steps=20, progress=False)
+    assert set(weights[unused]) == {1}
 
 
 @each_objective

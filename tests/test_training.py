@@ -78,14 +78,16 @@ def test_features_are_computed_once(base, monkeypatch):
     assert len(made) == len(examples)
 
 
-def test_an_epoch_adds_the_l2_term_once(base):
+def test_an_epoch_adds_the_l2_term_once_around_the_starting_weights(base):
     _, pipe = fresh(base)
     examples = examples_of(base, ODD)
     pipe.initialize(lambda: examples, weights="en_max_margin")
-    weights = pipe.model.get_param("W")
+    assert pipe._training.regularize(examples, c=3.0) == 0
+    change = np.linspace(-0.1, 0.1, 2**20, dtype="f")
+    pipe.model.set_param("W", pipe.model.get_param("W") + change)
     total = sum(pipe._training.regularize([example], c=3.0) for example in examples)
-    assert total == pytest.approx(1.5 * np.square(weights).sum(), rel=1e-4)
-    assert np.allclose(pipe.model.get_grad("W"), 3 * weights)
+    assert total == pytest.approx(1.5 * np.square(change).sum(), rel=1e-4)
+    assert np.allclose(pipe.model.get_grad("W"), 3 * change, atol=1e-6)
 
 
 def test_get_loss_at_zero_weights(base):

@@ -78,7 +78,7 @@ def evaluate(
     config = given(weights=weights, margin=margin, singletons=singletons)
     try:
         if reuse_parse:
-            nlp = load_pipeline(system, config)
+            nlp = load_pipeline(system, config, must_parse=False)
             parsed = stored_parses(gold_files, nlp, report, skip_bad=skip_bad)
             pairs = predict_parsed(parsed, nlp, speakers=not no_speakers)
         else:

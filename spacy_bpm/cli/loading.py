@@ -26,7 +26,7 @@ def read_hints_file(path: Path) -> dict[str, Any]:
     return {key: value for key, value in hints.items() if value}
 
 
-def load_pipeline(model: str, config: dict[str, Any]) -> Language:
+def load_pipeline(model: str, config: dict[str, Any], *, must_parse: bool = True) -> Language:
     """`model` with a `bpm_coref`: its own if it has one. `config` overrides the pipe's."""
     try:
         nlp = spacy.load(model)
@@ -39,6 +39,11 @@ def load_pipeline(model: str, config: dict[str, Any]) -> Language:
             "of a saved one."
         ) from None
     own = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == FACTORY]
+    if must_parse and own and own == nlp.pipe_names:
+        raise BpmError(
+            f"{model} has a {FACTORY} and no parser, as `spacy train` leaves it. Use "
+            f"en_core_web_sm as the pipeline, with --weights {model}."
+        )
     if not own:
         nlp.add_pipe(FACTORY, config=config)
     elif "weights" in config:
@@ -49,5 +54,5 @@ def load_pipeline(model: str, config: dict[str, Any]) -> Language:
     elif config:
         nlp = spacy.load(model, config={"components": {own[0]: config}})
     # Weights load and a missing parser shows on the first text, which must not take the blame.
-    nlp("She said that she would.")
+    nlp("She said that she would." if must_parse else "")
     return nlp

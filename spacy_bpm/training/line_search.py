@@ -18,18 +18,18 @@ _HALVINGS = 0.5 ** np.arange(32)
 
 
 class _Point(NamedTuple):
-    weights: Floats
+    weights: Floats  # less those at the start
     scores: Floats
     value: float  # with the L2 term
     d_scores: Floats
 
 
 class _FeatureMatrix:
-    """A row a pair, and a column for each weight that a pair uses or that L2 has to shrink."""
+    """A row a pair, and a column for each weight that a pair uses."""
 
     def __init__(self, blocks: Sequence[FeatureBlock], weights: Floats) -> None:
         sparse = import_extra("scipy.sparse", "Training with a line search")
-        self.used = weights != 0
+        self.used = np.zeros(len(weights), dtype=bool)
         for block in blocks:
             self.used[weight_rows(block.hashes, len(weights))] = True
         column = (self.used.cumsum() - 1).astype(np.int32)
@@ -56,7 +56,7 @@ class _FeatureMatrix:
 def descend(
     lesson: Lesson, objective: Objective, weights: Floats, *, steps: int, progress: bool
 ) -> tuple[Floats, list[float]]:
-    """Minimise objective + c/2 * |w|^2 from `weights`, which are left as they are.
+    """Minimise objective + c/2 * |w - weights|^2 from `weights`, which are left as they are.
 
     Returns the new weights, and the value at the start and after each step. Each value is below
     the one before; there are fewer than `steps` steps if at some point none helps.
@@ -70,7 +70,7 @@ def descend(
         )
     features = _FeatureMatrix(lesson.blocks, weights)
     start = weights[features.used].astype(float)
-    point = _evaluate(objective, lesson.gold, start, features.scores(start))
+    point = _evaluate(objective, lesson.gold, np.zeros(len(start)), features.scores(start))
     values = [point.value]
     path = islice(_steps(objective, lesson.gold, features, point), steps)
     with tqdm(total=steps, desc="Line search", unit="step", disable=not progress) as bar:
@@ -78,8 +78,8 @@ def descend(
             values.append(point.value)
             bar.set_postfix(objective=f"{point.value:.1f}", refresh=False)
             bar.update()
-    result = np.zeros(len(weights), dtype=np.float32)
-    result[features.used] = point.weights
+    result = weights.astype(np.float32)
+    result[features.used] = start + point.weights
     return result, values
 
 

@@ -24,6 +24,7 @@ class Trainer:
         self._lessons: WeakKeyDictionary[Doc, Lesson] = WeakKeyDictionary()
         self._tokens_surveyed = 0
         self._tokens_seen = 0
+        self._start = np.array(resolver.model.get_param("W"))
 
     def __reduce__(self) -> Any:
         return Trainer, (self._resolver, self._tables, self._prefix)
@@ -65,13 +66,17 @@ class Trainer:
         return join_lessons([self._lesson(example) for example in examples])
 
     def regularize(self, examples: Sequence[Example], c: float) -> float:
-        """Add the batch's share of c/2 * |w|^2 to the gradient, and return that share."""
+        """Add the batch's share of c/2 * |w - start|^2 to the gradient, and return that share.
+
+        Pulled towards zero instead, fine-tuned weights would forget what they started with.
+        """
         corpus_size = self._tokens_surveyed or self._tokens_seen
         share = c * min(1.0, sum(len(example.reference) for example in examples) / corpus_size)
         model = self._resolver.model
         weights: Any = model.get_param("W")
-        model.inc_grad("W", np.float32(share) * weights)
-        return share / 2 * float(np.square(weights).sum())
+        change = weights - self._start
+        model.inc_grad("W", np.float32(share) * change)
+        return share / 2 * float(np.square(change).sum())
 
     def _lesson(self, example: Example) -> Lesson:
         reference = example.reference
