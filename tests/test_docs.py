@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from project_copy import copy_project
 
 ROOT = Path(__file__).parent.parent
 FENCE = re.compile(r"^( *)(`{3,})([^`\n]*)\n(.*?)^\1\2 *$", re.MULTILINE | re.DOTALL)
@@ -85,7 +86,9 @@ def empty_folder(tmp_path, monkeypatch):
     [page for page in PAGES if any(examples_in(page.read_text("utf-8")))],
     ids=lambda page: page.name,
 )
-def test_examples_run_and_print_what_the_page_shows(page):
+def test_examples_run_and_print_what_the_page_shows(page, tmp_path):
+    if page.name == "training.md":
+        copy_project(tmp_path)
     run_page(page)
 
 

@@ -1,7 +1,6 @@
 """project.yml, and the targets that the shipped weights meet."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import pytest
 import spacy
 from markup import chains, marked_doc
+from project_copy import copy_project
 from spacy.strings import get_string_id
 
 from scripts import corpora
@@ -22,7 +22,6 @@ from spacy_bpm.keys import DEFAULT_PREFIX
 from spacy_bpm.training.boundaries import train_boundaries
 from spacy_bpm.weights import load_weights
 
-ROOT = Path(__file__).parent.parent
 WORDNET = Path("/usr/share/wordnet")
 
 
@@ -36,9 +35,7 @@ def python(folder, *args):
 def demo(tmp_path_factory):
     """A copy of the project in which the demo workflow has run, and what it printed."""
     folder = tmp_path_factory.mktemp("project")
-    for name in ("configs", "scripts", "corpus/sample"):
-        shutil.copytree(ROOT / name, folder / name)
-    shutil.copy(ROOT / "project.yml", folder)
+    copy_project(folder)
     return folder, python(folder, "spacy", "project", "run", "demo")
 
 
