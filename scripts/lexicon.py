@@ -1,6 +1,7 @@
 """Learn the word tables from WordNet, GUM's entity types and the birth registers."""
 
 import csv
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from spacy.tokens import Span
 
 from spacy_bpm.english.lexicon import CATEGORIES, NAME_GENDERS, SENSES, word_keys
 
+_ORGANISATIONS = Path(__file__).with_name("organisations.txt")
 _FIRST_NOUN_FILE = 3
 _CATEGORY_OF_SENSE = {
     **{name: name for name in ("person", "animal", "group", "time")},
@@ -40,6 +42,9 @@ def build_lexicon(
     for mention in typed_mentions:
         if mention.root.tag_ in ("NN", "NNS") and mention.root.is_alpha:
             votes[mention.root.lower_][_CATEGORY_OF_GUM_TYPE.get(mention.label_, "abstract")] += 100
+    for word in re.sub("#.*", "", _ORGANISATIONS.read_text("utf-8")).split():
+        votes[word] = Counter(group=1)
+        nouns.pop(word, None)
     genders = dict(_first_names(names_csv))
 
     words = sorted({*votes, *verbs, *genders})

@@ -9,7 +9,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
-from spacy.training import Example
+from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from thinc.types import Floats1d
@@ -104,6 +104,8 @@ class CoreferenceResolver(TrainablePipe):
         `tables` names other weights, whose lexicon and boundary model are taken over. Without
         examples or `weights`, the pipe keeps the weights that it has.
         """
+        if not callable(get_examples):
+            validate_get_examples(get_examples, "bpm_coref.initialize")
         examples = list(get_examples())
         # What `nlp.initialize()` and `spacy assemble` pass when they have no data.
         has_data = [example.reference.text for example in examples] != ["x y z "]
@@ -132,7 +134,7 @@ class CoreferenceResolver(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         lesson = self._training.lesson(examples)
-        if not lesson.blocks:
+        if not self._training.has_seen_a_chain(examples) or not lesson.blocks:
             return losses
         set_dropout_rate(self.model, drop)
         scores, backprop = self.model.begin_update(lesson.blocks)
@@ -146,7 +148,14 @@ class CoreferenceResolver(TrainablePipe):
 
     def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
         """The objective's data term and its gradient, for the scores of the labelled pairs."""
-        return self._objective(scores, self._training.lesson(list(examples)).gold)
+        gold = self._training.lesson(list(examples)).gold
+        if getattr(scores, "shape", None) != gold.anaphor.shape:
+            raise BpmError(
+                f"get_loss takes an array with a score for each of the {len(gold.anaphor)} "
+                "labelled pairs, not the chains of `predict`. For the model's own loss, call "
+                "`update` without an optimizer."
+            )
+        return self._objective(scores, gold)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if self.scorer is None:

@@ -14,6 +14,7 @@ class Tie(NamedTuple):
     from_user: bool
     open_member: int = -1  # the one whose scores may still link the group to an earlier chain
     speaker: str | None = None
+    from_text: bool = False  # the text says so outright
 
 
 class Apart(NamedTuple):

@@ -41,6 +41,7 @@ class Explanation:
     mention: Span
     candidates: list[Candidate]  # the best first
     rule: str | None  # what tied the mention to its chain, if not its scores
+    margin: float  # what a candidate had to beat the null antecedent by
 
     def __repr__(self) -> str:
         rows = [
@@ -55,6 +56,7 @@ class Explanation:
         header = ("candidate", "score", "probability", "veto, or largest share")
         body = table(rows, header=header, divider=True, aligns=("l", "r", "r", "l"), max_col=100)
         title = _quote(self.mention) + (f", tied by rule: {self.rule}" if self.rule else "")
+        title += f", with a margin of {self.margin:g} over {_NEW_ENTITY}" if self.margin else ""
         return "\n".join([title, *(line.rstrip() for line in body.strip("\n").splitlines())])
 
 
@@ -97,7 +99,7 @@ def explain(resolver: Resolver, scored: Scored | None, span: Span, margin: float
     ]
     tie = links.tie.get(mention) if links.pair[mention] < 0 else None
     candidates.sort(key=lambda candidate: -candidate.score)
-    return Explanation(span_of(mention), candidates, tie.reason if tie else None)
+    return Explanation(span_of(mention), candidates, tie.reason if tie else None, margin)
 
 
 def _find_mention(scored: Scored | None, span: Span) -> int:

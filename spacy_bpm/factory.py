@@ -73,6 +73,16 @@ def make_bpm_coref(
     decoder: Any,
     scorer: Callable | None,
 ) -> CoreferenceResolver:
+    for key, value, member in [
+        ("features", features, "lang"),
+        ("objective", objective, "c"),
+        ("decoder", decoder, "consistent"),
+    ]:
+        if not hasattr(value, member):
+            example = Config().from_str(DEFAULT_CONFIG)["pipe"][key]
+            raise BpmError(
+                f"`{key}` is {value!r}. Name a registered function of that kind, as in {example}."
+            )
     if nlp.lang != features.lang:
         raise BpmError(
             f"bpm_coref has no weights or features for the language {nlp.lang!r}, only for "

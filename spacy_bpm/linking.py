@@ -19,9 +19,10 @@ class Links(NamedTuple):
     refused: list[int]  # the indices of proposals that were vetoed
 
     @property
-    def given_by_user(self) -> list[int]:
-        """The mentions whose links come from the user's own facts."""
-        return [i for i, tie in self.tie.items() if tie.from_user and self.pair[i] < 0]
+    def stated(self) -> list[int]:
+        """The mentions whose links the user or the text states outright."""
+        ties = self.tie.items()
+        return [i for i, tie in ties if (tie.from_user or tie.from_text) and self.pair[i] < 0]
 
 
 class ChainBuilder:

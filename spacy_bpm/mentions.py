@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 
 from .arrays import Bools, Floats, Ints, run_starts
 from .errors import BpmError
+from .given_spans import given_spans
 from .tokens import Tokens
 
 # Learned arrays other than the link weights: the lexicon and the boundary model.
@@ -49,7 +50,15 @@ class NounChunks:
     """`doc.noun_chunks` as they are."""
 
     def __call__(self, tokens: Tokens, tables: Tables) -> Mentions:
-        return _from_spans(tokens, lambda doc: doc.noun_chunks)
+        return _from_spans(tokens, self._chunks)
+
+    def _chunks(self, doc: Doc) -> Iterable[Span]:
+        if doc.text.strip() and not doc.has_annotation("POS"):
+            raise BpmError(
+                "Noun chunks need parts of speech, and this Doc has none. Enable the pipeline's "
+                "attribute_ruler, or use the default mention finder."
+            )
+        return doc.noun_chunks
 
 
 @dataclass
@@ -67,7 +76,7 @@ class SuppliedSpans:
                 f"The mention finder reads doc.spans[{self.key!r}], which this Doc lacks. Set it "
                 "before bpm_coref runs (an empty list will do), or correct the finder's `key`."
             )
-        return doc.spans.get(self.key, ())
+        return given_spans(doc, self.key) if self.key in doc.spans else ()
 
 
 def token_rows(tokens: Tokens, doc: int, positions: Ints) -> Ints:

@@ -19,7 +19,7 @@ from .mentions import MentionFinder, Tables
 from .model import Scorer
 from .store import StoredChain
 
-# Added to the score of a pronoun and a mention that the user says it may stand for.
+# Added to the pairs that a pronoun hint speaks for.
 HINT_BONUS = 1.0
 # A link that a rule makes counts as beating the null antecedent by this much.
 RULE_MARGIN = 3.0
@@ -88,7 +88,7 @@ class Resolver:
         confidence = np.full(len(links.chain), np.nan)
         if calibration is not None:
             confidence = calibrated(self.calibration_inputs(scored, links), calibration).round(4)
-        confidence[links.given_by_user] = 1
+        confidence[links.stated] = 1
         confidence[links.antecedent == NULL] = np.nan
         return confidence
 

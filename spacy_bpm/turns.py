@@ -5,8 +5,9 @@ from bisect import bisect_right
 from spacy.tokens import Doc
 
 from .english.resolution.quotes import quotation_at, quotation_edges
+from .given_spans import given_spans
 from .index import index_of
-from .store import last_run, read_group
+from .store import last_run
 
 
 def _read_turns(doc: Doc) -> list[tuple[int, int, str]]:
@@ -14,7 +15,7 @@ def _read_turns(doc: Doc) -> list[tuple[int, int, str]]:
     if key is None or key not in doc.spans:
         return []
     return sorted(
-        (turn.start, turn.end, turn.label_) for turn in read_group(doc, key) if turn.label
+        (turn.start, turn.end, turn.label_) for turn in given_spans(doc, key) if turn.label
     )
 
 

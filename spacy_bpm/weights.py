@@ -99,7 +99,9 @@ def find_weights(name: str | Path, pipe_name: str = "bpm_coref") -> Path:
     if name in SHIPPED:
         return SHIPPED_FOLDER / f"{name}.npz"
     path = Path(name).expanduser()
-    folders = (path, path / pipe_name, path / "bpm_coref")
+    folders = [path, path / pipe_name, path / "bpm_coref"]
+    if len(renamed := list(path.glob(f"*/{FILE_NAME}"))) == 1:
+        folders.append(renamed[0].parent)
     for candidate in (path, *(folder / FILE_NAME for folder in folders)):
         if candidate.is_file():
             return candidate

@@ -184,3 +184,16 @@ def test_a_bare_vocab_is_refused(nlp):
 def test_a_wrong_option_is_named(resolver, config, message):
     with pytest.raises(ValueError, match=message):
         resolver(**config)(TEXT)
+
+
+@pytest.mark.parametrize("key", ["decoder", "features", "objective"])
+def test_a_bare_name_is_no_registered_function(resolver, key):
+    with pytest.raises(BpmError, match=f"`{key}` is 'beam'.*@misc"):
+        resolver(**{key: "beam"})
+
+
+def test_weights_of_a_renamed_pipe(resolver, tmp_path):
+    saved = spacy.blank("en")
+    saved.add_pipe("bpm_coref", name="coref")
+    saved.to_disk(tmp_path)
+    assert chains(resolver(weights=str(tmp_path))("Tom lost his hat.")) == [["Tom", "his"]]

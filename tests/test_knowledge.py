@@ -1,6 +1,7 @@
 """Speakers, hints and defined terms."""
 
 import pytest
+import spacy
 from markup import chains
 from spacy.tokens import Span
 
@@ -118,3 +119,90 @@ def test_defined_terms(nlp, quotes):
     )
     assert doc[-3]._.bpm_chain.name == "Acme Ltd"
     assert doc[-7]._.bpm_chain.name == "Borg Inc"
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        '("Acme" or the "Supplier")',
+        "(the Supplier)",
+        '(hereinafter referred to as the "Supplier")',
+        ', hereinafter the "Supplier",',
+    ],
+)
+def test_other_ways_to_define_a_term(nlp, definition):
+    doc = nlp(f"Acme Ltd {definition} sells valves to Borg Inc. Borg shall pay the Supplier.")
+    assert doc[-2]._.bpm_chain == doc[1]._.bpm_chain is not None
+    assert doc[-2]._.bpm_confidence == 1
+
+
+def test_a_country_in_brackets_defines_nothing(nlp):
+    assert chains(nlp("We visited Delft (the Netherlands) in May.")) == []
+
+
+def test_a_plural_term_names_the_coordination(nlp):
+    doc = nlp('John Doe and Mary Roe (the "Tenants") rent the flat. The Tenants pay monthly.')
+    assert doc[-4]._.bpm_chain.name == "John Doe and Mary Roe"
+
+
+def test_a_term_follows_its_latest_definition(nlp):
+    doc = nlp(
+        'We hired Acme Ltd (the "Supplier"). We paid the Supplier. '
+        'Later we hired Borg Inc (the "Supplier"). We sued the Supplier.'
+    )
+    assert [doc[i]._.bpm_chain.name for i in (14, -2)] == ["Acme Ltd", "Borg Inc"]
+
+
+@pytest.mark.parametrize(
+    ("pronouns", "text", "wanted"),
+    [
+        ({"it": ["Acme"]}, "I sent the invoice to Acme. It was overdue.", "the invoice"),
+        ({"she": ["Thandiwe"]}, "Anna met Thandiwe. She smiled again.", "Anna"),
+        ({"she": ["Thandiwe"]}, "Kwame met Thandiwe. She smiled again.", "Thandiwe"),
+    ],
+)
+def test_a_hint_beats_a_guess_but_not_a_sure_rival(resolver, pronouns, text, wanted):
+    assert resolver(pronouns=pronouns)(text)[-4]._.bpm_antecedent.text == wanted
+
+
+def test_a_hint_leaves_another_persons_surname_alone(resolver):
+    doc = resolver(pronouns={"she": ["Anna Berg"]})("Tom Berg left. Berg said he was tired.")
+    assert chains(doc) == [["Tom Berg", "Berg", "he"]]
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "wanted"),
+    [
+        (["Acme Ltd", "the Supplier"], "Acme Ltd hired a supplier in China.", []),
+        (["C++", "Cpp"], "I like C++ and teach C daily, but Cpp is faster.", [["C++", "Cpp"]]),
+        (["Robert Smith", "Bob"], "Smith arrived. Bob sat down.", [["Smith", "Bob"]]),
+        (["WHO", "the agency"], "The WHO met. The agency agreed.", [["The WHO", "The agency"]]),
+    ],
+)
+def test_what_an_alias_covers(resolver, names, text, wanted):
+    assert chains(resolver(aliases=[names], margin=1000)(text)) == wanted
+
+
+def test_an_alias_joins_a_speaker(base, resolver):
+    turns = [("Ana", "I agree."), ("Raj", "Dr. Silva is right.")]
+    doc = resolver(aliases=[["Ana", "Dr. Silva"]])(dialogue(base, *turns))
+    assert by_speaker(doc) == {"Ana": ["I", "Dr. Silva"]}
+
+
+def test_a_speakers_label_does_not_capture_others(base, nlp):
+    turns = [("Tom", "I met Tom Hanks. I spoke to an agent."), ("Agent", "I see. I am sorry.")]
+    assert by_speaker(nlp(dialogue(base, *turns))) == {"Tom": ["I", "I"], "Agent": ["I", "I"]}
+
+
+def test_a_greeting_picks_the_addressee(base, nlp):
+    turns = [("Ana", "I am here."), ("Raj", "Good."), ("Mia", "Hi Ana, are you well?")]
+    assert by_speaker(nlp(dialogue(base, *turns))) == {"Ana": ["I", "Ana", "you"]}
+
+
+@pytest.mark.parametrize("ending", ["", " (Both laugh for a while.)"])
+def test_turns_survive_merging(base, nlp, ending):
+    doc = base("I love New York City. I know you do." + ending)
+    doc.spans["speakers"] = [Span(doc, 0, 6, "Ana"), Span(doc, 6, 11, "Raj")]
+    doc = nlp.get_pipe("bpm_coref")(spacy.pipeline.merge_entities(doc))
+    assert by_speaker(doc) == {"Ana": ["I", "you"]}
+    assert resolve(doc, speakers=True).text.startswith("Ana loves New York City. Raj knows Ana")

@@ -52,3 +52,9 @@ def test_supplied_spans(base, resolver):
     assert resolve("")._.bpm_chains == []
     with pytest.raises(BpmError, match=r"doc.spans\['mine'\]"):
         resolve("Anna left.")
+
+
+def test_noun_chunks_need_parts_of_speech(base):
+    pipe = base.create_pipe("bpm_coref", config={"mentions": {"@misc": "spacy_bpm.NounChunks.v1"}})
+    with pytest.raises(BpmError, match="attribute_ruler"):
+        pipe(base("Tom lost his hat.", disable=["attribute_ruler", "lemmatizer"]))

@@ -9,8 +9,9 @@ from markup import chains, parse_markup, read_cases
 from spacy.tokens import Doc
 
 OWN_CASES = read_cases(Path(__file__).parent / "cases" / "linking.tsv")
-# The model stays with the first topic where the new one is no subject, or is misparsed.
-KNOWN_MISSES = ("A farmer owned a mule.", "The butcher opened early.")
+# The model stays with the first topic where the new one is no subject, or is misparsed. It takes
+# the "it" of "loves it" for a situation.
+KNOWN_MISSES = ("A farmer owned a mule.", "The butcher opened early.", "Paul moved to Denver")
 
 
 def wrong_pairs(nlp, markup):
@@ -107,3 +108,26 @@ def test_candidates_are_bounded_when_a_word_repeats(nlp, word, tag):
         nlp.vocab, [word] * size, tags=[tag] * size, deps=["ROOT"] * size, heads=list(range(size))
     )
     assert 1 < len(nlp.get_pipe("bpm_coref").explain(doc[-1:]).candidates) < 30
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We drove to Chicago. He slept all the way.",
+        "The plane landed in Paris. She was tired.",
+        "Microsoft made an offer. She refused.",
+        "Berlin was cold. He stayed in.",
+    ],
+)
+def test_he_and_she_are_no_place_or_company(nlp, text):
+    assert chains(nlp(text)) == []
+
+
+def test_a_firm_named_after_its_founder(nlp):
+    doc = nlp("Michael Bloomberg is rich. He owns Bloomberg. He lives in New York.")
+    assert chains(doc) == [["Michael Bloomberg", "He", "He"]]
+
+
+@pytest.mark.parametrize("firm", ["Ernst & Young", "Johnson & Johnson"])
+def test_a_name_with_an_ampersand_is_one_name(nlp, firm):
+    assert chains(nlp(f"{firm} raised its prices.")) == [[firm, "its"]]

@@ -174,3 +174,25 @@ def test_calibration_error_by_hand():
     confidence = np.repeat([0.6, 0.9], 10)
     right = np.array([True, False] * 5 + [True] * 10)
     assert calibration_error(confidence, right) == pytest.approx(0.1)
+
+
+def test_resuming_on_data_without_chains_does_no_harm(base):
+    pipe = base.create_pipe("bpm_coref")
+    shipped = pipe.to_bytes()
+    (example,) = examples_of(base, ["{Tom|1} lost {his|1} hat."])
+    example.reference.spans["coref_1"] = list(example.reference.spans.pop("coref_clusters_1"))
+    with pytest.warns(UserWarning, match="coref_clusters_1.*coref_1"):
+        pipe.update([example], sgd=pipe.create_optimizer())
+    with pytest.raises(BpmError, match="no chain of two or more"):
+        pipe.update([example] * 100)
+    assert pipe.to_bytes() == shipped
+
+
+def test_edited_labels_count(base):
+    _, pipe = fresh(base)
+    (example,) = examples_of(base, ["{Tom|1} saw Ivo and {he|1} waved."])
+    before = pipe.get_loss([example], np.zeros(len(pipe._training.lesson([example]).gold.anaphor)))
+    example.reference.spans["coref_clusters_1"] = [example.reference[2:3], example.reference[4:5]]
+    assert pipe.get_loss([example], np.zeros(len(before[1])))[1].tolist() != before[1].tolist()
+    with pytest.raises(BpmError, match="not the chains of `predict`"):
+        pipe.get_loss([example], pipe.predict([example.predicted]))

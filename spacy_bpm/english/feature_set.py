@@ -55,12 +55,17 @@ class EnglishFeatures:
         return constraints
 
     def fits_hint(self, profile: Profile, pairs: Pairs) -> Bools:
-        """Which pairs are a third-person pronoun and a mention that was hinted to take it."""
+        """Where a pronoun has a candidate hinted to take it: all that surely take it.
+
+        So a hint beats a guess, but not a rival of which the same is known.
+        """
         a, b = pairs
-        pronoun = FAMILIES.among(profile.family, "he she it they")[a]
-        return (
-            pronoun & (b != NULL) & profile.hinted[b] & (profile.nature[a] & profile.nature[b] > 0)
-        )
+        pronoun = FAMILIES.among(profile.family, "he she it they") & (profile.dummy == 0)
+        own, other = profile.nature[a], profile.nature[b]
+        fits = pronoun[a] & (b != NULL) & (own & other > 0)
+        hinted = fits & profile.hinted[b]
+        has_hinted = np.bincount(a[hinted], minlength=len(profile)) > 0
+        return hinted | fits & has_hinted[a] & (other & ~own == 0)
 
     def link_kinds(self, profile: Profile) -> tuple[Ints, int]:
         """The kinds of anaphor that are calibrated apart, and how many there are."""

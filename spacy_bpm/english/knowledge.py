@@ -1,15 +1,18 @@
 """Apply what the user or the text states outright: pronouns, aliases, terms and speakers."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from ..constraints import Tie
+from ..given_spans import given_spans
 from ..hints import Hints
 from ..natures import FEMALE, MALE, PLURAL, THEY_PERSON, THING
+from ..tokens import TITLE_CASE
 from .lexicon import CATEGORIES, NAME_GENDERS
 from .lookup import NameIndex, name_key
 from .profile import Profile
 from .speakers import speaker_ties
-from .terms import defined_terms
+from .terms import Definition, defined_terms
 
 _MEANINGS = {
     "he": (MALE, NAME_GENDERS["male"]),
@@ -59,28 +62,37 @@ def user_ties(p: Profile, hints: Sequence[Hints], speakers_key: str | None) -> l
     ties = []
     terms = defined_terms(p)
     for number, (doc, own) in enumerate(zip(p.tokens.docs, hints, strict=True)):
-        turns = doc.spans.get(speakers_key) if speakers_key else None
+        turns = given_spans(doc, speakers_key) if speakers_key and speakers_key in doc.spans else []
         if not (own.aliases or turns or number in terms):
             continue
         index = NameIndex(p, number)
         for names in own.aliases:
-            members = {mention for name in names for mention in index.exactly(name)}
-            ties += _as_tie(p, members, "alias", from_user=True)
-        for defined, term in terms.get(number, ()):
-            heads = p.mentions.head
-            # A contract's "the Supplier" is not just any supplier.
-            uses = {i for i in index.exactly(term) if p.tokens.casing[heads[i]] > 1}
-            uses = {i for i in uses if p.mentions.start[i] > heads[defined]}
-            ties += _as_tie(p, {defined} | uses, "defined term", from_user=False)
+            members = sorted({mention for name in names for mention in index.alias_forms(name)})
+            if len(members) > 1:
+                ties.append(Tie(members, "alias", True, members[0]))
+        ties += _term_ties(p, terms.get(number, []), index)
         if turns:
-            ties += speaker_ties(p, number, turns, index)
+            ties += speaker_ties(p, number, turns, index, own.aliases)
     return ties
 
 
-def _as_tie(p: Profile, members: set[int], reason: str, *, from_user: bool) -> list[Tie]:
-    if len(members) < 2:
-        return []
-    ordered = sorted(members)
-    if not from_user:
-        p.nature[ordered[1:]] = p.nature[ordered[0]]
-    return [Tie(ordered, reason, from_user, open_member=ordered[0])]
+def _term_ties(p: Profile, definitions: list[Definition], index: NameIndex) -> list[Tie]:
+    """Each use of a term goes with its latest definition."""
+    defined: dict[str, list[int]] = {}
+    for mention, term in definitions:
+        defined.setdefault(term, []).append(mention)
+    uses: dict[int, set[int]] = {}
+    heads = p.mentions.head
+    for term, mentions in defined.items():
+        places = heads[mentions].tolist()
+        for use in index.exactly(term):
+            earlier = bisect_left(places, p.mentions.start[use])
+            # A contract's "the Supplier" is not just any supplier.
+            if earlier and p.tokens.casing[heads[use]] >= TITLE_CASE:
+                uses.setdefault(mentions[earlier - 1], set()).add(use)
+    for mention, own in uses.items():
+        p.nature[list(own)] = p.nature[mention]
+    return [
+        Tie(sorted({mention, *own}), "defined term", False, mention, from_text=True)
+        for mention, own in sorted(uses.items())
+    ]

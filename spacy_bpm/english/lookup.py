@@ -4,25 +4,25 @@ import re
 from collections import defaultdict
 
 import numpy as np
+from spacy.strings import get_string_id
 
-from .lexicon import CATEGORIES
+from .lexicon import CATEGORIES, NAME_GENDERS, look_up
 from .profile import Profile
 from .wordlists import COMPANY_SUFFIXES, TITLES
 
 Key = tuple[str, ...]
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\W_]+[+#]*")  # "C++" is not "C".
 _POSSESSIVE = re.compile(r"['’]s\b")
-_ARTICLES = frozenset(["the", "a", "an"])
 _TITLES = frozenset(TITLES.replace(".", "").split())
 _SUFFIXES = frozenset(COMPANY_SUFFIXES.replace(".", "").split())
 _LONGEST_TAIL = 8
 
 
 def name_key(text: str) -> Key:
-    """A name's words, without case, punctuation, a possessive or a leading article."""
+    """A name's words, without case, punctuation, a possessive or a leading "the"."""
     words = tuple(_WORD.findall(_POSSESSIVE.sub("", text.casefold())))
-    return words[1:] if len(words) > 1 and words[0] in _ARTICLES else words
+    return words[1:] if len(words) > 1 and words[0] == "the" else words
 
 
 def _without_trimmings(key: Key) -> Key:
@@ -31,6 +31,10 @@ def _without_trimmings(key: Key) -> Key:
     while len(key) > 1 and key[-1] in _SUFFIXES:
         key = key[:-1]
     return key
+
+
+def _ends(key: Key) -> Key:
+    return key[:1] + key[-1:]
 
 
 class NameIndex:
@@ -42,6 +46,7 @@ class NameIndex:
         self._short: dict[Key, list[int]] = defaultdict(list)
         self._parts: dict[Key, list[int]] = defaultdict(list)
         self._longer: dict[Key, list[tuple[int, Key]]] = defaultdict(list)
+        self._full_names: dict[Key, set[Key]] = defaultdict(set)
         first, stop = p.doc.searchsorted([doc, doc + 1])
         m, text = p.mentions, p.tokens.text
         for i in (first + np.flatnonzero(p.family[first:stop] == 0)).tolist():
@@ -60,8 +65,10 @@ class NameIndex:
             name = _without_trimmings(name_key(text(p.names.first[i], after_head)))
             self._short[name].append(i)
             if len(name) > 1:
-                self._parts[name[:1]].append(i)
-                self._parts[name[-1:]].append(i)
+                for word in (name[:1], name[-1:]):
+                    self._parts[word].append(i)
+                    if CATEGORIES.among(p.category[i], "person maybe-person"):
+                        self._full_names[word].add(_ends(name))
 
     def exactly(self, phrase: str) -> set[int]:
         """Mentions with these words. Titles and legal forms may be left out on either side."""
@@ -79,10 +86,19 @@ class NameIndex:
         return found
 
     def short_forms(self, phrase: str) -> set[int]:
-        """Mentions that are a full name's first word or last word alone."""
+        """Mentions that are a full name's first or last word alone, and no other name's."""
         key = _without_trimmings(name_key(phrase))
-        found = {i for word in (key[:1], key[-1:]) for i in self._short.get(word, ())}
+        words = [w for w in (key[:1], key[-1:]) if self._full_names.get(w, set()) <= {_ends(key)}]
+        found = {i for word in words for i in self._short.get(word, ())}
         return {i for i in found if not self._profile.names.never_person[i]}
+
+    def alias_forms(self, phrase: str) -> set[int]:
+        """Mentions with these words, and the short forms of what is a person's full name."""
+        key = _without_trimmings(name_key(phrase))
+        first_word = np.array([get_string_id(word) for word in key[:1]], dtype=np.uint64)
+        gender = look_up(self._profile.tables, first_word).name_gender
+        is_person = len(key) in (2, 3) and NAME_GENDERS.among(gender, "male female").any()
+        return self.exactly(phrase) | (self.short_forms(phrase) if is_person else set())
 
     def long_forms(self, phrase: str) -> set[int]:
         """Longer names that begin or end with this one word, and descriptions that it heads."""

@@ -18,6 +18,7 @@ from .wordlists import (
     MALE_TITLES,
     NAME_SUFFIXES,
     NAME_TAGS,
+    SPEECH_VERBS,
     TITLES,
     WORDS,
 )
@@ -112,7 +113,20 @@ def read_names(
     )
     names = Names(is_name, first, last, titled, first_gender > 0, gender, category, never_person)
     _carry_to_short_names(tokens, names, is_name & person & (several | titled), ~has_article)
+    known = _is_known_place_or_body(tokens, head, entries) & ~titled
+    names.never_person |= known & (names.category != CATEGORIES["person"])
     return names
+
+
+def _is_known_place_or_body(tokens: EnglishTokens, head: Ints, entries: Entries) -> Bools:
+    """Rare personal names are often labelled GPE or ORG, so the lexicon has to agree."""
+    entity, is_noun = tokens.entity[head], entries.noun_sense > 0
+    speaks = tokens.dep_in("nsubj")[head] & tokens.word_in(SPEECH_VERBS)[tokens.head[head]]
+    nameless = entries.name_gender == 0
+    place = ENTITIES.among(entity, "GPE LOC") & is_noun
+    place &= tokens.dep_in("pobj")[head] | nameless & ~speaks
+    body = (entries.category == CATEGORIES["group"]) & nameless
+    return place | body & ((entity == ENTITIES["ORG"]) | ~is_noun)
 
 
 def _carry_to_short_names(tokens: EnglishTokens, names: Names, full: Bools, bare: Bools) -> None:

@@ -8,7 +8,7 @@ from ..arrays import Bools, Hashes, Ints, group_ids, range_sums, run_starts
 from ..constraints import Tie
 from .lexicon import CATEGORIES
 from .profile import FORMS, Profile
-from .wordlists import FEMALE_TITLES
+from .wordlists import ENTITIES, FEMALE_TITLES
 
 
 class Namesakes:
@@ -43,6 +43,7 @@ class Namesakes:
         p = self.profile
         refers = ~p.tokens.dep_in("compound nmod amod appos attr oprd")[p.mentions.head[self.named]]
         group, clear = self._people(refers)
+        clear &= ~self._may_be_named_after()
         size = self._count(group, refers)
         mostly_person = 3 * self._count(group, refers & self.is_person) >= size
         tied = (mostly_person & (size > 1))[group] & clear & refers
@@ -53,6 +54,14 @@ class Namesakes:
             Tie(members[low:high], "the same name", False, members[low])
             for low, high in pairwise([*bounds, len(members)])
         ]
+
+    def _may_be_named_after(self) -> Bools:
+        """The "Ford" of "Henry Ford was an engineer. He founded Ford."."""
+        p, named = self.profile, self.named
+        is_surname = self._count(self.last_word, self.is_long & self.several)[self.last_word] > 0
+        labelled = ENTITIES.among(p.tokens.entity[p.mentions.head[named]], "ORG GPE LOC FAC")
+        pronoun_object = p.disjoint[named] & (p.family[p.subject[named]] > 0)
+        return is_surname & labelled & pronoun_object & ~self.several & ~self.titled
 
     def _people(self, refers: Bools) -> tuple[Ints, Bools]:
         """A number for each name's bearer, and whether it is clear who that is."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from spacy.strings import get_string_id
 
 from ..arrays import Bools, Ints, latest
 from ..mentions import Mentions, Tables
@@ -12,6 +13,7 @@ from .syntax import EnglishTokens
 from .wordlists import CLITICS, ENTITIES, NAME_TAGS, NOUN_TAGS, SUBJECT_DEPS, TITLES, VERB_TAGS
 
 _ARGUMENTS = f"{SUBJECT_DEPS} dobj pobj dative poss"
+_AMPERSAND = get_string_id("&")
 
 
 @dataclass
@@ -29,11 +31,31 @@ class FullPhrases:
         quantified = tokens.word_in("all both")[end] & (tokens.head[end] == head)  # "we all"
         end += quantified & ~grows
         end = np.where(_is_named_in_full(tokens, head) & ~coordination, head + 1, end)
+        end = _before_open_bracket(tokens, head, end)
         end += grows & _leaves_a_quote_open(tokens, start, end)
         if tokens.merged.any():  # A Span cannot hold part of a token.
             start = latest(~np.roll(tokens.merged, 1))[start]
             end = np.where(tokens.merged[end - 1], tokens.head[end - 1] + 1, end)
-        return Mentions(start, end, head, coordination, certainty).in_order()
+        mentions = Mentions(start, end, head, coordination, certainty)
+        return _join_firm_names(tokens, mentions).in_order()
+
+
+def _join_firm_names(tokens: EnglishTokens, m: Mentions) -> Mentions:
+    """Make "Ernst & Young" one name, with neither "Ernst" nor "Young" a mention."""
+    entity = tokens.entity_number
+    ampersand = (tokens.lower == _AMPERSAND) & (tokens.entity == ENTITIES["ORG"])
+    if not ampersand.any():
+        return m
+    in_firm = np.isin(entity[m.head], entity[ampersand])
+    whole = in_firm & m.coordination & (entity[m.end - 1] == entity[m.head])
+    part = np.isin(entity[m.head], entity[m.head[whole]]) & ~m.coordination
+    m.coordination[whole] = False
+    return m.select(~part)
+
+
+def _before_open_bracket(tokens: EnglishTokens, head: Ints, end: Ints) -> Ints:
+    opener, closer = (latest(tokens.tag_in(tag))[end - 1] for tag in ("-LRB-", "-RRB-"))
+    return np.where(opener > np.maximum(closer, head), opener, end)
 
 
 def _name_starts(tokens: EnglishTokens) -> Ints:

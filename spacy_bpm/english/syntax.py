@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Ints, follow
-from ..tokens import TITLE_CASE, Tokens
+from ..tokens import TITLE_CASE, UPPER_CASE, Tokens
 from .wordlists import (
     DEPS,
     DETERMINERS,
@@ -55,6 +55,8 @@ def read_english(tokens: Tokens) -> EnglishTokens:
     word = WORDS.encode(tokens.lower)
     if tokens.merged.any():
         _guess_merged_words(tokens, tag, dep, word)
+    # "the WHO"
+    tag[(tag == TAGS["WP"]) & (tokens.casing == UPPER_CASE) & (tokens.entity_id > 0)] = TAGS["NNP"]
     family = FAMILY_OF_WORD[word]
     # "US", "IT", "a mine" and the "I" of "Henry I" are no pronouns.
     personal = FAMILIES.among(family, PERSONAL) & ~TAGS.among(tag, "NN NNS NNP NNPS CD")

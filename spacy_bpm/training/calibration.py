@@ -59,7 +59,7 @@ def _judge_links(pipe: CoreferenceResolver, reference: Doc) -> tuple[Floats, Boo
     gold = gold_spans(tokens, reference, pipe._prefix)
     found, antecedent = align(tokens, mentions, gold), links.antecedent
     judged = antecedent != NULL
-    judged[links.given_by_user] = False
+    judged[links.stated] = False
     if PARTIAL_KEY in reference.spans:
         chain = found.chain
         judged &= (chain != UNMARKED) & (chain[antecedent] != UNMARKED)

@@ -1,6 +1,7 @@
 """What the pipe keeps while it trains: each document's features, and the size of the corpus."""
 
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,29 +17,32 @@ from ..store import read_spans
 from .gold import UNMARKED
 from .lessons import Lesson, aligned_profile, join_lessons, make_lesson
 
+_MOST_SKIPPED = 100
+
 
 class Trainer:
     def __init__(self, resolver: Resolver, tables: Tables, prefix: str) -> None:
         self._resolver, self._tables, self._prefix = resolver, tables, prefix
         # By reference Doc: `nlp.update` copies the predicted one at every step.
-        self._lessons: WeakKeyDictionary[Doc, Lesson] = WeakKeyDictionary()
+        self._lessons: WeakKeyDictionary[Doc, tuple[int, Lesson]] = WeakKeyDictionary()
         self._tokens_surveyed = 0
         self._tokens_seen = 0
+        self._seen_a_chain = False
+        self._examples_skipped = 0
         self._start = np.array(resolver.model.get_param("W"))
 
     def __reduce__(self) -> Any:
         return Trainer, (self._resolver, self._tables, self._prefix)
 
-    def survey(self, examples: Iterable[Example]) -> None:
+    def survey(self, examples: Sequence[Example]) -> None:
         """Check that there is something to learn, and report how much of it is in reach."""
         n_gold = n_exact = n_found = 0
-        keys: set[str] = set()
-        has_chains = unparsed = False
+        if not self._has_a_chain(examples):
+            raise BpmError(self._no_chain_message(examples))
+        self._seen_a_chain, unparsed = True, False
         for example in examples:
             reference = example.reference
             self._tokens_surveyed += len(reference)
-            keys.update(reference.spans)
-            has_chains |= any(len(chain) > 1 for chain in read_spans(reference, self._prefix))
             doc = _parsed_side(example)
             unparsed |= doc is None
             if doc is not None:
@@ -48,18 +52,22 @@ class Trainer:
                 n_gold += found.n_gold
                 n_exact += int(found.exact.sum())
                 n_found += int((found.chain != UNMARKED).sum())
-        if not has_chains:
-            raise BpmError(
-                "The training data has no chain of two or more mentions. Each chain is a span "
-                f"group: doc.spans['{self._prefix}_1'], doc.spans['{self._prefix}_2'] and so on. "
-                f"The data has the keys {sorted(keys)[:5]}. Make it with `spacy-bpm convert`, or "
-                "set `spans_prefix`."
-            )
         if n_gold and not unparsed:
             msg.info(
                 f"The mention finder reaches {n_found:,} of {n_gold:,} gold mentions "
                 f"({n_found / n_gold:.1%}), {n_exact:,} ({n_exact / n_gold:.1%}) with exact bounds"
             )
+
+    def has_seen_a_chain(self, batch: Sequence[Example]) -> bool:
+        """A sourced or resumed pipe gets no survey, and unlabelled data would teach it to link
+        nothing. So it waits for the first chain."""
+        self._seen_a_chain = self._seen_a_chain or self._has_a_chain(batch)
+        if batch and not self._seen_a_chain:
+            self._examples_skipped += len(batch)
+            if self._examples_skipped >= _MOST_SKIPPED:
+                raise BpmError(self._no_chain_message(batch))
+            warnings.warn(f"Skipped a batch. {self._no_chain_message(batch)}", stacklevel=2)
+        return self._seen_a_chain
 
     def lesson(self, examples: Sequence[Example]) -> Lesson:
         validate_examples(examples, "bpm_coref.update")
@@ -78,9 +86,23 @@ class Trainer:
         model.inc_grad("W", np.float32(share) * change)
         return share / 2 * float(np.square(change).sum())
 
+    def _has_a_chain(self, examples: Sequence[Example]) -> bool:
+        return any(len(c) > 1 for eg in examples for c in read_spans(eg.reference, self._prefix))
+
+    def _no_chain_message(self, examples: Sequence[Example]) -> str:
+        keys = sorted({key for example in examples for key in example.reference.spans})
+        return (
+            "The training data has no chain of two or more mentions. Each chain is a span "
+            f"group: doc.spans['{self._prefix}_1'], doc.spans['{self._prefix}_2'] and so on. "
+            f"The data has the keys {keys[:5]}. Make it with `spacy-bpm convert`, or "
+            "set `spans_prefix`."
+        )
+
     def _lesson(self, example: Example) -> Lesson:
         reference = example.reference
-        if reference not in self._lessons:
+        labels = hash(reference.spans.to_bytes())
+        known = self._lessons.get(reference)
+        if known is None or known[0] != labels:
             doc = _parsed_side(example)
             if doc is None:
                 raise BpmError(
@@ -88,11 +110,10 @@ class Trainer:
                     "the data with `spacy-bpm convert` and read it with spacy_bpm.ParsedCorpus.v1, "
                     "or build each Example from nlp(text)."
                 )
-            self._lessons[reference] = make_lesson(
-                self._resolver, self._tables, doc, reference, self._prefix
-            )
-            self._tokens_seen += len(reference)
-        return self._lessons[reference]
+            self._tokens_seen += len(reference) * (known is None)
+            lesson = make_lesson(self._resolver, self._tables, doc, reference, self._prefix)
+            known = self._lessons[reference] = labels, lesson
+        return known[1]
 
 
 def _parsed_side(example: Example) -> Doc | None:
