@@ -90,6 +90,11 @@ def test_sisters_stay_apart(nlp):
     assert doc[-2]._.bpm_chain == doc[4]._.bpm_chain != doc[-5]._.bpm_chain
 
 
+@pytest.mark.parametrize("text", ["I flew home. She was waiting.", "You rang. He answered."])
+def test_a_third_person_is_neither_i_nor_you(nlp, text):
+    assert chains(nlp(text)) == []
+
+
 def test_i_is_not_you(nlp):
     assert chains(nlp("I tried twice. Can you help me?")) == [["I", "me"]]
 

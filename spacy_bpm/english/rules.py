@@ -32,21 +32,23 @@ def english_constraints(p: Profile, consistent: bool) -> Constraints:
             Apart(possessor, p.possessed[possessor], "a phrase is not its own possessor"),
             Apart(bound, p.subject[bound], "an object that means the subject is reflexive"),
             Apart(conjunct + 1, conjunct, "a coordination is not one of its parts"),
-            Apart(*_speaker_and_listener(p), '"I" and "you" in one turn are two people'),
+            Apart(*_said_together(p, "I", "you"), '"I" and "you" in one turn are two people'),
+            Apart(*_said_together(p, "I you", "he she"), "a third person is neither of the two"),
         ],
         ties=namesakes.ties() + _quoted_speakers(p),
     )
 
 
-def _speaker_and_listener(p: Profile) -> tuple[Ints, Ints]:
-    """Each "I" or "you" with the next of them, where that is the other one and said with it."""
-    pronouns = FAMILIES.among(p.family, "I you").nonzero()[0]
+def _said_together(p: Profile, one: str, other: str) -> tuple[Ints, Ints]:
+    """Neighbouring pronouns, one of each set of families, that come in one voice."""
+    is_one = FAMILIES.among(p.family, one)
+    pronouns = (is_one | FAMILIES.among(p.family, other)).nonzero()[0]
     a, b = pronouns[:-1], pronouns[1:]
     t, first, second = p.tokens, p.mentions.head[a], p.mentions.head[b]
     together = (t.paragraph[first] == t.paragraph[second]) & (p.doc[a] == p.doc[b])
     together &= p.quotes.opening[first] == p.quotes.opening[second]
     together &= t.sentence[second] - t.sentence[first] <= _SENTENCES_IN_A_TURN
-    together &= p.family[a] != p.family[b]
+    together &= is_one[a] != is_one[b]
     return a[together], b[together]
 
 

@@ -137,7 +137,8 @@ def _is_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
     if head.tag_.startswith("NNP") or not head.tag_:
         return span[0].lower_ not in {"a", "an"}
     # Taggers miss rare names, but a bare capitalized word that is "he" or "she" is one.
-    return is_bare and (bool(pronouns & {"he", "she"}) or not opens_sentence(head))
+    is_entity = head.ent_type_ in {"ORG", "PERSON", "GPE", "PRODUCT"}
+    return is_bare and (bool(pronouns & {"he", "she"}) or is_entity or not opens_sentence(head))
 
 
 def _is_brand(head: Token, pronouns: Set[str]) -> bool:
