@@ -16,6 +16,7 @@ from .knowledge import apply_pronoun_hints, user_ties
 from .lanes import english_lanes
 from .profile import Profile, describe
 from .rules import english_constraints
+from .speakers import read_turns, turn_numbers
 from .syntax import read_english
 from .wordlists import FAMILIES
 
@@ -50,8 +51,10 @@ class EnglishFeatures:
     def constraints(
         self, profile: Profile, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
     ) -> Constraints:
-        constraints = english_constraints(profile, consistent)
-        constraints.ties += user_ties(profile, hints, speakers_key)
+        turns = read_turns(profile.tokens, speakers_key)
+        turn = turn_numbers(profile, turns.values())
+        constraints = english_constraints(profile, turn, consistent)
+        constraints.ties += user_ties(profile, hints, turns)
         return constraints
 
     def fits_hint(self, profile: Profile, pairs: Pairs) -> Bools:

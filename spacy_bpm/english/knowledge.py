@@ -4,14 +4,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from ..constraints import Tie
-from ..given_spans import given_spans
 from ..hints import Hints
 from ..natures import FEMALE, MALE, PLURAL, THEY_PERSON, THING
 from ..tokens import TITLE_CASE
 from .lexicon import CATEGORIES, NAME_GENDERS
 from .lookup import NameIndex, name_key
 from .profile import Profile
-from .speakers import speaker_ties
+from .speakers import Turns, speaker_ties
 from .terms import Definition, defined_terms
 
 _MEANINGS = {
@@ -58,12 +57,11 @@ def _assume(p: Profile, mention: int, pronoun: str) -> None:
         p.category[mention] = CATEGORIES["group"]
 
 
-def user_ties(p: Profile, hints: Sequence[Hints], speakers_key: str | None) -> list[Tie]:
+def user_ties(p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]) -> list[Tie]:
     ties = []
     terms = defined_terms(p)
-    for number, (doc, own) in enumerate(zip(p.tokens.docs, hints, strict=True)):
-        turns = given_spans(doc, speakers_key) if speakers_key and speakers_key in doc.spans else []
-        if not (own.aliases or turns or number in terms):
+    for number, own in enumerate(hints):
+        if not (own.aliases or number in turns or number in terms):
             continue
         index = NameIndex(p, number)
         for names in own.aliases:
@@ -71,8 +69,8 @@ def user_ties(p: Profile, hints: Sequence[Hints], speakers_key: str | None) -> l
             if len(members) > 1:
                 ties.append(Tie(members, "alias", True, members[0]))
         ties += _term_ties(p, terms.get(number, []), index)
-        if turns:
-            ties += speaker_ties(p, number, turns, index, own.aliases)
+        if number in turns:
+            ties += speaker_ties(p, turns[number], index, own.aliases)
     return ties
 
 

@@ -13,7 +13,8 @@ from .wordlists import FAMILIES
 _SENTENCES_IN_A_TURN = 3
 
 
-def english_constraints(p: Profile, consistent: bool) -> Constraints:
+def english_constraints(p: Profile, turn: Ints, consistent: bool) -> Constraints:
+    """`turn` numbers the speakers' turns, for each mention."""
     if not consistent:  # The user's hints hold under any decoder.
         counts = p.hinted | (p.family > 0) & (np.bincount(p.doc, p.hinted) > 0)[p.doc]
         nothing = np.zeros(len(p), dtype=np.uint64)
@@ -32,20 +33,21 @@ def english_constraints(p: Profile, consistent: bool) -> Constraints:
             Apart(possessor, p.possessed[possessor], "a phrase is not its own possessor"),
             Apart(bound, p.subject[bound], "an object that means the subject is reflexive"),
             Apart(conjunct + 1, conjunct, "a coordination is not one of its parts"),
-            Apart(*_said_together(p, "I", "you"), '"I" and "you" in one turn are two people'),
-            Apart(*_said_together(p, "I you", "he she"), "a third person is neither of the two"),
+            Apart(*_said_together(p, turn, "I", "you"), 'in one turn, "I" is not "you"'),
+            Apart(*_said_together(p, turn, "I you", "he she"), '"he" or "she" is a third person'),
         ],
         ties=namesakes.ties() + _quoted_speakers(p),
     )
 
 
-def _said_together(p: Profile, one: str, other: str) -> tuple[Ints, Ints]:
+def _said_together(p: Profile, turn: Ints, one: str, other: str) -> tuple[Ints, Ints]:
     """Neighbouring pronouns, one of each set of families, that come in one voice."""
     is_one = FAMILIES.among(p.family, one)
     pronouns = (is_one | FAMILIES.among(p.family, other)).nonzero()[0]
     a, b = pronouns[:-1], pronouns[1:]
     t, first, second = p.tokens, p.mentions.head[a], p.mentions.head[b]
     together = (t.paragraph[first] == t.paragraph[second]) & (p.doc[a] == p.doc[b])
+    together &= turn[a] == turn[b]
     together &= p.quotes.opening[first] == p.quotes.opening[second]
     together &= t.sentence[second] - t.sentence[first] <= _SENTENCES_IN_A_TURN
     together &= is_one[a] != is_one[b]

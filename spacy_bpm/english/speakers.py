@@ -1,14 +1,17 @@
 """Make "I" and "you" follow the turns that the user has marked."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from spacy.strings import get_string_id
-from spacy.tokens import Span
 
+from ..arrays import Ints
 from ..constraints import Tie
 from ..errors import BpmError
+from ..given_spans import given_spans
 from ..mentions import token_rows
+from ..tokens import Tokens
 from .lookup import NameIndex, name_key
 from .profile import Profile
 from .wordlists import FAMILIES
@@ -17,18 +20,41 @@ _GREETINGS = ("hi", "hello", "hey", "dear", "thanks", "sorry", "morning", "bye",
 _GREETING_IDS = [get_string_id(word) for word in _GREETINGS]
 
 
+class Turns(NamedTuple):
+    """Those of one Doc, in order."""
+
+    speakers: list[str]
+    rows: Ints  # a start and an end for each
+
+
+def read_turns(tokens: Tokens, key: str | None) -> dict[int, Turns]:
+    """For each Doc that has any."""
+    found = {}
+    for number, doc in enumerate(tokens.docs):
+        if key and key in doc.spans and (spans := given_spans(doc, key)):
+            turns = sorted((span.start, span.end, span.label_) for span in spans)
+            speakers = [speaker for *_, speaker in turns]
+            if not all(speakers):
+                raise BpmError(
+                    "A speaker's turn has no label. Label each span with its speaker's name, as in "
+                    "Span(doc, start, end, label='Ana'), or set the config `speakers_key` to None."
+                )
+            bounds = np.array([turn[:2] for turn in turns])
+            found[number] = Turns(speakers, token_rows(tokens, number, bounds))
+    return found
+
+
+def turn_numbers(p: Profile, turns: Iterable[Turns]) -> Ints:
+    """For each mention, a number that changes wherever a turn begins or ends."""
+    edges = np.sort([row for own in turns for row in own.rows.flat])
+    return edges.searchsorted(p.mentions.head, side="right")
+
+
 def speaker_ties(
-    p: Profile, doc: int, spans: Iterable[Span], index: NameIndex, aliases: Sequence[Sequence[str]]
+    p: Profile, turns: Turns, index: NameIndex, aliases: Sequence[Sequence[str]]
 ) -> list[Tie]:
-    turns = sorted((span.start, span.end, span.label_) for span in spans)
-    if not all(speaker for *_, speaker in turns):
-        raise BpmError(
-            "A speaker's turn has no label. Label each span with its speaker's name, as in "
-            "Span(doc, start, end, label='Ana'), or set the config `speakers_key` to None."
-        )
-    speakers = [speaker for *_, speaker in turns]
+    speakers, rows = turns
     t, m = p.tokens, p.mentions
-    rows = token_rows(t, doc, np.array([turn[:2] for turn in turns]))
     called = {speaker: _named(speaker, index, aliases) for speaker in dict.fromkeys(speakers)}
     for speaker, bounds in zip(speakers, rows, strict=True):
         # Tom does not mean himself in "I met Tom Hanks".
