@@ -10,6 +10,8 @@ from .lexicon import CATEGORIES
 from .profile import FORMS, Profile
 from .wordlists import ENTITIES, FEMALE_TITLES
 
+_RARITY = 20  # Once in this many uses.
+
 
 class Namesakes:
     """The names without an article, and the people who bear each word of them."""
@@ -65,13 +67,12 @@ class Namesakes:
 
     def _people(self, refers: Bools) -> tuple[Ints, Bools]:
         """A number for each name's bearer, and whether it is clear who that is."""
-        full = self.is_long & self.several & refers
         limit = 2 * len(self.named)
-        pairs = np.unique(self.first_word[full] * limit + self.last_word[full])
-        bearers = np.bincount(np.concatenate(np.divmod(pairs, limit)), minlength=limit)
         bare = ~self.several & ~self.titled
-        # "Smith" is left to the scores where there are two full names with "Smith" in them.
-        clear = ~bare | (bearers[self.last_word] < 2)
+        # "Smith" is left to the scores where two full names have it, unless one is a rarity.
+        usual, others = self._uses_in_full_names(refers)
+        usual += self._count(self.last_word, bare)
+        clear = ~bare | (others * _RARITY <= usual)[self.last_word]
 
         # A bare word goes with the commonest longer name that has it. Beside "Mrs. Dunn",
         # "Dunn" is often her husband.
@@ -85,6 +86,17 @@ class Namesakes:
         longer_name[word[order]] = spelling[order]
         found = longer_name[self.last_word]
         return np.where(bare & self.is_person & (found >= 0), found, self.spelling), clear
+
+    def _uses_in_full_names(self, refers: Bools) -> tuple[Ints, Ints]:
+        """For each word: the uses of the commonest full name that has it, and of all others."""
+        full, limit = self.is_long & self.several & refers, 2 * len(self.named)
+        pairs, uses = np.unique(
+            self.first_word[full] * limit + self.last_word[full], return_counts=True
+        )
+        words, uses = np.concatenate(np.divmod(pairs, limit)), np.tile(uses, 2)
+        commonest = np.zeros(limit, dtype=np.intp)
+        np.maximum.at(commonest, words, uses)
+        return commonest, np.bincount(words, uses, limit).astype(np.intp) - commonest
 
     def _count(self, ids: Ints, chosen: Bools) -> Ints:
         return np.bincount(ids[chosen], minlength=2 * len(self.named))
