@@ -140,7 +140,7 @@ def test_a_name_with_an_ampersand_is_one_name(nlp, firm):
 
 def test_a_rare_second_full_name_does_not_split_a_character(base, nlp):
     pages = [base("Dorothea walked home. "), base("Rain fell. A girl sang, and she slept. " * 10)]
-    opening = base("Dorothea Brooke rose. She signed as Dorothea Casaubon. ")
+    opening = base("Dorothea Brooke walked home. She signed as Dorothea Casaubon. ")
     doc = nlp.get_pipe("bpm_coref")(Doc.from_docs([opening, *pages * 25]))
     chain = doc[:2]._.bpm_chain
     assert [mention.text for mention in chain].count("Dorothea") == 25
