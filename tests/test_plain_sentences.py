@@ -143,4 +143,6 @@ def test_a_rare_second_full_name_does_not_split_a_character(base, nlp):
     opening = base("Dorothea Brooke walked home. She signed as Dorothea Casaubon. ")
     doc = nlp.get_pipe("bpm_coref")(Doc.from_docs([opening, *pages * 25]))
     chain = doc[:2]._.bpm_chain
-    assert [mention.text for mention in chain].count("Dorothea") == 25
+    returns = [mention for mention in chain if mention.text == "Dorothea"]
+    assert len(returns) == 25
+    assert nlp.get_pipe("bpm_coref").explain(returns[-1]).rule == "the same name"
