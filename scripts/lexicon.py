@@ -11,6 +11,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Span
 
 from spacy_bpm.english.lexicon import CATEGORIES, NAME_GENDERS, SENSES, word_keys
+from spacy_bpm.errors import BpmError
 
 _ORGANISATIONS = Path(__file__).with_name("organisations.txt")
 _FIRST_NOUN_FILE = 3
@@ -129,10 +130,18 @@ def _records(path: Path) -> Iterator[list[str]]:
 def _first_names(path: Path) -> Iterator[tuple[str, str]]:
     births: dict[str, Counter[str]] = defaultdict(Counter)
     with path.open(encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file):
-            if None not in row:  # One row has a stray comma.
-                for sex in ("male", "female"):
-                    births[row["Name"].lower()][sex] += int(float(row[f"count.{sex}"]))
+        try:
+            for row in csv.DictReader(file):
+                if None not in row:  # One row has a stray comma.
+                    for sex in ("male", "female"):
+                        births[row["Name"].lower()][sex] += int(float(row[f"count.{sex}"]))
+        except (KeyError, TypeError, ValueError):
+            births.clear()
+    if not births:
+        raise BpmError(
+            f"{path} is not the table of names as published, with the columns Name, count.male "
+            "and count.female. Fetch it again: python -m spacy project assets"
+        )
     for name, counts in births.items():
         sex, count = counts.most_common(1)[0]
         share = count / counts.total()

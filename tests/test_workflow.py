@@ -14,8 +14,9 @@ from spacy.strings import get_string_id
 
 from scripts import corpora
 from scripts.benchmark import accuracy
-from scripts.lexicon import build_lexicon
+from scripts.lexicon import _first_names, build_lexicon
 from scripts.scoring import conll_f1, make_pipe, predict
+from spacy_bpm import BpmError
 from spacy_bpm.english.lexicon import CATEGORIES, NAME_GENDERS, look_up
 from spacy_bpm.formats import to_docs
 from spacy_bpm.keys import DEFAULT_PREFIX
@@ -128,6 +129,13 @@ def test_lexicon(data_dir):
     assert categories == ["person", "person", "animal", "group", "unknown"]
     genders = [NAME_GENDERS.names[code] for code in entries("maria peter table").name_gender]
     assert genders == ["female", "male", "no first name"]
+
+
+@pytest.mark.parametrize("text", ["", "Name;count.male;count.female\nAda;0;9\n"])
+def test_a_damaged_table_of_names_is_refused(tmp_path, text):
+    (tmp_path / "names.csv").write_text(text)
+    with pytest.raises(BpmError, match="not the table of names"):
+        list(_first_names(tmp_path / "names.csv"))
 
 
 def test_boundaries_follow_the_data(base, tmp_path, resolver):
