@@ -5,6 +5,8 @@ import pytest
 import spacy
 from hypothesis import settings
 
+from spacy_bpm.cli import main
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -48,5 +50,20 @@ def resolver(base):
     def make(**config):
         pipe = spacy.blank("en", vocab=base.vocab).add_pipe("bpm_coref", config=config)
         return lambda text: pipe(base(text))
+
+    return make
+
+
+@pytest.fixture
+def command(capsys):
+    """Makes a function from a command's arguments to its status, output and messages."""
+
+    def make(name):
+        def run(arguments):
+            with pytest.raises(SystemExit) as stop:
+                main([name, *arguments.split()])
+            return stop.value.code, *capsys.readouterr()
+
+        return run
 
     return make

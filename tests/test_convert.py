@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from spacy_bpm.cli import main
 from spacy_bpm.formats import read_documents
 
 GOOD = "#begin document (good)\n0 Ana (1)\n1 hid -\n2 herself (1)\n#end document\n"
@@ -19,13 +18,8 @@ def files(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def convert(capsys):
-    def run(arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(["convert", *arguments.split()])
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+def convert(command):
+    return command("convert")
 
 
 def test_a_folder_becomes_a_parsed_corpus_and_comes_back(convert):

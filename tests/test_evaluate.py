@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 import spacy
 
-from spacy_bpm.cli import main
 from spacy_bpm.formats import Document, Mention, Report, Turn, write_documents
 from spacy_bpm.formats.document import TokenMention, from_words
 from spacy_bpm.metrics.prediction import predict_documents, predict_parsed, stored_parses
@@ -28,13 +27,8 @@ def gold_file(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def evaluate(capsys):
-    def run(arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(["evaluate", *arguments.split()])
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+def evaluate(command):
+    return command("evaluate")
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ def english_lanes(p: Profile) -> list[Lane]:
     pronoun, name, words = p.family > 0, p.names.is_name, p.wording
     noun = ~pronoun
     third_person = ~family("I we you")
-    person = CATEGORIES.among(p.category, "person maybe-person")
+    person = p.may_be_person()
     singular_animate = ((p.nature & (MALE | FEMALE)) > 0) & third_person
     definite = FORMS.among(p.form, "the this that the-name possessed")
     several_words = name & (p.names.first < p.names.last)

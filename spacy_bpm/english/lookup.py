@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 from spacy.strings import get_string_id
 
-from .lexicon import CATEGORIES, NAME_GENDERS, look_up
+from .lexicon import NAME_GENDERS, look_up
 from .profile import Profile
 from .wordlists import COMPANY_SUFFIXES, TITLES
 
@@ -67,7 +67,7 @@ class NameIndex:
             if len(name) > 1:
                 for word in (name[:1], name[-1:]):
                     self._parts[word].append(i)
-                    if CATEGORIES.among(p.category[i], "person maybe-person"):
+                    if p.may_be_person(i):
                         self._full_names[word].add(_ends(name))
 
     def exactly(self, phrase: str) -> set[int]:
@@ -108,7 +108,7 @@ class NameIndex:
         """Every form of a person's name, if the text has no two full names that fit."""
         p = self._profile
         fuller = {i for i in self.long_forms(phrase) if p.names.is_name[i]}
-        fuller = {i for i in fuller if CATEGORIES.among(p.category[i], "person maybe-person")}
+        fuller = {i for i in fuller if p.may_be_person(i)}
         bearers = {(p.tokens.lower[p.names.first[i]], p.wording.head[i]) for i in fuller}
         found = self.exactly(phrase) | self.short_forms(phrase)
         return found | fuller if len(bearers) == 1 else found

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..arrays import Bools, Hashes, Ints, group_ids, range_sums, run_starts
 from ..constraints import Tie
-from .lexicon import CATEGORIES
 from .profile import FORMS, Profile
 from .wordlists import ENTITIES, FEMALE_TITLES
 
@@ -22,7 +21,7 @@ class Namesakes:
         self.named = named = (p.form == FORMS["name"]).nonzero()[0]
         first, last, doc = names.first[named], names.last[named], p.doc[named]
         self.titled, self.several = names.titled[named], first < last
-        self.is_person = CATEGORIES.among(p.category[named], "person maybe-person")
+        self.is_person = p.may_be_person(named)
         words = group_ids(t.lower[np.concatenate([first, last])], np.tile(doc, 2))
         self.first_word, self.last_word = words.reshape(2, -1)
         # "old Mr. Dunn" is spelled like "Mr. Dunn", and "Mrs. Dunn" is not.
@@ -34,7 +33,7 @@ class Namesakes:
         """For each mention: its first name, where it surely has one, or else 0."""
         p = self.profile
         names = p.names
-        has_one = names.is_name & CATEGORIES.among(p.category, "person maybe-person")
+        has_one = names.is_name & p.may_be_person()
         has_one &= names.known_first_name
         sure = names.first < names.last
         is_surname = self._count(self.last_word, self.is_long) > 0

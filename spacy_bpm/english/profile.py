@@ -90,6 +90,9 @@ class Profile:
     def __len__(self) -> int:
         return len(self.doc)
 
+    def may_be_person(self, which: Ints | int | slice = slice(None)) -> Bools:
+        return CATEGORIES.among(self.category[which], "person maybe-person")
+
 
 def describe(tokens: EnglishTokens, mentions: Mentions, tables: Tables) -> Profile:
     size, head, coordination = len(mentions), mentions.head, mentions.coordination

@@ -19,7 +19,7 @@ def english_constraints(p: Profile, turn: Ints, consistent: bool) -> Constraints
         counts = p.hinted | (p.family > 0) & (np.bincount(p.doc, p.hinted) > 0)[p.doc]
         nothing = np.zeros(len(p), dtype=np.uint64)
         return Constraints(np.where(counts, p.nature, ANYTHING), nothing, nothing, nothing)
-    named_person = p.names.is_name & CATEGORIES.among(p.category, "person maybe-person")
+    named_person = p.names.is_name & p.may_be_person()
     namesakes = Namesakes(p)
     possessor = (p.possessed >= 0).nonzero()[0]
     bound = (p.disjoint & (p.subject >= 0)).nonzero()[0]
@@ -77,7 +77,7 @@ def _hailed(p: Profile) -> Ints:
     loose = t.dep_in("npadvmod dep intj") | t.dep_in("appos") & (t.family[t.head] > 0)
     begins = t.tag_in(", `` UH")[m.start - 1] | (t.sentence[m.start - 1] != t.sentence[m.start])
     called = (p.form == FORMS["name"]) & loose[m.head] & begins & t.tag_in(", .")[m.end]
-    called &= CATEGORIES.among(p.category, "person maybe-person") | p.names.known_first_name
+    called &= p.may_be_person() | p.names.known_first_name
     called &= p.category != CATEGORIES["time"]
     sentence, quotation = t.sentence[m.head], p.quotes.opening[m.head]
     by_sentence = np.full(t.sentence[-1] + 1, -1)
