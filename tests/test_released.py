@@ -1,5 +1,8 @@
 """What users stored with a release opens in every later one. Never regenerate these files."""
 
+import json
+import lzma
+import pickle
 from pathlib import Path
 
 import pytest
@@ -32,3 +35,31 @@ def test_a_saved_pipeline_still_gives_its_links_and_confidences():
         doc = saved(doc)
         assert chains(doc) == chains(stored)
         assert confidences(doc) == pytest.approx(confidences(stored), abs=1e-3)
+
+
+def parsed_docs(vocab):
+    return DocBin().from_disk(RELEASED / "parsed.spacy").get_docs(vocab)
+
+
+def open_pipe(stored):
+    if stored == "saved":
+        return spacy.load(RELEASED / "pipeline").get_pipe("bpm_coref")
+    pickled = pickle.loads(lzma.decompress((RELEASED / "pipeline.pickle.xz").read_bytes()))
+    return pickled.get_pipe("beam" if stored == "pickled beam" else "bpm_coref")
+
+
+@pytest.mark.parametrize("stored", ["saved", "pickled", "pickled beam"])
+def test_a_stored_pipeline_gives_the_chains_and_scores_that_it_gave(stored):
+    results = json.loads(lzma.decompress((RELEASED / "results.json.xz").read_bytes()))[stored]
+    pipe = open_pipe(stored)
+    for doc, result in zip(parsed_docs(pipe.vocab), results, strict=True):
+        found = pipe(doc)._.bpm_chains
+        assert [[[m.start, m.end] for m in chain] for chain in found] == [
+            [mention[:2] for mention in chain] for chain in result["chains"]
+        ]
+        for chain, old_chain in zip(found, result["chains"], strict=True):
+            for mention, (*_, confidence) in zip(chain, old_chain, strict=True):
+                if confidence is not None:
+                    assert mention._.bpm_confidence == pytest.approx(confidence, abs=1e-3)
+        if "scores" in result:
+            assert pipe._score([doc]).scores == pytest.approx(result["scores"], abs=1e-3)
