@@ -1,6 +1,6 @@
 # make demo [FILE=story.txt]   print the chains of a sample text, or of your file
 # make test [ARGS="-k hints"]  run the tests
-# make lint                    run ruff and mypy
+# make lint                    run ruff, mypy and import-linter
 # Each installs what it needs into .venv.
 
 PYTHON ?= python3
@@ -24,6 +24,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -7,8 +7,8 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
-from spacy_bpm.beam import joint_log_probability
-from spacy_bpm.keys import DEFAULT_PREFIX
+from spacy_bpm.ml.beam import joint_log_probability
+from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.training.corpus import read_docs, without_gold
 
 from .running import run

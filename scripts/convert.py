@@ -7,8 +7,8 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import DocBin
 
-from spacy_bpm.atomic import atomic_path
 from spacy_bpm.formats import Document, to_docs
+from spacy_bpm.util.atomic import atomic_path
 
 from . import corpora
 from .running import run

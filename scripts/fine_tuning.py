@@ -4,8 +4,8 @@ from pathlib import Path
 
 import spacy
 
+from spacy_bpm.linker.weights import DEFAULT_WEIGHTS
 from spacy_bpm.training.corpus import read_docs
-from spacy_bpm.weights import DEFAULT_WEIGHTS
 
 from . import corpora
 from .convert import save

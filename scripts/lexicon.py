@@ -10,8 +10,8 @@ import numpy as np
 from spacy.strings import get_string_id
 from spacy.tokens import Span
 
-from spacy_bpm.english.lexicon import CATEGORIES, NAME_GENDERS, SENSES, word_keys
 from spacy_bpm.errors import BpmError
+from spacy_bpm.lang.en.analysis.lexicon import CATEGORIES, NAME_GENDERS, SENSES, word_keys
 
 _ORGANISATIONS = Path(__file__).with_name("organisations.txt")
 _FIRST_NOUN_FILE = 3

@@ -6,9 +6,9 @@ import numpy as np
 import spacy
 from matplotlib.figure import Figure
 
-from spacy_bpm.atomic import atomic_path
 from spacy_bpm.metrics import score_coref
 from spacy_bpm.training.corpus import read_docs
+from spacy_bpm.util.atomic import atomic_path
 
 from .running import run
 from .scoring import make_pipe, predict

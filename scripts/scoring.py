@@ -8,8 +8,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_bpm.component import CoreferenceResolver
-from spacy_bpm.keys import DEFAULT_PREFIX
 from spacy_bpm.metrics import score_coref
+from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.training.corpus import without_gold
 
 SCORE_COLUMNS = ("MUC", "B³", "CEAF-e", "LEA", "CoNLL")

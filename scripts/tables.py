@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import spacy
 
-from spacy_bpm.english.feature_set import EnglishFeatures
+from scripts.boundary_model import train_boundaries
 from spacy_bpm.errors import BpmError
-from spacy_bpm.formats.docs import DOCUMENT_KEY
-from spacy_bpm.keys import DEFAULT_PREFIX
-from spacy_bpm.store import read_spans
-from spacy_bpm.training.boundaries import train_boundaries
+from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
+from spacy_bpm.lang.en.feature_set import EnglishFeatures
+from spacy_bpm.linker.weights import Weights
+from spacy_bpm.spans.keys import DEFAULT_PREFIX
+from spacy_bpm.spans.store import read_spans
 from spacy_bpm.training.corpus import read_docs
-from spacy_bpm.weights import Weights
 
 from . import corpora
 from .lexicon import build_lexicon

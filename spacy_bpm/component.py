@@ -14,16 +14,16 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from thinc.types import Floats1d
 
-from .arrays import Floats
 from .errors import BpmError
-from .hints import Hints
-from .objectives import Objective
-from .resolver import Resolver, Scored, collect_chains
-from .store import StoredChain, write_chains
-from .weights import DEFAULT_WEIGHTS, FILE_NAME, Weights, load_weights
+from .linker.hints import Hints
+from .linker.steps import Resolver, Scored, collect_chains
+from .linker.weights import DEFAULT_WEIGHTS, FILE_NAME, Weights, load_weights
+from .ml.objectives import Objective
+from .spans.store import StoredChain, write_chains
+from .util.arrays import Floats
 
 if TYPE_CHECKING:
-    from .explanation import Explanation
+    from .linker.explanation import Explanation
     from .training.trainer import Trainer
 
 # Short texts share the cost of each array operation; a bound keeps the arrays in the cache.
@@ -85,7 +85,7 @@ class CoreferenceResolver(TrainablePipe):
 
     def explain(self, span: Span) -> "Explanation":
         """Why this mention was linked as it was: every candidate, and every feature's share."""
-        from .explanation import explain
+        from .linker.explanation import explain
 
         if not isinstance(span, Span):
             raise BpmError(f"explain takes a Span, such as doc[3:4], not a {type(span).__name__}.")

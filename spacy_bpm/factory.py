@@ -9,19 +9,19 @@ from spacy.training import Example
 from spacy.util import registry
 from thinc.api import Config, Model, Optimizer
 
-from .beam import BeamSearch
-from .candidates import AllPrevious, Pruned
 from .component import CoreferenceResolver
-from .decoders import BestConsistentMatch, BestPreviousMatch
-from .english.feature_set import EnglishFeatures
-from .english.phrases import FullPhrases
 from .errors import BpmError
-from .hints import read_hints
-from .keys import DEFAULT_PREFIX
-from .mentions import NounChunks, SuppliedSpans
-from .model import build_linear_scorer
-from .objectives import MaxAntecedent, MaxMargin
-from .resolver import Resolver
+from .lang.en.feature_set import EnglishFeatures
+from .lang.en.finder.phrases import FullPhrases
+from .linker.hints import read_hints
+from .linker.mentions import NounChunks, SuppliedSpans
+from .linker.steps import Resolver
+from .ml.beam import BeamSearch
+from .ml.candidates import AllPrevious, Pruned
+from .ml.decoders import BestConsistentMatch, BestPreviousMatch
+from .ml.linear import build_linear_scorer
+from .ml.objectives import MaxAntecedent, MaxMargin
+from .spans.keys import DEFAULT_PREFIX
 
 DEFAULT_CONFIG = """
 [pipe]

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from spacy_bpm.candidates import NULL, Pairs
-from spacy_bpm.objectives import Gold, MaxAntecedent, MaxMargin
-from spacy_bpm.templates import FeatureBlock, Templates
+from spacy_bpm.ml.candidates import NULL, Pairs
+from spacy_bpm.ml.objectives import Gold, MaxAntecedent, MaxMargin
+from spacy_bpm.ml.templates import FeatureBlock, Templates
 from spacy_bpm.training.lessons import Lesson
 
 each_objective = pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What users stored with a release opens in every later one. Never regenerate these files."""
 
+import importlib
 import json
 import lzma
 import pickle
@@ -9,6 +10,8 @@ import pytest
 import spacy
 from markup import chains
 from spacy.tokens import DocBin
+
+from spacy_bpm.old_paths import NEW_PATHS
 
 RELEASED = Path(__file__).parent / "released" / "0.1.0"
 
@@ -63,3 +66,8 @@ def test_a_stored_pipeline_gives_the_chains_and_scores_that_it_gave(stored):
                     assert mention._.bpm_confidence == pytest.approx(confidence, abs=1e-3)
         if "scores" in result:
             assert pipe._score([doc]).scores == pytest.approx(result["scores"], abs=1e-3)
+
+
+@pytest.mark.parametrize(("old", "new"), NEW_PATHS.items())
+def test_an_old_module_path_gives_the_moved_module(old, new):
+    assert importlib.import_module(old) is importlib.import_module(new)

@@ -14,14 +14,14 @@ from spacy.strings import get_string_id
 
 from scripts import corpora
 from scripts.benchmark import accuracy
+from scripts.boundary_model import train_boundaries
 from scripts.lexicon import _first_names, build_lexicon
 from scripts.scoring import conll_f1, make_pipe, predict
 from spacy_bpm import BpmError
-from spacy_bpm.english.lexicon import CATEGORIES, NAME_GENDERS, look_up
 from spacy_bpm.formats import to_docs
-from spacy_bpm.keys import DEFAULT_PREFIX
-from spacy_bpm.training.boundaries import train_boundaries
-from spacy_bpm.weights import load_weights
+from spacy_bpm.lang.en.analysis.lexicon import CATEGORIES, NAME_GENDERS, look_up
+from spacy_bpm.linker.weights import load_weights
+from spacy_bpm.spans.keys import DEFAULT_PREFIX
 
 WORDNET = Path("/usr/share/wordnet")
 

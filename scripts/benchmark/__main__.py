@@ -16,9 +16,9 @@ from spacy.language import Language
 from spacy.training import Example
 
 from spacy_bpm.formats import Document, to_docs
-from spacy_bpm.formats.docs import DOCUMENT_KEY
+from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
+from spacy_bpm.linker.weights import SHIPPED
 from spacy_bpm.training.corpus import read_docs
-from spacy_bpm.weights import SHIPPED
 
 from .. import corpora
 from ..running import run

@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_bpm.component import CoreferenceResolver
-from spacy_bpm.long_text import process_long_text
+from spacy_bpm.text.long_text import process_long_text
 
 _START_UP = """
 import json, sys, time, spacy

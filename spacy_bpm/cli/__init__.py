@@ -11,7 +11,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..errors import BpmError
-from . import annotate, calibrate, convert, descend, evaluate
+from . import calibrate, convert, descend, evaluate
+from .annotate.command import annotate as annotate_texts
 
 app = typer.Typer(
     name="spacy-bpm",
@@ -21,7 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command()(annotate.annotate)
+app.command("annotate")(annotate_texts)
 app.command()(convert.convert)
 app.command()(evaluate.evaluate)
 app.command()(calibrate.calibrate)

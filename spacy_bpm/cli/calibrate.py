@@ -13,9 +13,9 @@ def calibrate(
     corpus: Annotated[Path, typer.Argument(help="Held-out .spacy data: a file or a folder.")],
 ) -> None:
     """Give a trained pipeline's links confidences."""
-    from ..training.calibration import calibrate as fit
     from ..training.corpus import read_docs
-    from ..training.pipelines import coreference_pipe, load_trained
+    from ..tuning.calibration import calibrate as fit
+    from ..tuning.full_batch import coreference_pipe, load_trained
 
     nlp = load_trained(pipeline)
     pipe = coreference_pipe(nlp)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import BpmError
-from ..keys import DEFAULT_PREFIX
+from ..spans.keys import DEFAULT_PREFIX
 from .corpus_options import (
     PartialOption,
     SkipBadOption,

@@ -18,7 +18,7 @@ def descend(
     """
     from spacy.cli._util import parse_config_overrides
 
-    from ..training.pipelines import check_replaceable, save_pipeline, train_full_batch
+    from ..tuning.full_batch import check_replaceable, save_pipeline, train_full_batch
 
     check_replaceable(output)
     nlp, values = train_full_batch(config, parse_config_overrides(context.args), steps)

@@ -57,7 +57,7 @@ def evaluate(
     from ..formats.reading import corpus_files
     from ..metrics.pairing import pair_documents
     from ..metrics.prediction import predict_documents, predict_parsed, stored_parses
-    from .annotate import given
+    from .annotate.command import given
     from .evaluation_results import collect_results, print_results, write_results
     from .loading import load_pipeline
 

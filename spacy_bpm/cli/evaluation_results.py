@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..atomic import atomic_path
 from ..errors import BpmError
 from ..formats import Document
 from ..formats.report import counted
-from ..keys import DEFAULT_PREFIX
 from ..metrics import CorpusScorer
 from ..metrics.alignment import Offsets
 from ..metrics.pairing import Pair
 from ..metrics.wrong_links import in_context, wrong_links
+from ..spans.keys import DEFAULT_PREFIX
+from ..util.atomic import atomic_path
 
 _ROWS = {"mention": "Mentions", "muc": "MUC", "bcub": "B-cubed", "ceafe": "CEAF-e", "lea": "LEA"}
 _LINK_PARTS = {"mention": "mention", "antecedent": "linked to", "expected": "expected"}

@@ -7,10 +7,10 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from ..encoding import decode_text
 from ..errors import BpmError
-from ..hints import read_hints
-from ..long_text import FACTORY
+from ..linker.hints import read_hints
+from ..text.long_text import FACTORY
+from ..util.encoding import decode_text
 
 HINTS_EXAMPLE = '{"pronouns": {"she": ["Thandiwe"]}, "aliases": [["Acme Ltd", "the Supplier"]]}'
 

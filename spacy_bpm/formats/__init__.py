@@ -1,11 +1,11 @@
 """Read and write coreference corpora: CoNLL-2012, CoNLL-U, JSON Lines and .spacy."""
 
 from .conll import to_conll
-from .docs import from_doc, to_docs
 from .document import Document, Mention, Turn
 from .reading import read_documents
 from .report import Report
-from .words import fill_words
+from .spacy_docs import from_doc, to_docs
+from .wordless import fill_words
 from .writing import write_documents
 
 __all__ = [

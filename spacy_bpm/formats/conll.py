@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ..errors import BpmError
 from .brackets import Bracket, BracketReader, brackets_by_token, token_chains
 from .document import NO_WORD, Document, TokenIndex, from_words
+from .lines import Line, Pending, Source
 from .report import Report, error_at, reporting
-from .source import Line, Pending, Source
 
 BEGIN = re.compile(r"#\s*begin\s+document\b\s*(.*)", re.IGNORECASE)
 PARTIAL_COMMENT = "# partial = true"

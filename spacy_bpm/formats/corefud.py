@@ -8,11 +8,11 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote, unquote
 
-from ..extras import import_extra
+from ..util.extras import import_extra
 from .brackets import Bracket, BracketReader, brackets_by_token, token_chains
 from .document import Document, TokenIndex, from_words
+from .lines import Line, Pending, Source
 from .report import Report, error_at
-from .source import Line, Pending, Source
 
 _COLUMNS = 10
 _NODE_ID = re.compile(r"[0-9]+(?:[-.][0-9]+)?")

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..errors import BpmError
 from .document import Document
-from .records import INCLUSIVE, TOKEN_ENDS, read_record, token_mentions
+from .jsonl_records import INCLUSIVE, TOKEN_ENDS, read_record, token_mentions
+from .lines import Pending, Source
 from .report import Report, error_at
-from .source import Pending, Source
 
 EXCLUSIVE = TOKEN_ENDS[1]
 # Real data with this many mentions has one of a single word, which shows how ends are counted.

@@ -5,7 +5,7 @@ from typing import Any
 
 from .brackets import token_chains
 from .document import Document, Mention, TokenIndex
-from .records import INCLUSIVE, RECORD_VERSION
+from .jsonl_records import INCLUSIVE, RECORD_VERSION
 from .report import Report
 
 

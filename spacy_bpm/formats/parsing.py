@@ -9,8 +9,8 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..errors import BpmError
-from ..long_text import FACTORY, without_tensor
-from ..pieces import cut_into_pieces, join, tokenize
+from ..text.long_text import FACTORY, without_tensor
+from ..text.pieces import cut_into_pieces, join, tokenize
 from .document import Document
 
 DEFAULT_BASE = "en_core_web_sm"

@@ -10,12 +10,12 @@ from spacy.vocab import Vocab
 
 from ..errors import BpmError
 from . import conll, corefud
-from .docs import from_doc
 from .document import Document, Mention, Offsets, text_order, trimmed
 from .jsonl import read_jsonl
-from .records import TOKEN_ENDS
+from .jsonl_records import TOKEN_ENDS
+from .lines import Pending, Source, read_source
 from .report import Report, counted, error_at, reporting, some_of
-from .source import Pending, Source, read_source
+from .spacy_docs import from_doc
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

@@ -9,17 +9,17 @@ from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.tokens import DocBin
 
-from ..atomic import atomic_path
 from ..errors import BpmError
-from ..pieces import tokenize
+from ..text.pieces import tokenize
+from ..util.atomic import atomic_path
 from .conll import to_conll
 from .corefud import to_corefud
-from .docs import sentence_starts, to_docs, token_offsets
 from .document import Document
 from .jsonl_writing import to_character_jsonl, to_token_jsonl
 from .parsing import DEFAULT_BASE, load_base
 from .reading import format_by_name
 from .report import Report, reporting
+from .spacy_docs import sentence_starts, to_docs, token_offsets
 
 FORMATS = ("spacy", "conll", "conllu", "jsonl", "jsonl-tokens")
 

@@ -7,10 +7,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import BpmError
-from ..keys import DEFAULT_PREFIX, PARTIAL_KEY
-from ..store import read_spans
+from ..spans.keys import DEFAULT_PREFIX, PARTIAL_KEY
+from ..spans.store import read_spans
 from .alignment import Offsets, offsets_without_spaces, same_but_for_spacing
-from .corpus import CorpusScorer
+from .scorer import CorpusScorer
 
 
 def score_coref(

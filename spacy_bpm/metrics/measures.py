@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..extras import import_extra
+from ..util.extras import import_extra
 
 # Past this many pairs of chains, as in a book, a dense table would take too much memory.
 _MAX_DENSE_PAIRS = 1_000_000

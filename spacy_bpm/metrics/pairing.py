@@ -8,7 +8,7 @@ from itertools import takewhile
 from ..errors import BpmError
 from ..formats import Document, Mention, Report
 from ..formats.report import counted, some_of
-from ..formats.words import names_of, on_tokens_of
+from ..formats.wordless import names_of, on_tokens_of
 from .alignment import Offsets, offsets_without_spaces, same_but_for_spacing
 
 # The gold document, then the predicted one.

@@ -8,12 +8,12 @@ from spacy.tokens import Doc
 
 from ..errors import BpmError
 from ..formats import Document, Report, from_doc
-from ..formats.docs import add_turns
 from ..formats.parsing import parse_documents
 from ..formats.reading import build, format_by_name, read_docbin
-from ..keys import PARTIAL_KEY, SPEAKERS_KEY
-from ..long_text import coref_position
-from ..store import chain_keys, last_run
+from ..formats.spacy_docs import add_turns
+from ..spans.keys import PARTIAL_KEY, SPEAKERS_KEY
+from ..spans.store import chain_keys, last_run
+from ..text.long_text import coref_position
 from .pairing import Pair
 
 

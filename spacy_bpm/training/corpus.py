@@ -8,8 +8,8 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..errors import BpmError
-from ..keys import PARTIAL_KEY
-from ..store import chain_keys
+from ..spans.keys import PARTIAL_KEY
+from ..spans.store import chain_keys
 
 
 class ParsedCorpus:

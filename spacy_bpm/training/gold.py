@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from ..arrays import Bools, Ints
-from ..mentions import Mentions
-from ..store import read_spans
-from ..tokens import Tokens
+from ..linker.mentions import Mentions
+from ..linker.tokens import Tokens
+from ..spans.store import read_spans
+from ..util.arrays import Bools, Ints
 
 UNMARKED = -1
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from ..arrays import Bools, offsets_of, run_starts
-from ..candidates import NULL, Pairs
-from ..english.profile import Profile
-from ..hints import Hints
-from ..keys import PARTIAL_KEY
-from ..mentions import Tables
-from ..objectives import Gold
-from ..resolver import Resolver
-from ..templates import FeatureBlock
+from ..lang.en.analysis.profile import Profile
+from ..linker.hints import Hints
+from ..linker.mentions import Tables
+from ..linker.steps import Resolver
+from ..ml.candidates import NULL, Pairs
+from ..ml.objectives import Gold
+from ..ml.templates import FeatureBlock
+from ..spans.keys import PARTIAL_KEY
+from ..util.arrays import Bools, offsets_of, run_starts
 from .gold import UNMARKED, Alignment, align, gold_spans
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from ..arrays import Floats, offsets_of
 from ..errors import BpmError
-from ..extras import import_extra
-from ..objectives import Gold, Objective
-from ..templates import FeatureBlock, weight_rows
+from ..ml.objectives import Gold, Objective
+from ..ml.templates import FeatureBlock, weight_rows
+from ..util.arrays import Floats, offsets_of
+from ..util.extras import import_extra
 from .lessons import Lesson
 
 _HALVINGS = 0.5 ** np.arange(32)

@@ -11,9 +11,9 @@ from spacy.training import Example, validate_examples
 from wasabi import msg
 
 from ..errors import BpmError
-from ..mentions import Tables
-from ..resolver import Resolver
-from ..store import read_spans
+from ..linker.mentions import Tables
+from ..linker.steps import Resolver
+from ..spans.store import read_spans
 from .gold import UNMARKED
 from .lessons import Lesson, aligned_profile, join_lessons, make_lesson
 

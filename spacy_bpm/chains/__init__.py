@@ -1,0 +1,5 @@
+"""Reading chains back from a Doc."""
+
+from .chain import Chain
+
+__all__ = ["Chain"]

@@ -1,0 +1,197 @@
+"""Chains as one HTML page that needs no script and makes no request."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from spacy.tokens import Doc
+
+from ..errors import BpmError
+from .chain import Chain
+from .index import Entry, index_of
+
+# Hues far enough apart to tell neighbouring chains apart; the number settles the rest.
+HUES = (210, 28, 135, 330, 52, 268, 178, 0, 88, 238, 300, 195)
+LONGEST_QUOTE = 60
+# Each chain that lights up as a whole costs a style rule, which on a book would stall the browser.
+LIT_MENTIONS = 3000
+LIT_CHAINS = 100
+LEGEND_CHAINS = 12
+# A browser lays out a whole block again at each hover, so a long text is cut at line ends.
+BLOCK_SIZE = 3000
+
+# Every rule is scoped to .bpm, since a notebook puts this style into its own page.
+STYLE = """
+.bpm{font:16px/2.3 system-ui,sans-serif;color:#1b1f24;background:#fff;max-width:46em;
+ margin:0 auto;padding:1em 1.5em 5.5em}
+.bpm h2{font-size:1.1em;line-height:1.4;margin:0 0 .6em;overflow-wrap:anywhere}
+.bpm .bpm-text{white-space:pre-wrap;overflow-wrap:break-word;position:relative}
+.bpm .bpm-text p{margin:0}
+.bpm mark{color:inherit;background:hsl(var(--h) 85% 89%);border:1px solid hsl(var(--h) 55% 52%);
+ border-radius:.35em;padding:calc(.06em + var(--d,0)*.15em) .25em}
+.bpm mark::after{content:attr(data-chain);font-size:.68em;font-weight:700;line-height:1;
+ margin-left:.3em;color:hsl(var(--h) 75% 25%)}
+.bpm mark[data-tip]{cursor:default}
+.bpm mark[data-tip]:is(:hover,:focus):not(:has(mark:hover))::before{content:attr(data-tip);
+ position:absolute;z-index:9;margin-top:2.6em;width:max-content;max-width:19em;
+ padding:.5em .8em;border-radius:.4em;background:#1b1f24;color:#fff;font-size:13px;
+ line-height:1.5;white-space:pre-line;pointer-events:none}
+@supports (position-area:bottom){
+ .bpm mark[data-tip]:is(:hover,:focus):not(:has(mark:hover)){anchor-name:--bpm;anchor-scope:--bpm}
+ .bpm mark[data-tip]:is(:hover,:focus):not(:has(mark:hover))::before{position:fixed;
+  position-anchor:--bpm;position-area:bottom span-right;margin:.4em 0;
+  position-try-fallbacks:flip-inline,flip-block,flip-inline flip-block}}
+.bpm ul{list-style:none;display:flex;flex-wrap:wrap;gap:0 1.2em;margin:0 0 .8em;
+ padding:0 0 .6em;border-bottom:1px solid #d8dde3;font-size:.85em}
+.bpm ul small{color:#57606a}
+.bpm details summary{color:#57606a;font-size:.85em;cursor:pointer}
+"""
+# These stop a notebook from typesetting the text between two dollar signs.
+NO_MATHS = "tex2jax_ignore mathjax_ignore"
+PAGE_END = "</body>\n</html>\n"
+
+
+class Html(str):
+    """A page of HTML, which a notebook shows inline."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+
+def render(doc: Doc) -> Html:
+    """The Doc with its chains marked, as one self-contained HTML page."""
+    if not isinstance(doc, Doc):
+        raise BpmError(
+            f"render takes a Doc, not {type(doc).__name__}. "
+            "Run the pipeline first: render(nlp(text))."
+        )
+    return Html("".join(page_pieces([(None, doc)])))
+
+
+def page_pieces(docs: Iterable[tuple[str | None, Doc]]) -> Iterator[str]:
+    """One page for several Docs, each under its title, a piece at a time."""
+    yield page_start()
+    for title, doc in docs:
+        yield section(doc, title)
+    yield PAGE_END
+
+
+def page_start() -> str:
+    # The pointer is also over every outer mention, whose chain must not light up.
+    marks = (f'[data-lit="{rank}"]' for rank in range(LIT_CHAINS))
+    lit = ",".join(f".bpm-lit:has({mark}:hover):not(:has({mark} :hover)) {mark}" for mark in marks)
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width,initial-scale=1">\n'
+        '<link rel="icon" href="data:,">\n<title>Coreference chains</title>\n'
+        f"<style>{STYLE}{lit}{{background:hsl(var(--h) 90% 76%);"
+        "box-shadow:0 0 0 1px hsl(var(--h) 60% 35%)}\n</style>\n</head>\n<body>\n"
+    )
+
+
+def section(doc: Doc, title: str | None = None) -> str:
+    """One Doc, to go between `page_start()` and `PAGE_END`."""
+    entries = index_of(doc, thorough=True).entries
+    longest = sorted(entries, key=len, reverse=True)
+    is_lit = sum(map(len, entries)) <= LIT_MENTIONS
+    ranks = {entry: rank for rank, entry in enumerate(longest[:LIT_CHAINS]) if is_lit}
+    heading = "" if title is None else f"<h2>{escape(title)}</h2>\n"
+    shown = set(longest[:LEGEND_CHAINS])
+    legend = _legend(doc, [entry for entry in entries if entry in shown], ranks)
+    if rest := [entry for entry in entries if entry not in shown]:
+        more = f"<summary>{len(rest)} more</summary>{_legend(doc, rest, ranks)}"
+        legend += f"<details>{more}</details>\n"
+    text = "".join(_marked_text(doc, entries, ranks))
+    start = f'<section class="bpm{" bpm-lit" if is_lit else ""} {NO_MATHS}">\n'
+    return f'{start}{heading}{legend}<div class="bpm-text"><p>{text}</p></div>\n</section>\n'
+
+
+def _legend(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> str:
+    items = "".join(
+        f"<li><mark {_chain_attributes(entry, ranks, 0)}>{escape(_label(doc, entry))}</mark>"
+        f" <small>×{len(entry)}</small></li>"
+        for entry in entries
+    )
+    return f"<ul>{items}</ul>\n" if items else ""
+
+
+def _marked_text(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> Iterator[str]:
+    text = doc.text
+    mentions = sorted(
+        (entry.chain.start_chars[i], -entry.chain.end_chars[i], place, i)
+        for place, entry in enumerate(entries)
+        for i in range(len(entry))
+    )
+    labels = [_label(doc, entry) for entry in entries]
+    heights = _heights([(start, -end) for start, end, _, _ in mentions])
+    opened: list[tuple[int, str]] = []
+    position = block = 0
+
+    def advance(target: int) -> Iterator[str]:
+        nonlocal position, block
+        while opened and (end := min(end for end, _ in opened)) <= target:
+            yield escape(text[position:end])
+            position = end
+            # Elements cannot cross, so a mention that outlasts an outer one is opened again.
+            depth = next(depth for depth, mention in enumerate(opened) if mention[0] == end)
+            yield "</mark>" * (len(opened) - depth)
+            opened[depth:] = [mention for mention in opened[depth:] if mention[0] > end]
+            yield from (tag for _, tag in opened[depth:])
+        cut = 0 if opened else text.rfind("\n", max(position, block + BLOCK_SIZE), target) + 1
+        if cut:
+            yield escape(text[position:cut]) + "</p><p>"
+            position = block = cut
+        yield escape(text[position:target])
+        position = target
+
+    for (start, end, place, i), height in zip(mentions, heights, strict=True):
+        yield from advance(start)
+        entry = entries[place]
+        tip = escape(_tip(text, entry, i, labels[place]))
+        tag = f'<mark {_chain_attributes(entry, ranks, height)} data-tip="{tip}" tabindex="-1">'
+        opened.append((-end, tag))
+        yield tag
+    yield from advance(len(text))
+
+
+def _heights(bounds: list[tuple[int, int]]) -> list[int]:
+    """How many levels lie inside each mention, so that an outer box can be the taller."""
+    heights = [0] * len(bounds)
+    outer: list[int] = []
+    for i, (start, _) in enumerate(bounds):
+        outer = [j for j in outer if bounds[j][1] > start]
+        for level, j in enumerate(reversed(outer), 1):
+            heights[j] = max(heights[j], min(level, 3))
+        outer.append(i)
+    return heights
+
+
+def _chain_attributes(entry: Entry, ranks: dict[Entry, int], height: int) -> str:
+    number = entry.chain.number
+    style = f"--h:{HUES[(number - 1) % len(HUES)]};--d:{height}"
+    lit = f' data-lit="{ranks[entry]}"' if entry in ranks else ""
+    return f'data-chain="{number}"{lit} style="{style}"'
+
+
+def _label(doc: Doc, entry: Entry) -> str:
+    chain = Chain(doc, entry)
+    name, speaker = _shorten(chain.name), chain.speaker
+    return f"{name} ({speaker})" if speaker and speaker != name else name
+
+
+def _tip(text: str, entry: Entry, i: int, label: str) -> str:
+    chain = entry.chain
+    lines = [f"Chain {chain.number}: {label}"]
+    antecedent, confidence = chain.antecedents[i], chain.confidences[i]
+    if antecedent < 0:
+        return f"{lines[0]}\nFirst mention"
+    words = text[chain.start_chars[antecedent] : chain.end_chars[antecedent]]
+    lines.append(f"Antecedent: {_shorten(words)}")
+    lines.append("Confidence: " + ("unknown" if confidence is None else f"{confidence:.2f}"))
+    return "\n".join(lines)
+
+
+def _shorten(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"

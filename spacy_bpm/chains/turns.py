@@ -1,0 +1,39 @@
+"""Who speaks where, from the span group of speakers."""
+
+from bisect import bisect_right
+
+from spacy.tokens import Doc
+
+from ..lang.en.grammar.quote_edges import quotation_at, quotation_edges
+from ..spans.given import given_spans
+from ..spans.store import last_run
+from .index import index_of
+
+
+def _read_turns(doc: Doc) -> list[tuple[int, int, str]]:
+    key = last_run(doc).speakers_key
+    if key is None or key not in doc.spans:
+        return []
+    return sorted(
+        (turn.start, turn.end, turn.label_) for turn in given_spans(doc, key) if turn.label
+    )
+
+
+def voice_at(doc: Doc, i: int) -> tuple[str | None, int]:
+    """The speaker of the turn that holds token `i`, and the number of its quotation or 0."""
+    index = index_of(doc)
+    turns = index.derive(doc, _read_turns)
+    edges = index.derive(doc, quotation_edges)
+    quotation = quotation_at(edges, i)
+    place = bisect_right(turns, i, key=lambda turn: turn[0]) - 1
+    if place < 0 or i >= turns[place][1]:
+        return None, quotation
+    start, _, speaker = turns[place]
+    # A turn that is itself in quotation marks quotes nobody else.
+    return speaker, 0 if quotation == quotation_at(edges, start) else quotation
+
+
+def speaker_at(doc: Doc, i: int) -> str | None:
+    """Who "I" is at token `i`, if the turns say so."""
+    speaker, quotation = voice_at(doc, i)
+    return None if quotation else speaker

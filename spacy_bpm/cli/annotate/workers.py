@@ -1,0 +1,145 @@
+"""Annotate batches of records, here or in other processes, and keep their order."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from spacy.language import Language
+
+from ...errors import BpmError
+from ...text.long_text import Progress, process_passages
+from ..loading import load_pipeline
+from .records import Record
+from .writers import Writer
+
+BATCH_CHARACTERS = 30_000
+BATCH_RECORDS = 256
+
+# A record with the number of its target. None means that the input has paused.
+Item = tuple[int, Record] | None
+Batch = list[tuple[int, Record]]
+
+
+class Result(NamedTuple):
+    target: int
+    size: int
+    output: bytes = b""
+    problem: str | None = None
+
+
+class Annotator:
+    """Turns records into output. It loads the pipeline for the first good record."""
+
+    def __init__(self, model: str, config: dict[str, Any], writer: Writer) -> None:
+        self.model = model
+        self.config = config
+        self.writer = writer
+
+    @cached_property
+    def nlp(self) -> Language:
+        return load_pipeline(self.model, self.config)
+
+    def __call__(self, batch: Batch, on_progress: Progress | None = None) -> list[Result]:
+        good = [record for _, record in batch if not record.problem]
+        nlp = self.nlp if good else None
+        try:
+            docs = process_passages(nlp, [r.passage for r in good], on_progress) if nlp else []
+            outputs = iter([self.writer.format(*pair) for pair in zip(docs, good, strict=True)])
+        except Exception as error:
+            if len(batch) > 1:  # Find the record at fault, and keep the others.
+                return [result for item in batch for result in self([item])]
+            [(target, record)] = batch
+            cause = error if isinstance(error, BpmError) else f"{type(error).__name__}: {error}"
+            return [Result(target, record.size, problem=f"{record.place}: {cause}")]
+        return [
+            Result(target, record.size, b"" if record.problem else next(outputs), record.problem)
+            for target, record in batch
+        ]
+
+
+def in_batches(items: Iterable[Item]) -> Iterator[Batch]:
+    """Batches of similar size, and an empty one when the input pauses."""
+    batch: Batch = []
+    characters = 0
+    for item in items:
+        if item:
+            batch.append(item)
+            characters += len(item[1].passage.text)
+        if batch and (not item or characters >= BATCH_CHARACTERS or len(batch) >= BATCH_RECORDS):
+            yield batch
+            batch, characters = [], 0
+        if not item:
+            yield []
+    if batch:
+        yield batch
+
+
+def annotate_here(
+    annotator: Annotator, items: Iterable[Item], on_bytes: Callable[[int], None]
+) -> Generator[Result, None, None]:
+    """`on_bytes` is told how much of the input is done, also within a long document."""
+    done = size = 0
+
+    def on_progress(share: float) -> None:
+        on_bytes(done + int(share * size))
+
+    for batch in in_batches(items):
+        size = sum(record.size for _, record in batch)
+        yield from annotator(batch, on_progress)
+        done += size
+
+
+def annotate_in_processes(
+    annotator: Annotator, items: Iterable[Item], processes: int
+) -> Generator[Result, None, None]:
+    # Forking is unsafe once numpy or the progress bar has started a thread.
+    context = multiprocessing.get_context("spawn")
+    others = multiprocessing.active_children()
+    pool = ProcessPoolExecutor(processes, context, start_worker, (annotator,))
+    pending: deque[Future[list[Result]]] = deque()
+    try:
+        for batch in in_batches(items):
+            if batch:
+                pending.append(pool.submit(annotate_in_worker, batch))
+            # Read only a little ahead, and hold nothing back while the input pauses.
+            while pending and (not batch or len(pending) > 2 * processes or pending[0].done()):
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    except BrokenProcessPool:
+        raise BpmError(
+            "A worker process died, perhaps for lack of memory. Try a lower --n-process."
+        ) from None
+    except BaseException:
+        for worker in set(multiprocessing.active_children()).difference(others):
+            worker.terminate()
+        raise
+    finally:
+        pool.shutdown()
+
+
+worker_annotator: Annotator
+
+
+def start_worker(annotator: Annotator) -> None:
+    global worker_annotator
+    worker_annotator = annotator
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def annotate_in_worker(batch: Batch) -> list[Result]:
+    return worker_annotator(batch)

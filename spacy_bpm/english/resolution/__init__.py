@@ -1,1 +1,0 @@
-"""English for reading chains: heads, names, and the grammar of resolved text."""

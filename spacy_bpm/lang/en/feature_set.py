@@ -1,0 +1,79 @@
+"""English, as the rest of the package sees it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ...linker.hints import Hints
+from ...linker.mentions import MentionFinder, Tables
+from ...linker.tokens import read_tokens
+from ...ml.candidates import NULL, Lane, Pairs
+from ...ml.constraints import Constraints
+from ...util.arrays import Bools, Ints
+from .analysis.profile import Profile, describe
+from .analysis.syntax import read_english
+from .analysis.wordlists import FAMILIES
+from .features.lanes import english_lanes
+from .features.v1 import PairFeatures
+from .rules.consistency import english_constraints
+from .rules.speakers import read_turns, turn_numbers
+from .rules.user_hints import apply_pronoun_hints, user_ties
+
+_KIND_OF_FAMILY = FAMILIES.table(
+    {1: "I", 2: "we you", 3: "he she", 4: "it they", 5: "this that these"}
+)
+
+
+class EnglishFeatures:
+    lang = "en"
+    version = "en.1"  # Saved with weights, which mean nothing under other features.
+
+    def describe(
+        self, docs: Sequence[Doc], finder: MentionFinder, tables: Tables, hints: Sequence[Hints]
+    ) -> Profile:
+        tokens = read_english(read_tokens(docs))
+        profile = describe(tokens, finder(tokens, tables), tables)
+        apply_pronoun_hints(profile, hints)
+        return profile
+
+    def lanes(self, profile: Profile) -> list[Lane]:
+        return english_lanes(profile)
+
+    def pair_features(self, profile: Profile) -> PairFeatures:
+        return PairFeatures(profile)
+
+    def feature_namer(self, profile: Profile) -> Callable[[dict[str, int]], str]:
+        from .features.labels import FeatureNamer
+
+        return FeatureNamer(profile.tokens)
+
+    def constraints(
+        self, profile: Profile, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
+    ) -> Constraints:
+        turns = read_turns(profile.tokens, speakers_key)
+        turn = turn_numbers(profile, turns.values())
+        constraints = english_constraints(profile, turn, consistent)
+        constraints.ties += user_ties(profile, hints, turns)
+        return constraints
+
+    def fits_hint(self, profile: Profile, pairs: Pairs) -> Bools:
+        """Where a pronoun has a candidate hinted to take it: all that surely take it.
+
+        So a hint beats a guess, but not a rival of which the same is known.
+        """
+        a, b = pairs
+        pronoun = FAMILIES.among(profile.family, "he she it they") & (profile.dummy == 0)
+        own, other = profile.nature[a], profile.nature[b]
+        fits = pronoun[a] & (b != NULL) & (own & other > 0)
+        hinted = fits & profile.hinted[b]
+        has_hinted = np.bincount(a[hinted], minlength=len(profile)) > 0
+        return hinted | fits & has_hinted[a] & (other & ~own == 0)
+
+    def link_kinds(self, profile: Profile) -> tuple[Ints, int]:
+        """The kinds of anaphor that are calibrated apart, and how many there are."""
+        kind = np.where(profile.names.is_name, 6, _KIND_OF_FAMILY[profile.family])
+        return kind, 7
+
+    def may_mean_clause(self, profile: Profile) -> Bools:
+        return FAMILIES.among(profile.family, "this that")

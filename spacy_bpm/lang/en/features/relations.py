@@ -1,0 +1,185 @@
+"""The values of a pair of mentions that feature templates read. `a` is the anaphor."""
+
+import numpy as np
+
+from ....ml.codes import Buckets, Codebook
+from ....util.arrays import Bools, Hashes, Ints, first_match, latest, run_starts
+from ..analysis.lexicon import NAME_GENDERS
+from ..analysis.profile import Profile
+from ..analysis.wordlists import DEPS
+from .columns import ROLES
+
+SENTENCES = Buckets(0, 1, 2, 3, 4, 6, 10, 20)
+MENTIONS = Buckets(1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100)
+RANKS = Buckets(0, 1, 2, 3, 4, 6, 9)
+AGREEMENTS = Codebook("impossible same likely-same likely-opposite", other="unknown")
+SYNTAX = Codebook(
+    "inside object-of-subject subject-of-predicate apposition conjunct clause-subject "
+    "higher-subject same-verb clause-above clause-below same-sentence",
+    other="other sentence",
+)
+QUOTING = Codebook(
+    "speaker addressee spoken-by same-quote same-speaker other-quote into-quote out-of-quote",
+    other="no quote",
+)
+MATCHES = Codebook("whole core head acronym first-name head-in-other other-head-in", other="none")
+OVERLAPS = Codebook("equal only-antecedent only-anaphor fewer more some clash", other="neither")
+
+_SIDE = NAME_GENDERS.table({1: "male likely-male", -1: "female likely-female"})
+
+
+def _agreement_table() -> Ints:
+    firm = NAME_GENDERS.table({1: "male female"})
+    product = np.outer(_SIDE, _SIDE).ravel()
+    return first_match(
+        len(product),
+        ((product > 0) & (np.outer(firm, firm).ravel() > 0), AGREEMENTS["same"]),
+        (product > 0, AGREEMENTS["likely-same"]),
+        (product < 0, AGREEMENTS["likely-opposite"]),
+    )
+
+
+_AGREEMENT = _agreement_table()
+
+
+def common_relations(p: Profile, columns: dict[str, Ints], a: Ints, b: Ints) -> dict[str, Ints]:
+    t, m = p.tokens, p.mentions
+    head_a, head_b = m.head[a], m.head[b]
+    sentences = t.sentence[head_a] - t.sentence[head_b]
+    possible = (p.nature[a] & p.nature[b]) > 0
+    agreement = _AGREEMENT[p.gender[a] * len(_SIDE) + p.gender[b]]
+    agreement[~possible] = AGREEMENTS["impossible"]
+    syntax = np.zeros(len(a), dtype=np.intp)
+    near = (sentences == 0).nonzero()[0]
+    syntax[near] = _syntax(p, a[near], b[near])
+    return {
+        "sentences": SENTENCES(sentences),
+        "mentions": MENTIONS(a - b),
+        "agreement": agreement,
+        "syntax": syntax,
+        "quoting": _quoting(p, a, b),
+        "same_verb": columns["verb"][a] == columns["verb"][b],
+        "same_governor": columns["governor"][a] == columns["governor"][b],
+    }
+
+
+def pronoun_relations(p: Profile, columns: dict[str, Ints], a: Ints, b: Ints) -> dict[str, Ints]:
+    relations = common_relations(p, columns, a, b)
+    first = latest(run_starts(a))
+    free = (relations["syntax"] != SYNTAX["object-of-subject"]) & (p.possessed[a] != b)
+    fits = (relations["agreement"] != AGREEMENTS["impossible"]) & free
+    fits &= (p.plural[a] == p.plural[b]) & ((columns["person"][a]) == (columns["person"][b]))
+    same_family = p.family[a] == p.family[b]
+    same_family &= (columns["person"][a] == 0) | (columns["quoted"][a] == columns["quoted"][b])
+    return relations | {
+        "rank": RANKS(_count_nearer(fits, first)),
+        "subjects_between": _count_nearer(
+            fits & (columns["role"][b] == ROLES["subject"]), first
+        ).clip(max=2),
+        "same_between": _count_nearer(same_family & free, first).clip(max=2),
+    }
+
+
+def noun_relations(p: Profile, columns: dict[str, Ints], a: Ints, b: Ints) -> dict[str, Ints]:
+    w, names = p.wording, p.names
+    first_word = p.tokens.lower[names.first]
+    head_a, head_b = w.head[a], w.head[b]
+    before_a, before_b = w.before[a], w.before[b]
+    both_names = names.is_name[a] & names.is_name[b]
+    letters_a, letters_b = w.letters[a], w.letters[b]
+    match = first_match(
+        len(a),
+        (p.family[b] > 0, 0),
+        (w.whole[a] == w.whole[b], MATCHES["whole"]),
+        (w.core[a] == w.core[b], MATCHES["core"]),
+        (head_a == head_b, MATCHES["head"]),
+        (
+            (letters_a > 0) & (letters_a == w.initials[b])
+            | (letters_b > 0) & (letters_b == w.initials[a]),
+            MATCHES["acronym"],
+        ),
+        (both_names & (first_word[a] == first_word[b]), MATCHES["first-name"]),
+        ((w.head_bit[a] & before_b) > 0, MATCHES["head-in-other"]),
+        ((w.head_bit[b] & before_a) > 0, MATCHES["other-head-in"]),
+    )
+    first = latest(run_starts(a))
+    same_head = (head_a == head_b) & (p.family[b] == 0)
+    bag_a, bag_b = before_a | w.after[a], before_b | w.after[b]
+    possessor_a, possessor_b = w.possessor[a], w.possessor[b]
+    return common_relations(p, columns, a, b) | {
+        "match": match,
+        "heads_between": _count_nearer(same_head, first).clip(max=3),
+        "cores_between": _count_nearer(same_head & (match != MATCHES["head"]), first).clip(max=2),
+        "premodifiers": _overlap(before_a, before_b),
+        "postmodifiers": _overlap(w.after[a], w.after[b]),
+        "all_modifiers": _overlap(bag_a, bag_b),
+        "names": _overlap(w.proper[a], w.proper[b]),
+        "numbers": _overlap(w.numbers[a], w.numbers[b]),
+        "possessors": first_match(
+            len(a),
+            (possessor_a == possessor_b, (possessor_a > 0) * OVERLAPS["equal"]),
+            (possessor_a == 0, OVERLAPS["only-antecedent"]),
+            (possessor_b == 0, OVERLAPS["only-anaphor"]),
+            default=OVERLAPS["clash"],
+        ),
+        "same_sense": (p.sense[a] == p.sense[b]) & (p.sense[a] > 0),
+    }
+
+
+def _count_nearer(marked: Bools, first: Ints) -> Ints:
+    """How many of the same anaphor's nearer candidates are marked."""
+    before = marked.cumsum() - marked
+    return before - before[first]
+
+
+def _overlap(a: Hashes, b: Hashes) -> Ints:
+    shared = a & b
+    return first_match(
+        len(a),
+        (a == b, (a > 0) * OVERLAPS["equal"]),
+        (a == 0, OVERLAPS["only-antecedent"]),
+        (b == 0, OVERLAPS["only-anaphor"]),
+        (shared == a, OVERLAPS["fewer"]),
+        (shared == b, OVERLAPS["more"]),
+        (shared > 0, OVERLAPS["some"]),
+        default=OVERLAPS["clash"],
+    )
+
+
+def _syntax(p: Profile, a: Ints, b: Ints) -> Ints:
+    t, m, verb = p.tokens, p.mentions, p.clauses.verb
+    head_a, head_b = m.head[a], m.head[b]
+    verb_a, verb_b = verb[head_a], verb[head_b]
+    dep, is_subject = t.dep[head_a], p.subject[a] == b
+    hangs_on_b = t.head[head_a] == head_b
+    return first_match(
+        len(a),
+        (m.end[a] <= m.end[b], SYNTAX["inside"]),
+        (is_subject & p.disjoint[a], SYNTAX["object-of-subject"]),
+        (is_subject & (dep == DEPS["attr"]), SYNTAX["subject-of-predicate"]),
+        (hangs_on_b & (dep == DEPS["appos"]), SYNTAX["apposition"]),
+        (hangs_on_b & (dep == DEPS["conj"]), SYNTAX["conjunct"]),
+        (is_subject, SYNTAX["clause-subject"]),
+        (p.mention_at[p.clauses.subject[verb[verb_a]]] == b, SYNTAX["higher-subject"]),
+        (verb_a == verb_b, SYNTAX["same-verb"]),
+        (verb[verb_a] == verb_b, SYNTAX["clause-above"]),
+        (verb[verb_b] == verb_a, SYNTAX["clause-below"]),
+        default=SYNTAX["same-sentence"],
+    )
+
+
+def _quoting(p: Profile, a: Ints, b: Ints) -> Ints:
+    opening = p.quotes.opening[p.mentions.head]
+    quote_a, quote_b = opening[a], opening[b]
+    speaker_a, speaker_b = p.speaker[a], p.speaker[b]
+    return first_match(
+        len(a),
+        (quote_a == quote_b, (quote_a > 0) * QUOTING["same-quote"]),
+        (speaker_a == b, QUOTING["speaker"]),
+        (p.addressee[a] == b, QUOTING["addressee"]),
+        (speaker_b == a, QUOTING["spoken-by"]),
+        (quote_a == 0, QUOTING["into-quote"]),
+        (quote_b == 0, QUOTING["out-of-quote"]),
+        ((speaker_a >= 0) & (speaker_a == speaker_b), QUOTING["same-speaker"]),
+        default=QUOTING["other-quote"],
+    )

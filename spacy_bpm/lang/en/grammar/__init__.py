@@ -1,0 +1,1 @@
+"""Naming English chains, and rewriting their pronouns."""

@@ -1,0 +1,264 @@
+"""The short phrase that a mention gives its chain."""
+
+import re
+from collections.abc import Set
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span, Token
+
+from .heads import BREAKS, POSSESSIVE_MARKS, conjuncts_of, head_of, name_in_apposition
+from .word_classes import (
+    CONJUNCTIONS,
+    DETERMINERS,
+    NAMELESS,
+    PREPOSITIONS,
+    PRONOUNS,
+    RELATIVES,
+    TITLES,
+    opens_sentence,
+    plain,
+    word_set,
+)
+
+CLAUSES = word_set("relcl acl advcl appos ccomp parataxis")
+NAME_SUFFIXES = word_set("inc ltd llc llp plc co corp jr sr")
+NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn al el - & .")
+PLURALS = word_set("people police cattle men women children folk clergy feet teeth mice geese")
+POSSESSIVE_END = re.compile(r"(?<=\S)['’ʼ][sS]$|(?<=[sS])['’ʼ]$")
+LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
+
+
+class Kind(IntEnum):
+    """How well a mention names its chain, worst first."""
+
+    PRONOUN = 0
+    CLAUSE = 1  # Also "no sailor": it cannot stand in a pronoun's place.
+    DESCRIPTION = 2
+    ROLE = 3  # "the Supplier", "the President"
+    NAME = 4
+
+
+class Part(NamedTuple):
+    """Tokens to keep, and the words that join them to the part before."""
+
+    joint: str
+    start: int
+    end: int
+    head: int
+    kind: Kind
+
+
+class Phrase(NamedTuple):
+    """A mention without its clauses, asides and possessive mark. Holds no Doc."""
+
+    parts: list[Part]
+    text: str
+    kind: Kind
+    is_plural: bool
+
+
+def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
+    """`pronouns` are those of its chain, as in {"she"}: they outvote the tagger."""
+    doc = mention.doc
+    heads = conjuncts_of(mention, head_of(mention))
+    starts = [mention.start] + [_conjunct_start(doc, *pair) for pair in pairwise(heads)]
+    parts = []
+    for i, conjunct in enumerate(heads):
+        end = starts[i + 1] if i + 1 < len(heads) else mention.end
+        joint = _joint(doc[heads[i - 1].i + 1 : starts[i]], i > 1) if i else ""
+        parts.append(_part(joint, doc[starts[i] : end], conjunct, pronouns))
+    text = "".join(part.joint + part_text(doc, part) for part in parts)
+    kinds = [part.kind for part in parts]
+    if len(parts) == 1:
+        return Phrase(parts, text, kinds[0], _is_plural(doc, parts[0], pronouns))
+    if max(kinds) >= Kind.DESCRIPTION:
+        kinds = [max(kind, Kind.DESCRIPTION) for kind in kinds]
+    is_plural = not pronouns & {"he", "she", "it"} and not parts[-1].joint.endswith(" or ")
+    return Phrase(parts, text, min(kinds), is_plural)
+
+
+def part_text(doc: Doc, part: Part) -> str:
+    return tidy(doc[part.start : part.end].text, doc[part.end - 1])
+
+
+def tidy(text: str, last: Token) -> str:
+    """One line of text, without a possessive mark that its last token has swallowed."""
+    text = " ".join(text.split())
+    return POSSESSIVE_END.sub("", text) if POSSESSIVE_END.search(last.text) else text
+
+
+def _conjunct_start(doc: Doc, before: Token, conjunct: Token) -> int:
+    start = conjunct.i
+    # A comma or an "and" after this token is inside the conjunct.
+    own = conjunct.left_edge.i if conjunct.dep else conjunct.i
+    while start - 1 > before.i:
+        token = doc[start - 1]
+        if (plain(token) in CONJUNCTIONS or token.text == ",") and token.i <= own:
+            break
+        start -= 1
+    return start
+
+
+def _joint(between: Span, is_list: bool) -> str:
+    words = [plain(token) for token in between if not token.is_space]
+    if not words or words[-1] == ",":
+        return ", "
+    comma = "," if is_list and words[-2:-1] == [","] else ""
+    return f"{comma} {words[-1] if words[-1] in CONJUNCTIONS else 'and'} "
+
+
+def _part(joint: str, span: Span, head: Token, pronouns: Set[str]) -> Part:
+    doc = span.doc
+    start = span.start
+    name = name_in_apposition(span, head)
+    if name is not None:
+        start, head = max(name.left_edge.i, head.i + 1), name
+    is_name = _is_name(doc[start : span.end], head, pronouns)
+    if is_name:
+        start = _name_start(doc[start : head.i + 1])
+    end = _phrase_end(doc[start : span.end], head, is_name)
+    start, end = _trim(doc[start:end], head, keep_mark=is_name and _is_brand(head, pronouns))
+    return Part(joint, start, end, head.i, _kind(doc[start:end], head, is_name))
+
+
+def _is_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
+    word = head.text.split()[-1] if head.text.strip() else head.text
+    if plain(head) in PRONOUNS and head.text != "US":
+        return False
+    is_bare = span[0].lower_.partition(" ")[0] not in DETERMINERS
+    if word.islower() or not any(letter.isupper() for letter in word):
+        return head.tag_ == "NNP" and is_bare
+    if plain(head) in NAMELESS and not head.tag_.startswith("NNP"):
+        return False
+    if word.isupper() and not is_bare and span.text.isupper():
+        return False
+    if head.tag_.startswith("NNP") or not head.tag_:
+        return span[0].lower_ not in {"a", "an"}
+    # Taggers miss rare names, but a bare capitalized word that is "he" or "she" is one.
+    is_entity = head.ent_type_ in {"ORG", "PERSON", "GPE", "PRODUCT"}
+    return is_bare and (bool(pronouns & {"he", "she"}) or is_entity or not opens_sentence(head))
+
+
+def _is_brand(head: Token, pronouns: Set[str]) -> bool:
+    """Whether a final 's belongs to the name, as in "McDonald's raised its prices"."""
+    return head.dep_ in {"nsubj", "nsubjpass", "dobj", "pobj"} and pronouns == {"it"}
+
+
+def _name_start(span: Span) -> int:
+    """Skip the description in "the Lisbon cellist Duarte Pinho"."""
+    doc, head = span.doc, span[-1]
+    i = head.i
+    while i > span.start and not (doc[i - 1].is_lower and doc[i - 1].text not in NAME_PARTICLES):
+        i -= 1
+    if i == span.start or doc[i - 1].tag_ != "NN" or head.is_lower:
+        return span.start
+    is_described = plain(span[0]) in DETERMINERS or head.ent_type_ in {"PERSON", "ORG"}
+    return i if is_described and doc[i].text not in NAME_PARTICLES else span.start
+
+
+def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
+    doc = span.doc
+    rest = doc[head.i + 1 : span.end]
+    clauses = {token.left_edge.i for token in rest if token.dep_ in CLAUSES}
+    end = span.end
+    for token in rest:
+        if is_name and token.ent_iob_ == "I" and token.text[0].isupper():
+            continue
+        following = doc[min(token.i + 1, span.end - 1)]
+        if NAME_SUFFIXES & {token.lower_.rstrip("."), following.lower_.rstrip(".")}:
+            continue
+        if token.text == "," and token.nbor(-1).like_num and following.shape_ == "dddd":
+            continue  # "July 9, 1951"
+        is_dash = token.text == "-" and bool(token.whitespace_)
+        is_number = token.like_num and token.i == head.i + 1  # "Room 12", "Apollo 11"
+        starts_clause = token.i in clauses and not is_number
+        if starts_clause and is_name and token.i == head.i + 1 and token.text[0].isupper():
+            continue  # The parser took a surname for an apposition.
+        is_relative = plain(token) in RELATIVES and not (
+            token.dep_ == "det" and plain(token.nbor(-1)) in PREPOSITIONS
+        )
+        is_example = (token.lower_, following.lower_) == ("such", "as") or token.text == "including"
+        if token.text in BREAKS or is_dash or starts_clause or is_relative or is_example:
+            end = token.i
+            break
+    for token in doc[head.i + 1 : end]:
+        if plain(token) in PREPOSITIONS and token.whitespace_:
+            tail = doc[token.i + 1 : end]
+            is_long = end - span.start > LONGEST_PHRASE
+            if token.lower_ == "between" and end < span.end and "and" not in tail.text.split():
+                return token.i
+            if is_name:
+                if any(word.is_lower and not word.is_stop for word in tail):
+                    return token.i
+            elif is_long and (token.lower_ != "of" or token.i > head.i + 1):
+                return token.i
+    return end
+
+
+def _trim(span: Span, head: Token, keep_mark: bool) -> tuple[int, int]:
+    doc, start, end = span.doc, span.start, span.end
+    while start < head.i and (doc[start].is_space or doc[start].text in BREAKS):
+        start += 1
+    while end - 1 > head.i:
+        last = doc[end - 1]
+        word = plain(last)
+        if word == "'s" and keep_mark:
+            break
+        is_closing = last.is_quote and any(
+            t.is_quote for t in doc[start:end][:-1] if t.tag_ != "POS"
+        )
+        if is_closing and last.tag_ != "POS":
+            break
+        is_dangling = last.is_lower and (word in PREPOSITIONS or word in CONJUNCTIONS)
+        is_dangling = is_dangling and doc[end - 2].text != "-"
+        is_mark = word in POSSESSIVE_MARKS or (last.is_punct and word not in {"%", ")"})
+        if not (last.is_space or is_mark or is_dangling):
+            break
+        end -= 1
+    if start < head.i and doc[start].is_punct and not doc[end - 1].is_punct:
+        is_unclosed = not any(t.is_quote or t.is_bracket for t in doc[start + 1 : end])
+        start += is_unclosed and doc[start].text not in {"#", "@"}
+    return start, end
+
+
+def _kind(span: Span, head: Token, is_name: bool) -> Kind:
+    words = re.findall(r"[\w'’]+", span.text.lower())
+    if is_name:
+        is_role = len(words) == 2 and words[0] in DETERMINERS
+        return Kind.ROLE if is_role or set(words) <= TITLES else Kind.NAME
+    word = plain(head)
+    if not words or word in PRONOUNS or (word in NAMELESS and set(words) <= NAMELESS):
+        return Kind.PRONOUN
+    if words[0] in {"you", "we", "us"}:  # "you guys"
+        return Kind.PRONOUN
+    is_verb = head.tag_.startswith("VB") and head.tag_ != "VBG" and words[0] not in DETERMINERS
+    if is_verb or words[0] in {"no", "neither", "none", "which", "what", "whose", "whatever"}:
+        return Kind.CLAUSE
+    return Kind.DESCRIPTION
+
+
+def _is_plural(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
+    head = doc[part.head]
+    word = plain(head).rpartition(" ")[2]
+    if pronouns & {"he", "she"} and "they" not in pronouns:
+        return False
+    after = [plain(token) for token in doc[head.i + 1 : part.end]]
+    if head.tag_ in {"NNS", "NNPS"} or word in PLURALS:
+        return True
+    # The entity recognizer may have taken two names for one.
+    is_pair = " and " in doc[part.start : part.end].text and "of" not in after
+    if is_pair and part.kind == Kind.NAME and "it" not in pronouns:
+        return True
+    if word in {"lot", "number", "couple", "majority", "rest", "half"} and after:
+        return doc[part.end - 1].tag_ != "NN"
+    if head.tag_ == "NN" or word in {"one", "each"}:
+        return False
+    if part.kind >= Kind.ROLE and doc[part.start].lower_.partition(" ")[0] != "the":
+        is_person = head.ent_type_ == "PERSON" or word.endswith(("as", "os", "es"))
+        if is_person or "they" not in pronouns or "it" in pronouns or part.end > part.start + 1:
+            return False
+    if head.tag_ in {"CD", "DT", "JJ", "JJS"}:  # "two of the men", "the poor"
+        return "they" in pronouns
+    return word.endswith("s") and not word.endswith(("ss", "us", "is"))

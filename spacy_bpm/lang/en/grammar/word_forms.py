@@ -1,0 +1,218 @@
+"""The form that a phrase takes in a pronoun's place: article, capital and possessive."""
+
+import re
+
+from spacy.tokens import Doc, Token
+
+from .short_phrase import Kind, Part
+from .word_classes import (
+    CONJUNCTIONS,
+    DETERMINERS,
+    PREPOSITIONS,
+    PRONOUNS,
+    lefts_of,
+    opens_sentence,
+    plain,
+    rights_of,
+    word_after,
+    word_before,
+    word_set,
+)
+
+# An entity that has been mentioned is definite: "a sailor" comes back as "the sailor".
+DEFINITE = [
+    (r"an? (lot|number|couple) of (?!the\b|them\b|us\b)", "the "),
+    (r"another (?!of\b)", "the other "),
+    (r"((such|many|quite) )?(a|an) (certain )?", "the "),
+    (r"(some|any|each|every|one|many|several) (?!of\b|hundred|thousand|million)", "the "),
+    (r"(?=(\d{1,3}|two|three|four|five|six|seven|eight|nine|ten|twelve) (?!of\b))", "the "),
+]
+NATIONALITY = (
+    r"\w+(ian|ese)|(Americ|Afric|Europe|Germ|Mexic|Kore|Rom|Cub|Keny|Republic|Morocc|Chile)an|"
+    r"(Brit|Engl|Ir|Scott|Span|Swed|Dan|Finn|Pol|Turk|Jew|Kurd)ish|(Israel|Iraq|Saud|Pakistan)i|"
+    r"French|Dutch|Greek|Swiss|Welsh|Czech|Thai|Arab|Arabic|Latin|Catholic|Muslim|Islamic|Hindu"
+)
+AFTER_OBJECT = word_set(
+    "again too yesterday today tomorrow tonight now then here there so but because if when while "
+    "how what why where who whether away enough anything something nothing everything is was has "
+    "had will would can could not twice once well alone back home"
+)
+GIVING = word_set(
+    "give gives gave given giving hand hands handed offer offers offered lend lends lent owe owes "
+    "owed wish wishes wished award awards awarded"
+)
+ESCORTING = word_set(
+    "drive drives drove driven walk walks walked take takes took taken bring brings brought send "
+    "sends sent carry carried escort escorted accompany accompanied follow followed"
+)
+ALTERNATIVES = {"he": "she", "him": "her", "his": "her", "she": "he", "her": "his"}
+REFLEXIVES = {"he": "himself", "she": "herself", "it": "itself"}
+
+
+def running_form(text: str, doc: Doc, part: Part) -> str:
+    """The text of `part`, as it is written inside a sentence when mentioned again."""
+    first = doc[part.start]
+    word = text.partition(" ")[0]
+    # A pronoun at the start may have been replaced already.
+    is_own_word = word == first.text if plain(first) in PRONOUNS else True
+    if part.kind < Kind.ROLE and text.isupper() and word.lower() in DETERMINERS:
+        text = text.lower()
+    elif is_own_word and _has_capital_of_sentence(first, part):
+        text = text[0].lower() + text[1:]
+    if part.kind == Kind.DESCRIPTION:
+        for pattern, article in DEFINITE:
+            if match := re.match(pattern, text, re.IGNORECASE):
+                return article + text[match.end() :]
+    return text
+
+
+def _has_capital_of_sentence(first: Token, part: Part) -> bool:
+    word = first.text.partition(" ")[0]
+    if word == "I" or word[1:] != word[1:].lower():
+        return False
+    if part.kind >= Kind.ROLE and word.lower() != "the":
+        is_modifier = first.tag_ in {"JJ", "PRP$", "DT"} and first.i != part.head
+        return is_modifier and not first.ent_type and opens_sentence(first)
+    if word.lower() in {"yesterday", "today", "tonight", "tomorrow"}:
+        return opens_sentence(first)
+    if word.lower() in DETERMINERS:
+        return part.kind < Kind.ROLE or opens_sentence(first)
+    if first.tag_.startswith("NNP") or re.fullmatch(NATIONALITY, word):
+        return False
+    is_named = first.ent_type_ not in {"", "CARDINAL", "ORDINAL", "DATE", "TIME", "QUANTITY"}
+    following = word_after(first)
+    is_owner = first.tag_ != "NNS" and following is not None and plain(following) == "'s"
+    return not is_named and not is_owner and opens_sentence(first)
+
+
+def cased_like(text: str, token: Token) -> str:
+    """`text` with the capitals that it needs in the place of `token`."""
+    if is_shouted(token):
+        return text.upper()
+    if not token.text[0].isupper():
+        return text
+    before = word_before(token)
+    follows_word = before is not None and (before.is_lower or before.text == ",")
+    if not opens_sentence(token) and (token.text == "I" or follows_word):
+        return text
+    is_styled = text[1:2].isupper()  # "eBay"
+    return text if is_styled else text[0].upper() + text[1:]
+
+
+def is_shouted(token: Token) -> bool:
+    if token.text != "I":
+        return token.text.isupper()
+    words = [t for t in token.doc[max(token.i - 1, 0) : token.i + 3] if t.is_upper or t.is_lower]
+    return len(words) > 1 and all(word.is_upper for word in words)
+
+
+def possessive_of(text: str, is_plural: bool, apostrophe: str) -> str:
+    if text.endswith(("'s", "’s")):
+        return text
+    return text + apostrophe + ("" if is_plural and text[-1] in "sS" else "s")
+
+
+def apostrophe_of(doc: Doc) -> str:
+    """The apostrophe that this text prefers."""
+    text = doc.text
+    return "’" if text.count("’") > text.count("'") else "'"
+
+
+def is_possessive(pronoun: Token, is_owner: bool | None) -> bool:
+    """`is_owner` is what the chains suggest for a "her": see `Slot`."""
+    case = PRONOUNS[plain(pronoun)].case
+    if case != "her":
+        return case == "possessive"
+    following = word_after(pronoun)
+    if following is None or (following.is_punct and not following.is_left_punct):
+        return False
+    word = plain(following)
+    is_hyphenated = following.i + 1 < len(pronoun.doc) and following.nbor().text == "-"
+    is_function_word = word in PREPOSITIONS or word in CONJUNCTIONS or word in PRONOUNS
+    if (is_function_word and not is_hyphenated) or word in {"the", "a", "an", "this", "that"}:
+        return False
+    if following.is_quote and following.whitespace_:
+        return False
+    can_be_owned = word in {"back", "home"} or following.tag_[:2] not in {"RB", "VB", "WR", "MD"}
+    if word == "own" or (is_owner and can_be_owned and word not in AFTER_OBJECT - {"back", "home"}):
+        return True
+    if is_owner is False and _is_second_object(pronoun, word):
+        return False
+    if pronoun.tag_ and not pronoun.is_upper:  # Taggers are lost in capitals.
+        return pronoun.dep_ == "poss" if pronoun.dep else pronoun.tag_ == "PRP$"
+    return word not in AFTER_OBJECT and word not in DETERMINERS and not word.endswith("ly")
+
+
+def _is_second_object(pronoun: Token, following: str) -> bool:
+    """Parsers read a possessive in "they gave her flowers" and "we drove her home"."""
+    verb = word_before(pronoun)
+    if verb is None:
+        return False
+    if following == "home":
+        return plain(verb) in ESCORTING
+    phrase = pronoun.head
+    rest = [*rights_of(verb), *rights_of(phrase)]
+    has_receiver = any(t.dep_ in {"dative", "prt"} or plain(t) in {"to", "away"} for t in rest)
+    return plain(verb) in GIVING and not has_receiver
+
+
+def subject_over(pronoun: Token) -> Token | None:
+    """The subject of the verb that stands right before the pronoun."""
+    verb = word_before(pronoun)
+    if verb is None or not verb.tag_.startswith("VB"):
+        return None
+    while True:
+        subjects = [child for child in lefts_of(verb) if child.dep_ == "nsubj"]
+        if subjects or verb.dep_ != "conj" or verb.head == verb:
+            return subjects[-1] if subjects else None
+        verb = verb.head
+
+
+def last_of_pair(pronoun: Token) -> Token:
+    """The "she" of "he or she", which is one mention; otherwise the pronoun itself."""
+    joint = word_after(pronoun)
+    other = word_after(joint) if joint is not None and plain(joint) in {"or", "/"} else None
+    if other is not None and plain(other) == ALTERNATIVES.get(plain(pronoun)):
+        return other
+    return pronoun
+
+
+def is_fixed(pronoun: Token) -> bool:
+    """Whether the word is part of a compound or of a set phrase, where no name can stand."""
+    doc, i = pronoun.doc, pronoun.i
+    if not pronoun.whitespace_ and i + 2 < len(doc) and doc[i + 1].text == "-":
+        return not doc[i + 1].whitespace_  # "she-wolf"
+    before, after = word_before(pronoun), word_after(pronoun)
+    if pronoun.text in {"US", "IT"} and pronoun.tag_.startswith("NN"):
+        return True
+    if plain(pronoun) == "mine":
+        return pronoun.tag_.startswith("VB") or any(t.dep_ == "det" for t in lefts_of(pronoun))
+    if plain(pronoun) == "i" and pronoun.dep_ in {"compound", "nummod", "appos"}:
+        return True  # "World War I"
+    if PRONOUNS[plain(pronoun)].person == 3:
+        return False
+    if before is not None and plain(before) in {"thank", "bless", "excuse", "pardon"}:
+        return not any(child.dep_ == "nsubj" for child in lefts_of(before))
+    if after is None:
+        return False
+    if plain(after) in {"guys", "two", "all", "people"} and plain(pronoun) == "you":
+        return True
+    end = word_after(after)
+    is_aside = end is not None and end.text == "," and (before is None or before.is_punct)
+    return is_aside and (plain(pronoun), plain(after)) in {("you", "know"), ("i", "mean")}
+
+
+def is_identified_as(subject: Token, head: Token) -> bool:
+    """Whether the clause says who its subject is, which "Anna is Anna" would not."""
+    return subject.dep_ == "nsubj" and head.dep_ == "attr" and head.head == subject.head
+
+
+def is_vocative(head: Token) -> bool:
+    return head.dep_ in {"npadvmod", "intj"}
+
+
+def is_predicate(head: Token) -> bool:
+    """Whether a description says what something is, so that its name cannot replace it."""
+    if head.dep_ in {"attr", "appos", "oprd"}:
+        return True
+    return head.dep_ == "pobj" and plain(head.head) == "as"

@@ -1,0 +1,1 @@
+"""The vetoes and ties of English."""

@@ -1,0 +1,1 @@
+"""The way from Docs to links, in any language."""

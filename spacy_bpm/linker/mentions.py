@@ -1,0 +1,107 @@
+"""Mentions as arrays, and the finders that take their spans from elsewhere."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc, Span
+
+from ..errors import BpmError
+from ..spans.given import given_spans
+from ..util.arrays import Bools, Floats, Ints, run_starts
+from .tokens import Tokens
+
+# Learned arrays other than the link weights: the lexicon and the boundary model.
+Tables = Mapping[str, NDArray[Any]]
+
+
+@dataclass
+class Mentions:
+    """Rows of the token table. In text order, and of two with one start the longer first."""
+
+    start: Ints
+    end: Ints  # exclusive
+    head: Ints
+    coordination: Bools
+    certainty: Floats  # that the boundaries are right
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def select(self, which: Ints | Bools) -> "Mentions":
+        return Mentions(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    def in_order(self) -> "Mentions":
+        """Sort, and keep the first of any that have the same bounds."""
+        keys = (self.start.astype(np.int64) << 32) - self.end
+        order = keys.argsort(kind="stable")
+        return self.select(order[run_starts(keys[order])])
+
+
+class MentionFinder(Protocol):
+    def __call__(self, tokens: Any, tables: Tables) -> Mentions:
+        """Find the mentions in `tokens`, the feature set's extension of `Tokens`."""
+
+
+@dataclass
+class NounChunks:
+    """`doc.noun_chunks` as they are."""
+
+    def __call__(self, tokens: Tokens, tables: Tables) -> Mentions:
+        return _from_spans(tokens, self._chunks)
+
+    def _chunks(self, doc: Doc) -> Iterable[Span]:
+        if doc.text.strip() and not doc.has_annotation("POS"):
+            raise BpmError(
+                "Noun chunks need parts of speech, and this Doc has none. Enable the pipeline's "
+                "attribute_ruler, or use the default mention finder."
+            )
+        return doc.noun_chunks
+
+
+@dataclass
+class SuppliedSpans:
+    """The spans that the user has put in `doc.spans[key]`."""
+
+    key: str
+
+    def __call__(self, tokens: Tokens, tables: Tables) -> Mentions:
+        return _from_spans(tokens, self._spans)
+
+    def _spans(self, doc: Doc) -> Iterable[Span]:
+        if self.key not in doc.spans and doc.text.strip():
+            raise BpmError(
+                f"The mention finder reads doc.spans[{self.key!r}], which this Doc lacks. Set it "
+                "before bpm_coref runs (an empty list will do), or correct the finder's `key`."
+            )
+        return given_spans(doc, self.key) if self.key in doc.spans else ()
+
+
+def token_rows(tokens: Tokens, doc: int, positions: Ints) -> Ints:
+    """The first row at or after each token position of one Doc."""
+    first = tokens.doc_start[doc]
+    own = tokens.position[first : tokens.doc.searchsorted(doc, side="right")]
+    return first + own[own >= 0].searchsorted(positions)
+
+
+def _from_spans(tokens: Tokens, spans_of: Callable[[Doc], Iterable[Span]]) -> Mentions:
+    found = []
+    for number, doc in enumerate(tokens.docs):
+        listed = [
+            (span.start, span.end, span.root.i + 1, _is_coordination(span))
+            for span in spans_of(doc)
+            if len(span)
+        ]
+        table = np.array(listed, dtype=np.intp).reshape(-1, 4)
+        table[:, :3] = token_rows(tokens, number, table[:, :3])
+        found.append(table)
+    start, end, after_head, coordination = np.concatenate(found).T
+    head = np.clip(after_head - 1, start, end - 1)
+    mentions = Mentions(start, end, head, coordination == 1, np.ones(len(start)))
+    return mentions.select(end > start).in_order()
+
+
+def _is_coordination(span: Span) -> bool:
+    return any(child.dep_ == "conj" and child.i < span.end for child in span.root.rights)

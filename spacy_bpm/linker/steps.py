@@ -1,0 +1,131 @@
+"""The whole way from a batch of Docs to their chains, one step after another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..lang.en.analysis.profile import Profile
+from ..lang.en.feature_set import EnglishFeatures
+from ..ml.candidates import NULL, CandidateGenerator, Pairs
+from ..ml.chain_builder import ChainBuilder, Links
+from ..ml.confidence import calibrated, calibration_inputs, link_log_odds
+from ..ml.constraints import Constraints
+from ..ml.decoders import Decoder
+from ..ml.linear import Scorer
+from ..spans.store import StoredChain
+from ..util.arrays import Floats, run_starts
+from .hints import Hints
+from .mentions import MentionFinder, Tables
+
+# Added to the pairs that a pronoun hint speaks for.
+HINT_BONUS = 1.0
+# A link that a rule makes counts as beating the null antecedent by this much.
+RULE_MARGIN = 3.0
+
+
+@dataclass
+class Scored:
+    """The mentions and candidate pairs of a batch, before any link is chosen."""
+
+    profile: Profile
+    pairs: Pairs
+    scores: Floats
+    constraints: Constraints
+
+
+@dataclass
+class Resolver:
+    features: EnglishFeatures
+    finder: MentionFinder
+    candidates: CandidateGenerator
+    model: Scorer
+    decoder: Decoder
+
+    def score(
+        self, docs: Sequence[Doc], tables: Tables, hints: Sequence[Hints], speakers_key: str | None
+    ) -> Scored | None:
+        """None where the batch has no mention."""
+        profile = self.features.describe(docs, self.finder, tables, hints)
+        if not len(profile):
+            return None
+        features = self.features.pair_features(profile)
+        blocks = list(self.pair_blocks(profile))
+        scores = np.concatenate([self.model.predict(features(block)) for block in blocks])
+        pairs = Pairs(*map(np.concatenate, zip(*blocks, strict=True)))
+        if profile.hinted.any():
+            scores += HINT_BONUS * self.features.fits_hint(profile, pairs)
+        consistent = self.decoder.consistent
+        constraints = self.features.constraints(profile, hints, speakers_key, consistent)
+        return Scored(profile, pairs, scores, constraints)
+
+    def pair_blocks(self, profile: Profile) -> Iterator[Pairs]:
+        return self.candidates(profile.doc, self.features.lanes(profile))
+
+    def link(self, scored: Scored, margin: float, stop: int | None = None) -> ChainBuilder:
+        """Link the mentions, or only those before `stop`."""
+        pairs, scores = scored.pairs, scored.scores
+        if margin:
+            scores = np.where(pairs.antecedent == NULL, scores + margin, scores)
+        proposals = self.decoder(pairs, scores, scored.profile.doc)
+        if stop is not None:
+            proposals = proposals[pairs.anaphor[proposals] < stop]
+        constraints = scored.constraints
+        if margin > RULE_MARGIN:
+            constraints = replace(constraints, ties=[t for t in constraints.ties if t.from_user])
+        builder = ChainBuilder(constraints)
+        builder.consider(pairs, proposals)
+        return builder
+
+    def calibration_inputs(self, scored: Scored, links: Links) -> Floats:
+        log_odds = link_log_odds(scored.pairs, scored.scores, links)
+        kind, n_kinds = self.features.link_kinds(scored.profile)
+        return calibration_inputs(log_odds, scored.profile.mentions.certainty, links, kind, n_kinds)
+
+    def confidences(self, scored: Scored, links: Links, calibration: Floats | None) -> Floats:
+        """For each mention; NaN where unknown."""
+        confidence = np.full(len(links.chain), np.nan)
+        if calibration is not None:
+            confidence = calibrated(self.calibration_inputs(scored, links), calibration).round(4)
+        confidence[links.stated] = 1
+        confidence[links.antecedent == NULL] = np.nan
+        return confidence
+
+
+def collect_chains(
+    profile: Profile, links: Links, confidence: Floats, singletons: bool
+) -> list[list[StoredChain]]:
+    """Each Doc's chains, in order of first mention."""
+    size = len(profile)
+    first_mention = np.full(size, size)
+    np.minimum.at(first_mention, links.chain, np.arange(size))
+    chain = first_mention[links.chain]
+    kept = np.arange(size) if singletons else (np.bincount(chain)[chain] > 1).nonzero()[0]
+    order = kept[chain[kept].argsort(kind="stable")]
+    is_first = run_starts(chain[order])
+    bounds = is_first.nonzero()[0]
+    place = np.full(size + 1, -1)  # within the chain; the last entry serves NULL
+    place[order] = np.arange(len(order)) - bounds[is_first.cumsum() - 1]
+
+    position, mentions = profile.tokens.position, profile.mentions
+    starts = position[mentions.start[order]].tolist()
+    ends = (position[mentions.end[order] - 1] + 1).tolist()
+    antecedents = place[links.antecedent[order]].tolist()
+    confidences = [None if value != value else value for value in confidence[order].tolist()]
+    speakers = {chain[i]: tie.speaker for i, tie in links.tie.items() if tie.speaker is not None}
+    chains: list[list[StoredChain]] = [[] for _ in profile.tokens.docs]
+    firsts, lows = order[bounds], bounds.tolist()
+    for doc, first, low, high in zip(
+        profile.doc[firsts].tolist(), firsts.tolist(), lows, [*lows[1:], len(order)], strict=False
+    ):
+        chains[doc].append(
+            StoredChain(
+                starts[low:high],
+                ends[low:high],
+                antecedents[low:high],
+                confidences[low:high],
+                speakers.get(first),
+            )
+        )
+    return chains

@@ -1,0 +1,48 @@
+"""How likely each link is to be right: the 2004 paper's probability, calibrated."""
+
+import numpy as np
+
+from ..util.arrays import Floats, Ints
+from .candidates import NULL, Pairs
+from .chain_builder import Links
+from .objectives import entity_log_probabilities
+
+# A candidate this far below the accepted one has no weight worth computing.
+_NEGLIGIBLE = 10.0
+
+
+def link_log_odds(pairs: Pairs, scores: Floats, links: Links) -> Floats:
+    """For each mention that its scores linked: the log odds of its entity. 0 for the others."""
+    linked = links.pair >= 0
+    accepted = np.where(linked, scores[links.pair], np.inf)
+    rivals = scores > accepted[pairs.anaphor] - _NEGLIGIBLE
+    rivals[links.refused] = False
+    anaphor, antecedent = pairs.anaphor[rivals], pairs.antecedent[rivals]
+    entity = np.where(antecedent == NULL, NULL, links.chain[antecedent])
+    log_odds = np.zeros(len(linked))
+    if len(anaphor):
+        best, log_probability = entity_log_probabilities(
+            scores[rivals].astype(float), anaphor, entity
+        )
+        own = entity[best] == links.chain[anaphor[best]]
+        probability = np.exp(log_probability[own]).clip(1e-4, 1 - 1e-4)
+        log_odds[anaphor[best[own]]] = np.log(probability / (1 - probability))
+    return log_odds
+
+
+def calibration_inputs(
+    log_odds: Floats, certainty: Floats, links: Links, kind: Ints, n_kinds: int
+) -> Floats:
+    """A row a mention: its odds and boundaries, and for its kind a slope and two intercepts."""
+    rows = np.arange(len(kind))
+    inputs = np.zeros((len(kind), 2 + 3 * n_kinds))
+    inputs[:, 0] = log_odds
+    inputs[:, 1] = certainty * certainty[links.antecedent] - 1
+    inputs[rows, 2 + kind] = log_odds
+    by_rule = links.pair < 0
+    inputs[rows, 2 + kind + n_kinds * (1 + by_rule)] = 1
+    return inputs
+
+
+def calibrated(inputs: Floats, calibration: Floats) -> Floats:
+    return 1 / (1 + np.exp(-(inputs * calibration).sum(axis=1)))

@@ -1,0 +1,36 @@
+"""What must and what must not share a chain, whatever the scores say."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..util.arrays import Ints
+
+
+class Tie(NamedTuple):
+    """Mentions that are one entity."""
+
+    members: list[int]
+    reason: str
+    from_user: bool
+    open_member: int = -1  # the one whose scores may still link the group to an earlier chain
+    speaker: str | None = None
+    from_text: bool = False  # the text says so outright
+
+
+class Apart(NamedTuple):
+    """Pairs of mentions that are different entities."""
+
+    first: Ints
+    second: Ints
+    reason: str
+
+
+@dataclass
+class Constraints:
+    nature: Ints  # for each mention, see natures.py
+    first_name: Ints  # for each mention, or 0: a chain has one at most
+    # For each mention, a bag of bits or 0. With one head word, two bags must share a bit.
+    modifiers: Ints
+    head_word: Ints
+    apart: list[Apart] = field(default_factory=list)
+    ties: list[Tie] = field(default_factory=list)

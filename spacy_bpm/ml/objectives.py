@@ -1,0 +1,109 @@
+"""The papers' training objectives, as functions from pair scores to a loss and its gradient."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..errors import BpmError
+from ..util.arrays import Bools, Floats, Ints, run_starts, segment_argmax, segment_log_softmax
+
+
+class Gold(NamedTuple):
+    """The truth about candidate pairs: each anaphor's null pair, then the rest, nearest first."""
+
+    anaphor: Ints  # numbered from 0, without gaps
+    entity: Ints  # the candidate's; the null antecedent is an entity of its own
+    correct: Bools  # at least one for each anaphor
+
+
+class Objective(Protocol):
+    c: float  # The solver adds c/2 * |w|^2.
+
+    def __call__(self, scores: Floats, gold: Gold) -> tuple[float, Floats]:
+        """The loss to minimise, and its gradient with respect to the scores."""
+
+
+def hinge(z: Floats) -> tuple[Floats, Floats]:
+    """h(z) = max(1 - z, 0), and its slope."""
+    return np.maximum(1 - z, 0), -(z < 1).astype(z.dtype)
+
+
+def smooth_hinge(z: Floats) -> tuple[Floats, Floats]:
+    """Equation 3 of the 2005 paper, and its slope."""
+    shortfall = np.clip(1 - z, 0, 1)
+    return shortfall**2 / 2 + np.maximum(-z, 0), -shortfall
+
+
+_PENALTIES: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
+    "hinge": hinge,
+    "smooth_hinge": smooth_hinge,
+}
+
+
+@dataclass
+class MaxMargin:
+    """Equations 1 and 2 of the 2005 paper; with `latent` and costs, their latent form."""
+
+    c: float
+    penalty: str = "smooth_hinge"
+    latent: bool = False
+    missed_link_cost: float = 1.0
+    false_link_cost: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.penalty not in _PENALTIES:
+            raise BpmError(f"Unknown penalty {self.penalty!r}. Use 'hinge' or 'smooth_hinge'.")
+        _check_not_negative(
+            c=self.c, missed_link_cost=self.missed_link_cost, false_link_cost=self.false_link_cost
+        )
+
+    def __call__(self, scores: Floats, gold: Gold) -> tuple[float, Floats]:
+        is_null = run_starts(gold.anaphor)
+        nulls = is_null.nonzero()[0]
+        # y is the best-scoring correct candidate, or else the first, which is the nearest.
+        merit = np.where(gold.correct, scores if self.latent else 0, -np.inf)
+        y = segment_argmax(merit, nulls, gold.anaphor)
+        cost = np.where(gold.correct[nulls], self.false_link_cost, 1.0)[gold.anaphor]
+        cost[nulls] = self.missed_link_cost
+        cost[gold.correct if self.latent else y] = 0
+        penalty, slope = _PENALTIES[self.penalty](scores[y][gold.anaphor] - scores)
+        gradient = -cost * slope
+        gradient[y] = -np.add.reduceat(gradient, nulls)
+        return float((cost * penalty).sum()), gradient
+
+
+@dataclass
+class MaxAntecedent:
+    """The negative log of the 2004 paper's joint probability of the gold partition."""
+
+    c: float
+
+    def __post_init__(self) -> None:
+        _check_not_negative(c=self.c)
+
+    def __call__(self, scores: Floats, gold: Gold) -> tuple[float, Floats]:
+        best, log_probability = entity_log_probabilities(scores, gold.anaphor, gold.entity)
+        gradient = np.zeros_like(scores)
+        gradient[best] = np.exp(log_probability) - gold.correct[best]
+        return float(-log_probability[gold.correct[best]].sum()), gradient
+
+
+def entity_log_probabilities(scores: Floats, anaphor: Ints, entity: Ints) -> tuple[Ints, Floats]:
+    """Equation 1 of the 2004 paper: a softmax over entities, each scored by its best mention.
+
+    Returns the index of each entity's best pair, by anaphor, and the entity's log probability.
+    """
+    keys = (anaphor.astype(np.int64) << 32) + entity
+    order = keys.argsort(kind="stable")
+    first = run_starts(keys[order])
+    best = order[segment_argmax(scores[order], first.nonzero()[0], first.cumsum() - 1)]
+    first = run_starts(anaphor[best])
+    return best, segment_log_softmax(scores[best], first.nonzero()[0], first.cumsum() - 1)
+
+
+def _check_not_negative(**settings: float) -> None:
+    for name, value in settings.items():
+        if not 0 <= value < np.inf:
+            raise BpmError(f"The objective's `{name}` is {value}. Give a number of 0 or more.")

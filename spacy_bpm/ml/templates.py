@@ -1,0 +1,67 @@
+"""Feature templates: conjunctions of named columns, hashed to rows of the weight vector."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..util.arrays import Ints
+
+Columns = Mapping[str, NDArray[Any]]
+
+
+def _odd_number(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=4).digest(), "little") | 1
+
+
+class Templates:
+    """Each template is written `column+column+...`; they are separated by whitespace.
+
+    A feature's hash depends on the names of its set and template and on the values alone, so
+    the order of templates is free.
+    """
+
+    def __init__(self, name: str, templates: str) -> None:
+        parsed = {tuple(template.split("+")): None for template in templates.split()}
+        # Longest first, so that the templates with a k-th column are a prefix.
+        self.templates = sorted(parsed, key=len, reverse=True)
+        self.columns = list(dict.fromkeys(column for t in self.templates for column in t))
+        seeds = [_odd_number(f"{name} {template}") for template in self.templates]
+        self._seeds = np.array(seeds, dtype=np.uint32)[:, None]
+        self._slots = []
+        for k in range(len(self.templates[0])):
+            having = [template for template in self.templates if len(template) > k]
+            factors = [_odd_number(f"{name} {template} {k}") for template in having]
+            which = np.array([self.columns.index(template[k]) for template in having])
+            self._slots.append((which, np.array(factors, dtype=np.uint32)[:, None]))
+
+    def table(self, columns: Columns) -> NDArray[np.uint32]:
+        """The columns that these templates read, as 32-bit rows."""
+        table = np.empty((len(self.columns), len(columns[self.columns[0]])), dtype=np.uint32)
+        for row, name in enumerate(self.columns):
+            table[row] = columns[name]
+        return table
+
+    def hashes(self, table: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        """One hash for each template (rows) and item (columns). The high bits are the good ones."""
+        hashes = self._seeds.repeat(table.shape[1], axis=1)
+        for which, factors in self._slots:
+            values = table.take(which, axis=0)
+            values *= factors
+            hashes[: len(which)] += values
+        return hashes
+
+
+class FeatureBlock(NamedTuple):
+    """The features of those candidate pairs that share one set of templates."""
+
+    templates: Templates
+    pairs: Ints
+    hashes: NDArray[np.uint32]
+
+
+def weight_rows(hashes: NDArray[np.uint32], n_weights: int) -> NDArray[np.uint32]:
+    """Where hashes fall in a weight vector whose size is a power of two."""
+    return hashes >> np.uint32(33 - n_weights.bit_length())

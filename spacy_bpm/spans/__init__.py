@@ -1,0 +1,1 @@
+"""How chains lie in `doc.spans`."""

@@ -1,0 +1,1 @@
+"""Long texts, and documents with markup."""
