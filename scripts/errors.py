@@ -3,11 +3,13 @@
 import random
 from collections import defaultdict
 from pathlib import Path
+from typing import cast
 
 import spacy
 from spacy.tokens import Doc
 
 from spacy_bpm.component import CoreferenceResolver
+from spacy_bpm.lang.en.analysis.profile import Profile
 from spacy_bpm.linker.weights import DEFAULT_WEIGHTS
 from spacy_bpm.ml.candidates import NULL
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
@@ -42,7 +44,7 @@ def _judge(pipe: CoreferenceResolver, reference: Doc, findings: Findings) -> int
     scored = pipe._score([without_gold(reference, DEFAULT_PREFIX)])
     if scored is None:
         return 0
-    profile = scored.profile
+    profile = cast(Profile, scored.profile)
     tokens, mentions = profile.tokens, profile.mentions
     gold = align(tokens, mentions, gold_spans(tokens, reference, DEFAULT_PREFIX))
 

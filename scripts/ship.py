@@ -14,7 +14,7 @@ def ship(trained: Path, name: str) -> None:
     weights = load_weights(trained)
     if weights.calibration is None:
         raise BpmError(f"{trained} is not calibrated. Run `spacy-bpm calibrate` on it first.")
-    weights.links = weights.links.astype(np.float16).astype(np.float32)
+    weights.params = {k: a.astype(np.float16).astype(np.float32) for k, a in weights.params.items()}
     weights.save(SHIPPED_FOLDER / f"{name}.npz")
 
 

@@ -39,7 +39,7 @@ def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None
     mentions = [span for doc in docs for chain in read_spans(doc, _TYPED) for span in chain]
     tables = build_lexicon(wordnet, corpora.asset(data, "names/ukprocessed.csv"), mentions)
     tables["boundaries"] = train_boundaries(docs, [DEFAULT_PREFIX, _TYPED])
-    Weights(EnglishFeatures.version, np.zeros(256, dtype=np.float32), tables).save(output)
+    Weights(EnglishFeatures.version, {"W": np.zeros(256, dtype=np.float32)}, tables).save(output)
     print(f"{output}: {len(tables['lexicon_keys']):,} words, {len(mentions):,} typed mentions")
 
 

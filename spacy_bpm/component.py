@@ -3,22 +3,22 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
-from thinc.types import Floats1d
 
 from .errors import BpmError
+from .lang.blueprint import Blueprint
 from .linker.hints import Hints
 from .linker.steps import Resolver, Scored, collect_chains
-from .linker.weights import DEFAULT_WEIGHTS, FILE_NAME, Weights, load_weights
+from .linker.weights import DEFAULT_WEIGHTS, FILE_NAME, SHIPPED, Weights, load_weights
 from .ml.objectives import Objective
+from .ml.parameters import get_parameters
 from .spans.store import StoredChain, write_chains
 from .util.arrays import Floats
 
@@ -38,7 +38,7 @@ class CoreferenceResolver(TrainablePipe):
         vocab: Vocab,
         name: str,
         *,
-        resolver: Resolver,
+        blueprint: Blueprint,
         objective: Objective,
         scorer: Callable[..., dict[str, Any]] | None,
         weights: str,
@@ -52,10 +52,10 @@ class CoreferenceResolver(TrainablePipe):
             raise BpmError("`margin` is not a number. Give 0, or more for fewer and surer links.")
         if not spans_prefix.strip():
             raise BpmError("`spans_prefix` is empty. Give a name, such as 'coref_clusters'.")
-        self.vocab, self.name, self.model, self.scorer = vocab, name, resolver.model, scorer
+        self.vocab, self.name, self.model, self.scorer = vocab, name, blueprint.model, scorer
         self.cfg: dict[str, Any] = {}
         self.margin = margin
-        self._resolver = resolver
+        self._blueprint = blueprint
         self._objective = objective
         self._singletons = singletons
         self._prefix = spans_prefix
@@ -64,10 +64,11 @@ class CoreferenceResolver(TrainablePipe):
         # The factory also runs just before `from_disk`, so this is opened on first need.
         self._weights_source = weights
         self._loaded: Weights | None = None
+        self._built: Resolver | None = None
         self._trainer: Trainer | None = None
 
     def predict(self, docs: Iterable[Doc]) -> list[list[StoredChain]]:
-        """Each Doc's chains. Changes nothing."""
+        """Return the chains of each Doc, without changing the Docs."""
         chains: list[list[StoredChain]] = []
         for batch in _batches(docs):
             scored = self._score(batch)
@@ -80,11 +81,12 @@ class CoreferenceResolver(TrainablePipe):
         return chains
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[StoredChain]]) -> None:
+        """Write the chains that `predict` returned to each Doc's `spans`."""
         for doc, chains in zip(docs, scores, strict=True):
             write_chains(doc, chains, self._prefix, self._speakers_key)
 
     def explain(self, span: Span) -> "Explanation":
-        """Why this mention was linked as it was: every candidate, and every feature's share."""
+        """Return every candidate antecedent of a mention, with each feature's share."""
         from .linker.explanation import explain
 
         if not isinstance(span, Span):
@@ -111,14 +113,16 @@ class CoreferenceResolver(TrainablePipe):
         has_data = [example.reference.text for example in examples] != ["x y z "]
         if not has_data and not weights:
             return
-        start = load_weights(weights or tables or DEFAULT_WEIGHTS, self.name)
+        own = self._weights_source if self._weights_source in SHIPPED else DEFAULT_WEIGHTS
+        start = load_weights(weights or tables or own, self.name)
         if weights and tables:
             start.tables = load_weights(tables, self.name).tables
-        self._adopt(start)
-        if not weights:
-            self.model.initialize()
         if has_data:
-            start.calibration = None
+            start.forget_calibration()
+        if not weights and self._blueprint.features is not None:
+            start.feature_set = self._blueprint.features.version
+        self._adopt(start, blank=not weights)
+        if has_data:
             self._training.survey(examples)
 
     def update(
@@ -141,13 +145,13 @@ class CoreferenceResolver(TrainablePipe):
         loss, d_scores = self._objective(scores, lesson.gold)
         backprop(d_scores)
         losses[self.name] += loss + self._training.regularize(examples, self._objective.c)
-        self._weights.calibration = None
+        self._weights.forget_calibration()
         if sgd:
             self.finish_update(sgd)
         return losses
 
     def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
-        """The objective's data term and its gradient, for the scores of the labelled pairs."""
+        """Return the loss and its gradient, given a score for each labelled pair."""
         gold = self._training.lesson(list(examples)).gold
         if getattr(scores, "shape", None) != gold.anaphor.shape:
             raise BpmError(
@@ -183,23 +187,31 @@ class CoreferenceResolver(TrainablePipe):
         _ = self._weights  # The copy may be opened where the file is not.
         return super().__reduce_ex__(protocol)
 
+    def __setstate__(self, state: Any) -> None:
+        super().__setstate__(state)  # type: ignore[misc]
+        if "_resolver" in vars(self):  # A pickle of release 0.1.0.
+            self._built = old = self.__dict__.pop("_resolver")
+            parts = (old.features, old.finder, old.candidates, old.model, old.decoder)
+            self._blueprint = Blueprint(old.features.lang, *parts)
+
+    def _load(self) -> tuple[Weights, Resolver]:
+        if self._loaded is None or self._built is None:
+            self._adopt(load_weights(self._weights_source, self.name))
+        assert self._loaded is not None and self._built is not None
+        return self._loaded, self._built
+
+    @property
+    def _resolver(self) -> Resolver:
+        return self._load()[1]
+
     @property
     def _weights(self) -> Weights:
-        if self._loaded is None:
-            self._adopt(load_weights(self._weights_source, self.name))
-        assert self._loaded is not None
-        # An optimizer may have swapped the array.
-        self._loaded.links = np.asarray(self.model.get_param("W"))
-        return self._loaded
+        weights = self._load()[0]
+        weights.params = get_parameters(self.model)  # An optimizer may have swapped the arrays.
+        return weights
 
-    def _adopt(self, weights: Weights) -> None:
-        if weights.feature_set != self._resolver.features.version:
-            raise BpmError(
-                f"These weights were trained on feature set {weights.feature_set!r}, but the "
-                f"pipe's `features` are {self._resolver.features.version!r}. Configure the "
-                "matching feature set (upgrade spacy-bpm if it has none), or retrain."
-            )
-        self.model.set_param("W", cast(Floats1d, weights.links))
+    def _adopt(self, weights: Weights, *, blank: bool = False) -> None:
+        self._built = self._blueprint.build(weights, blank=blank)
         self._loaded, self._trainer = weights, None
 
     @property
@@ -223,7 +235,7 @@ class CoreferenceResolver(TrainablePipe):
                 "This Doc has a bare Vocab, so its words have no lower-case forms. Load it with "
                 "the pipeline's: DocBin().from_disk(path).get_docs(nlp.vocab)."
             )
-        for attribute, component in [("DEP", "parser"), ("TAG", "tagger")]:
+        for attribute, component in self._resolver.features.needs:
             if not doc.has_annotation(attribute) and doc.text.strip():
                 raise BpmError(
                     f"{self.name!r} needs a {component} to run before it, and none has run on "

@@ -10,17 +10,18 @@ from spacy.util import registry
 from thinc.api import Config, Model, Optimizer
 
 from .component import CoreferenceResolver
-from .errors import BpmError
+from .lang.blueprint import Blueprint, check_language
 from .lang.en.feature_set import EnglishFeatures
 from .lang.en.finder.phrases import FullPhrases
 from .linker.hints import read_hints
 from .linker.mentions import NounChunks, SuppliedSpans
-from .linker.steps import Resolver
+from .linker.protocols import FeatureSet
+from .linker.weights import SHIPPED
 from .ml.beam import BeamSearch
 from .ml.candidates import AllPrevious, Pruned
-from .ml.decoders import BestConsistentMatch, BestPreviousMatch
+from .ml.decoders import BestConsistentMatch, BestPreviousMatch, Decoder
 from .ml.linear import build_linear_scorer
-from .ml.objectives import MaxAntecedent, MaxMargin
+from .ml.objectives import MaxAntecedent, MaxMargin, Objective
 from .spans.keys import DEFAULT_PREFIX
 
 DEFAULT_CONFIG = """
@@ -32,9 +33,9 @@ spans_prefix = "coref_clusters"
 speakers_key = "speakers"
 pronouns = {}
 aliases = []
-mentions = {"@misc": "spacy_bpm.FullPhrases.v1"}
+mentions = null
 candidates = {"@misc": "spacy_bpm.PrunedCandidates.v1"}
-features = {"@misc": "spacy_bpm.EnglishFeatures.v1"}
+features = null
 model = {"@architectures": "spacy_bpm.LinearScorer.v1"}
 objective = {"@misc": "spacy_bpm.LatentMaxMargin.v1"}
 decoder = {"@misc": "spacy_bpm.ConsistentDecoder.v1"}
@@ -65,33 +66,31 @@ def make_bpm_coref(
     speakers_key: str | None,
     pronouns: Any,
     aliases: Any,
-    mentions: Callable,
+    mentions: Callable | None,
     candidates: Callable,
-    features: Any,
+    features: FeatureSet | str | None,
     model: Model,
-    objective: Any,
-    decoder: Any,
+    objective: Objective | str,
+    decoder: Decoder | str,
     scorer: Callable | None,
 ) -> CoreferenceResolver:
-    for key, value, member in [
-        ("features", features, "lang"),
-        ("objective", objective, "c"),
-        ("decoder", decoder, "consistent"),
-    ]:
-        if not hasattr(value, member):
-            example = Config().from_str(DEFAULT_CONFIG)["pipe"][key]
-            raise BpmError(
-                f"`{key}` is {value!r}. Name a registered function of that kind, as in {example}."
-            )
-    if nlp.lang != features.lang:
-        raise BpmError(
-            f"bpm_coref has no weights or features for the language {nlp.lang!r}, only for "
-            "English. Add it to an English pipeline, such as spacy.load('en_core_web_sm')."
-        )
+    """Make the pipe from its config. docs/api.md says what each key means."""
+    # `str` is let through spaCy's validation, since its message would not show the cure.
+    if isinstance(features, str):
+        raise _bare_name_error("features", features, "spacy_bpm.EnglishFeatures.v1")
+    if isinstance(objective, str):
+        raise _bare_name_error("objective", objective, "spacy_bpm.LatentMaxMargin.v1")
+    if isinstance(decoder, str):
+        raise _bare_name_error("decoder", decoder, "spacy_bpm.ConsistentDecoder.v1")
+    lang = str(nlp.lang)
+    if features is not None:
+        check_language(lang, features.lang)
+    elif weights in SHIPPED:
+        check_language(lang, str(weights).partition("_")[0])
     return CoreferenceResolver(
         nlp.vocab,
         name,
-        resolver=Resolver(features, mentions, candidates, model, decoder),
+        blueprint=Blueprint(lang, features, mentions, candidates, model, decoder),
         objective=objective,
         scorer=scorer,
         weights=str(weights),
@@ -100,6 +99,13 @@ def make_bpm_coref(
         spans_prefix=spans_prefix,
         speakers_key=speakers_key,
         hints=read_hints({"pronouns": pronouns, "aliases": aliases}, "the config"),
+    )
+
+
+def _bare_name_error(key: str, value: str, example: str) -> BpmError:
+    return BpmError(
+        f"`{key}` is {value!r}. Name a registered function of that kind, as in "
+        f"{{'@misc': {example!r}}}."
     )
 
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from spacy.tokens import Doc
 
-from ..lang.en.analysis.profile import Profile
-from ..lang.en.feature_set import EnglishFeatures
 from ..ml.candidates import NULL, CandidateGenerator, Pairs
 from ..ml.chain_builder import ChainBuilder, Links
 from ..ml.confidence import calibrated, calibration_inputs, link_log_odds
@@ -18,6 +16,7 @@ from ..spans.store import StoredChain
 from ..util.arrays import Floats, run_starts
 from .hints import Hints
 from .mentions import MentionFinder, Tables
+from .protocols import FeatureSet, MentionProfile
 
 # Added to the pairs that a pronoun hint speaks for.
 HINT_BONUS = 1.0
@@ -29,7 +28,7 @@ RULE_MARGIN = 3.0
 class Scored:
     """The mentions and candidate pairs of a batch, before any link is chosen."""
 
-    profile: Profile
+    profile: MentionProfile
     pairs: Pairs
     scores: Floats
     constraints: Constraints
@@ -37,7 +36,7 @@ class Scored:
 
 @dataclass
 class Resolver:
-    features: EnglishFeatures
+    features: FeatureSet
     finder: MentionFinder
     candidates: CandidateGenerator
     model: Scorer
@@ -60,7 +59,7 @@ class Resolver:
         constraints = self.features.constraints(profile, hints, speakers_key, consistent)
         return Scored(profile, pairs, scores, constraints)
 
-    def pair_blocks(self, profile: Profile) -> Iterator[Pairs]:
+    def pair_blocks(self, profile: MentionProfile) -> Iterator[Pairs]:
         return self.candidates(profile.doc, self.features.lanes(profile))
 
     def link(self, scored: Scored, margin: float, stop: int | None = None) -> ChainBuilder:
@@ -80,7 +79,7 @@ class Resolver:
 
     def calibration_inputs(self, scored: Scored, links: Links) -> Floats:
         log_odds = link_log_odds(scored.pairs, scored.scores, links)
-        kind, n_kinds = self.features.link_kinds(scored.profile)
+        kind, n_kinds = self.features.link_kinds(scored.profile), self.features.n_link_kinds
         return calibration_inputs(log_odds, scored.profile.mentions.certainty, links, kind, n_kinds)
 
     def confidences(self, scored: Scored, links: Links, calibration: Floats | None) -> Floats:
@@ -94,7 +93,7 @@ class Resolver:
 
 
 def collect_chains(
-    profile: Profile, links: Links, confidence: Floats, singletons: bool
+    profile: MentionProfile, links: Links, confidence: Floats, singletons: bool
 ) -> list[list[StoredChain]]:
     """Each Doc's chains, in order of first mention."""
     size = len(profile)

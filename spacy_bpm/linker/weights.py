@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,19 @@ from ..util.arrays import Floats
 from ..util.atomic import atomic_path
 from .mentions import Tables
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "weights.npz"
 DEFAULT_WEIGHTS = "en_max_margin"
 SHIPPED = (DEFAULT_WEIGHTS, "en_max_antecedent")
 SHIPPED_FOLDER = Path(__file__).parent.parent / "trained"
-_TABLES = ("lexicon_keys", "lexicon_entries", "boundaries")
+_PARAMS, _TABLES = "params.", "tables."
+_FORMAT_1_NAMES = {"links": f"{_PARAMS}W"} | {
+    table: _TABLES + table for table in ("lexicon_keys", "lexicon_entries", "boundaries")
+}
+_READING_ERRORS = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError, TypeError),
+    *(RuntimeError, AttributeError),
+)
 
 
 @dataclass
@@ -27,75 +35,85 @@ class Weights:
     """All that was learned, so that a saved pipeline depends on no later release's tables."""
 
     feature_set: str
-    links: Floats
-    tables: Tables
-    calibration: Floats | None = None
+    params: dict[str, Floats]  # the Thinc model's, named as by `ml.parameters`
+    tables: Tables  # the feature set's
+    calibration: Floats | None = None  # for the confidences of links
+    naming: Floats | None = None  # for the confidences of replacements
+    threshold: float | None = None  # the least confidence of a replacement, by default
+    source: str = "the pipe"  # where they were read from, for messages
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "links" in state:  # A pickle of release 0.1.0.
+            state["params"] = {"W": state.pop("links")}
+        vars(self).update(state)
+
+    def forget_calibration(self) -> None:
+        """Drop the confidence models and the threshold, which fit only the present parameters."""
+        self.calibration = self.naming = self.threshold = None
 
     def to_bytes(self) -> bytes:
-        header = json.dumps({"format": FORMAT, "feature_set": self.feature_set}).encode()
-        arrays = {"header": np.frombuffer(header, dtype=np.uint8), "links": self.links}
-        arrays |= self.tables
-        if self.calibration is not None:
-            arrays["calibration"] = self.calibration
+        """Return the contents of a weights file."""
+        fields = {"format": FORMAT, "feature_set": self.feature_set, "threshold": self.threshold}
+        arrays: dict[str, Any] = {
+            "header": np.frombuffer(json.dumps(fields).encode(), dtype=np.uint8),
+            **{_PARAMS + name: array for name, array in self.params.items()},
+            **{_TABLES + name: array for name, array in self.tables.items()},
+            "calibration": self.calibration,
+            "naming": self.naming,
+        }
+        narrowed: Any = {name: _narrowed(a) for name, a in arrays.items() if a is not None}
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, **{name: _narrowed(a) for name, a in arrays.items()})  # type: ignore[arg-type]
+        np.savez_compressed(buffer, **narrowed)
         return buffer.getvalue()
 
     def save(self, path: Path) -> None:
+        """Write the weights file, whole or not at all."""
         with atomic_path(path) as scratch:
             scratch.write_bytes(self.to_bytes())
 
     @classmethod
     def from_bytes(cls, data: bytes, source: str) -> "Weights":
-        damaged = BpmError(
-            f"The bpm_coref weights in {source} are damaged, or are not weights. Copy the file "
-            "again, retrain, or reinstall the package that it came in."
-        )
+        """Read a weights file of any released format. Errors say that it came from `source`."""
         try:
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as archive:
                 header = json.loads(archive["header"].tobytes())
-                is_newer = header["format"] > FORMAT
-                arrays = {} if is_newer else {name: _widened(archive[name]) for name in archive}
-            if not is_newer:
-                tables = {name: arrays[name] for name in _TABLES}
-                weights = cls(
-                    header["feature_set"], arrays["links"], tables, arrays.get("calibration")
-                )
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            OSError,
-            LookupError,
-            ValueError,
-            TypeError,
-            RuntimeError,
-            AttributeError,
-        ) as error:
-            raise damaged from error
-        if is_newer:
+                weights = None if header["format"] > FORMAT else cls._read(header, archive, source)
+        except _READING_ERRORS as error:
+            raise damaged_weights(source) from error
+        if weights is None:
             raise BpmError(
                 f"The bpm_coref weights in {source} have format {header['format']}, and this "
                 f"release reads up to {FORMAT}. Upgrade spacy-bpm."
             )
-        if not weights._is_sound():
-            raise damaged
         return weights
 
-    def _is_sound(self) -> bool:
-        keys, entries = self.tables["lexicon_keys"], self.tables["lexicon_entries"]
-        vectors = (self.links, self.tables["boundaries"])
-        return (
-            all(v.dtype == np.float32 and v.ndim == 1 and len(v).bit_count() == 1 for v in vectors)
-            and all(np.isfinite(v).all() for v in vectors)
-            and keys.ndim == 1
-            and entries.ndim == 2
-            and len(keys) == len(entries) > 0
+    @classmethod
+    def _read(cls, header: dict[str, Any], archive: Any, source: str) -> "Weights":
+        new_names = _FORMAT_1_NAMES if header["format"] == 1 else {}
+        arrays = {new_names.get(name, name): _widened(archive[name]) for name in archive}
+        params, tables = (
+            {name.removeprefix(stem): a for name, a in arrays.items() if name.startswith(stem)}
+            for stem in (_PARAMS, _TABLES)
         )
+        version, threshold = header["feature_set"], header.get("threshold")
+        if not isinstance(version, str) or not (threshold is None or 0 <= threshold <= 1):
+            raise ValueError("The header has a value that cannot be.")
+        if not all(np.isfinite(a).all() for a in arrays.values() if a.dtype.kind == "f"):
+            raise ValueError("An array holds something other than numbers.")
+        calibration, naming = arrays.get("calibration"), arrays.get("naming")
+        return cls(version, params, tables, calibration, naming, threshold, source)
+
+
+def damaged_weights(source: str) -> BpmError:
+    """Return the error for weights that cannot be used."""
+    return BpmError(
+        f"The bpm_coref weights in {source} are damaged, or are not weights. Copy the file "
+        "again, retrain, or reinstall the package that it came in."
+    )
 
 
 def find_weights(name: str | Path, pipe_name: str = "bpm_coref") -> Path:
-    """The file for a shipped name, a file, or the folder of a saved pipe or pipeline."""
+    """Return the file for a shipped name, a file, or the folder of a saved pipe or pipeline."""
     if name in SHIPPED:
         return SHIPPED_FOLDER / f"{name}.npz"
     path = Path(name).expanduser()
@@ -112,6 +130,7 @@ def find_weights(name: str | Path, pipe_name: str = "bpm_coref") -> Path:
 
 
 def load_weights(name: str | Path, pipe_name: str = "bpm_coref") -> Weights:
+    """Read the weights that `find_weights` finds."""
     path = find_weights(name, pipe_name)
     try:
         data = path.read_bytes()

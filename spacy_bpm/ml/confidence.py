@@ -30,12 +30,17 @@ def link_log_odds(pairs: Pairs, scores: Floats, links: Links) -> Floats:
     return log_odds
 
 
+def calibration_size(n_kinds: int) -> int:
+    """Return the number of weights that calibrate links of so many kinds."""
+    return 2 + 3 * n_kinds
+
+
 def calibration_inputs(
     log_odds: Floats, certainty: Floats, links: Links, kind: Ints, n_kinds: int
 ) -> Floats:
     """A row a mention: its odds and boundaries, and for its kind a slope and two intercepts."""
     rows = np.arange(len(kind))
-    inputs = np.zeros((len(kind), 2 + 3 * n_kinds))
+    inputs = np.zeros((len(kind), calibration_size(n_kinds)))
     inputs[:, 0] = log_odds
     inputs[:, 1] = certainty * certainty[links.antecedent] - 1
     inputs[rows, 2 + kind] = log_odds

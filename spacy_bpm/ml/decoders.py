@@ -1,7 +1,7 @@
 """Decoders: from pair scores to the links that each mention would take, best first."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ..util.arrays import Floats, Ints, segment_argmax
 from .candidates import NULL, Pairs
 
 
+@runtime_checkable
 class Decoder(Protocol):
     consistent: bool  # whether the language's rules may veto what it proposes
 

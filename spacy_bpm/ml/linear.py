@@ -1,6 +1,6 @@
 """The linear scorer s(i, j) = w . f(x_i, x_j), as a Thinc layer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,11 @@ from thinc.api import Model, NumpyOps
 
 from ..errors import BpmError
 from ..util.arrays import Floats
-from .templates import FeatureBlock, weight_rows
+from .parameters import parameter_key
+from .templates import FeatureBlock, is_hashed_vector, weight_rows
 
 Scorer = Model[Sequence[FeatureBlock], Floats]
+_NAME = "bpm_linear"
 
 
 def build_linear_scorer(bits: int) -> Scorer:
@@ -19,13 +21,20 @@ def build_linear_scorer(bits: int) -> Scorer:
         raise BpmError(f"The scorer's `bits` is {bits}. Give a number from 8 to 26.")
     # Sparse look-ups gain nothing from a GPU, even where the rest of the pipeline uses one.
     return Model(
-        "bpm_linear",
+        _NAME,
         _forward,
         init=_init,
         params={"W": None},
         attrs={"bits": bits, "dropout_rate": 0.0},
         ops=NumpyOps(),
     )
+
+
+def has_sound_parameters(model: Scorer, params: Mapping[str, Floats]) -> bool:
+    """Say whether each linear scorer among the model's layers can use its weights in `params`."""
+    layers = enumerate(model.walk())
+    keys = [parameter_key(number, "W") for number, layer in layers if layer.name == _NAME]
+    return all(is_hashed_vector(params.get(key)) for key in keys)
 
 
 def linear_scores(weights: Floats, blocks: Sequence[FeatureBlock]) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -18,6 +18,7 @@ class Gold(NamedTuple):
     correct: Bools  # at least one for each anaphor
 
 
+@runtime_checkable
 class Objective(Protocol):
     c: float  # The solver adds c/2 * |w|^2.
 

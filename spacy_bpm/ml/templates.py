@@ -65,3 +65,10 @@ class FeatureBlock(NamedTuple):
 def weight_rows(hashes: NDArray[np.uint32], n_weights: int) -> NDArray[np.uint32]:
     """Where hashes fall in a weight vector whose size is a power of two."""
     return hashes >> np.uint32(33 - n_weights.bit_length())
+
+
+def is_hashed_vector(weights: NDArray[Any] | None) -> bool:
+    """Say whether hashed features can look their weights up in this array."""
+    if weights is None or weights.dtype != np.float32 or weights.ndim != 1:
+        return False
+    return len(weights).bit_count() == 1

@@ -12,6 +12,7 @@ from .keys import DEFAULT_PREFIX, SPEAKERS_KEY
 
 LAYOUT = 1
 LINKS_ATTR = "bpm_links"
+NAMING_ATTR = "bpm_naming"
 RUN_ATTR = "bpm_run"
 # Shaped like a token extension's key, which Doc.from_docs keeps without a warning.
 RUN_DATA: Any = ("._.", RUN_ATTR, 0, None)
@@ -28,6 +29,9 @@ class StoredChain(NamedTuple):
     antecedents: list[int] | None = None  # Index within the chain; -1 for no stored link.
     confidences: list[float | None] | None = None
     speaker: str | None = None
+    # For each mention, the probability that the chain's name is the right one for it.
+    name_confidences: list[float | None] | None = None
+    threshold: float | None = None  # the least of those that resolved text accepts by default
 
 
 class Run(NamedTuple):
@@ -54,7 +58,7 @@ def write_chains(
     run = (prefix, speakers_key)
     length = len(doc)
     number = 0
-    for starts, ends, antecedents, confidences, speaker in chains:
+    for starts, ends, antecedents, confidences, speaker, naming, threshold in chains:
         if not starts:
             continue
         number += 1
@@ -65,7 +69,9 @@ def write_chains(
             spans[-1].id_ = f"{EDGE_MARK}{spans[-1].start_char - last.idx - len(last)}"
         links = (LAYOUT, length, starts, ends, antecedents, confidences, speaker)
         key = f"{prefix}_{number}"
-        attrs = {LINKS_ATTR: links, RUN_ATTR: run}
+        attrs: dict[str, Any] = {LINKS_ATTR: links, RUN_ATTR: run}
+        if naming is not None:
+            attrs[NAMING_ATTR] = (naming, threshold)
         groups[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
     if run != DEFAULT_RUN:
         doc.user_data[RUN_DATA] = run
@@ -153,6 +159,8 @@ class FoundChain(NamedTuple):
     confidences: list[float | None]
     speaker: str | None
     is_predicted: bool
+    name_confidences: list[float | None]
+    threshold: float | None
 
 
 def read_chains(doc: Doc, prefix: str) -> list[FoundChain]:
@@ -200,21 +208,24 @@ def _found_chain(
     ends = [span.end for span in spans]
     antecedents = list(range(-1, len(spans) - 1))
     confidences: list[float | None] = [None] * len(spans)
-    speaker = None
+    name_confidences = list(confidences)
+    speaker = threshold = None
     if links is not None:
         if links[0] > LAYOUT:
             raise BpmError(
                 f"doc.spans[{key!r}] was written by a newer spacy-bpm (layout {links[0]}). "
                 "Upgrade: pip install --upgrade spacy-bpm"
             )
-        stored = StoredChain(*links[2:])
-        speaker = stored.speaker
+        stored = StoredChain(*links[2:], *doc.spans[key].attrs.get(NAMING_ATTR, ()))
+        speaker, threshold = stored.speaker, stored.threshold
         same_tokens = links[1] == len(doc) or list(stored.starts) == starts
         if same_tokens and (stored.antecedents or stored.confidences):
             # Matched by bounds, so that a hand edit loses only the links that it touches.
             found = {bounds: i for i, bounds in enumerate(zip(starts, ends, strict=True))}
             now = [found.get(bounds, -1) for bounds in zip(*stored[:2], strict=True)]
             for old, new in enumerate(now):
+                if stored.name_confidences and new >= 0:
+                    name_confidences[new] = stored.name_confidences[old]
                 target = stored.antecedents[old] if stored.antecedents else old - 1
                 if target >= 0 and 0 <= now[target] < new:
                     antecedents[new] = now[target]
@@ -232,6 +243,8 @@ def _found_chain(
         confidences,
         speaker,
         links is not None,
+        name_confidences,
+        threshold,
     )
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from ..lang.en.analysis.profile import Profile
 from ..linker.hints import Hints
 from ..linker.mentions import Tables
+from ..linker.protocols import NOUN, MentionProfile
 from ..linker.steps import Resolver
 from ..ml.candidates import NULL, Pairs
 from ..ml.objectives import Gold
@@ -25,7 +25,7 @@ class Lesson(NamedTuple):
 
 def aligned_profile(
     resolver: Resolver, tables: Tables, doc: Doc, reference: Doc, prefix: str
-) -> tuple[Profile, Alignment]:
+) -> tuple[MentionProfile, Alignment]:
     profile = resolver.features.describe([doc], resolver.finder, tables, [Hints()])
     gold = gold_spans(profile.tokens, reference, prefix)
     return profile, align(profile.tokens, profile.mentions, gold)
@@ -38,7 +38,7 @@ def make_lesson(
     if not len(profile):
         return join_lessons([])
     features = resolver.features.pair_features(profile)
-    is_pronoun = profile.family > 0
+    is_pronoun = resolver.features.anaphor_classes(profile) != NOUN
     may_mean_clause = resolver.features.may_mean_clause(profile)
     partial = PARTIAL_KEY in reference.spans
     lessons = []

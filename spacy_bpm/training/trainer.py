@@ -13,6 +13,7 @@ from wasabi import msg
 from ..errors import BpmError
 from ..linker.mentions import Tables
 from ..linker.steps import Resolver
+from ..ml.parameters import get_parameters, parameters
 from ..spans.store import read_spans
 from .gold import UNMARKED
 from .lessons import Lesson, aligned_profile, join_lessons, make_lesson
@@ -29,7 +30,9 @@ class Trainer:
         self._tokens_seen = 0
         self._seen_a_chain = False
         self._examples_skipped = 0
-        self._start = np.array(resolver.model.get_param("W"))
+        self._start: dict[str, Any] = {
+            key: array.copy() for key, array in get_parameters(resolver.model).items()
+        }
 
     def __reduce__(self) -> Any:
         return Trainer, (self._resolver, self._tables, self._prefix)
@@ -80,11 +83,12 @@ class Trainer:
         """
         corpus_size = self._tokens_surveyed or self._tokens_seen
         share = c * min(1.0, sum(len(example.reference) for example in examples) / corpus_size)
-        model = self._resolver.model
-        weights: Any = model.get_param("W")
-        change = weights - self._start
-        model.inc_grad("W", np.float32(share) * change)
-        return share / 2 * float(np.square(change).sum())
+        penalty = 0.0
+        for key, layer, name in parameters(self._resolver.model):
+            change: Any = layer.get_param(name) - layer.ops.asarray_f(self._start[key])
+            layer.inc_grad(name, np.float32(share) * change)
+            penalty += share / 2 * float(np.square(change).sum())
+        return penalty
 
     def _has_a_chain(self, examples: Sequence[Example]) -> bool:
         return any(len(c) > 1 for eg in examples for c in read_spans(eg.reference, self._prefix))

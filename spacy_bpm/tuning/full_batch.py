@@ -39,9 +39,9 @@ def train_full_batch(
     (corpus,) = spacy.util.resolve_dot_names(config, [config["training"]["train_corpus"]])
     lesson = pipe._training.lesson(list(corpus(nlp)))
     weights, values = descend(
-        lesson, pipe._objective, pipe._weights.links, steps=steps, progress=True
+        lesson, pipe._objective, pipe._weights.params["W"], steps=steps, progress=True
     )
-    pipe._adopt(replace(pipe._weights, links=weights))
+    pipe._adopt(replace(pipe._weights, params={"W": weights}))
     return nlp, values
 
 

@@ -2,20 +2,25 @@ import io
 import json
 import pickle
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 import spacy
-from markup import chains
+from markup import chains, marked_doc
+from spacy.training import Example
+from thinc.api import Model, chain
 
 from spacy_bpm import BpmError
 from spacy_bpm.linker.weights import find_weights, load_weights
+from spacy_bpm.ml.linear import build_linear_scorer
 
+FORMAT_1 = Path(__file__).parent.parent / "released/0.1.0/pipeline/bpm_coref/weights.npz"
 TEXT = "Maria phoned Tom because she missed him."
 
 
 def rewritten(**changes):
-    arrays = dict(np.load(find_weights("en_max_margin"))) | changes
+    arrays = dict(np.load(FORMAT_1)) | changes
     buffer = io.BytesIO()
     np.savez(buffer, **{name: array for name, array in arrays.items() if array is not None})
     return buffer.getvalue()
@@ -30,6 +35,7 @@ def flipped(data):
 
 
 SHIPPED = find_weights("en_max_margin").read_bytes()
+OLD = np.load(FORMAT_1)
 FAULTS = {
     "empty": (lambda: b"", "damaged"),
     "cut short": (lambda: SHIPPED[:-100], "damaged"),
@@ -39,7 +45,15 @@ FAULTS = {
     "no table": (lambda: rewritten(boundaries=None), "damaged"),
     "odd size": (lambda: rewritten(links=np.zeros(1000, np.float32)), "damaged"),
     "not numbers": (lambda: rewritten(links=np.full(256, np.nan, np.float32)), "damaged"),
-    "newer format": (lambda: rewritten(header=header(format=2)), "format 2.*Upgrade"),
+    "few columns": (
+        lambda: rewritten(lexicon_entries=OLD["lexicon_entries"][:, :3]),
+        "damaged",
+    ),
+    "unknown codes": (lambda: rewritten(lexicon_entries=OLD["lexicon_entries"] + 99), "damaged"),
+    "cut calibration": (lambda: rewritten(calibration=OLD["calibration"][:5]), "damaged"),
+    "NaN calibration": (lambda: rewritten(calibration=OLD["calibration"] * np.nan), "damaged"),
+    "no parameters": (lambda: rewritten(links=None), "damaged"),
+    "newer format": (lambda: rewritten(header=header(format=99)), "format 99.*Upgrade"),
     "other features": (lambda: rewritten(header=header(format=1, feature_set="en.9")), "'en.9'"),
 }
 
@@ -56,7 +70,7 @@ def test_bad_weights(resolver, tmp_path, fault):
 def linkless(tmp_path):
     """A pipeline on weights of its own, which link nothing."""
     weights = load_weights("en_max_margin")
-    weights.links[:] = 0
+    weights.params["W"][:] = 0
     weights.save(tmp_path / "own.npz")
     nlp = spacy.blank("en")
     nlp.add_pipe("bpm_coref", config={"weights": str(tmp_path / "own.npz")})
@@ -88,3 +102,36 @@ def test_options_can_be_overridden_on_load(base, tmp_path):
     assert ["Tom", "she"] in chains(spacy.load(tmp_path)(base(TEXT)))
     strict = spacy.load(tmp_path, config={"components.bpm_coref.margin": 1000})
     assert chains(strict(base(TEXT))) == []
+
+
+@spacy.registry.architectures("tests.ScaledScorer.v1")
+def make_scaled_scorer():
+    def forward(model, scores, is_train):
+        return scores * model.get_param("scale"), lambda d_scores: d_scores
+
+    def init(model, X=None, Y=None):
+        model.set_param("scale", np.full(1, 3, dtype=np.float32))
+
+    scale = Model("scale", forward, init=init, params={"scale": None})
+    return chain(build_linear_scorer(10), scale)
+
+
+def test_every_parameter_and_table_is_saved(base, tmp_path):
+    nlp = spacy.blank("en")
+    model = {"@architectures": "tests.ScaledScorer.v1"}
+    pipe = nlp.add_pipe("bpm_coref", config={"model": model})
+    reference = marked_doc(base, "{Maria|1} phoned Tom because {she|1} missed him.")
+    pipe.initialize(lambda: [Example(base(TEXT), reference)])
+    pipe._weights.tables = {**pipe._weights.tables, "own": np.arange(3)}
+    nlp.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path).get_pipe("bpm_coref")
+    assert loaded.model.layers[1].get_param("scale").tolist() == [3]
+    assert loaded._weights.tables["own"].tolist() == [0, 1, 2]
+
+
+def test_a_config_that_names_the_first_functions_takes_the_shipped_weights(resolver):
+    resolve = resolver(
+        features={"@misc": "spacy_bpm.EnglishFeatures.v1"},
+        mentions={"@misc": "spacy_bpm.FullPhrases.v1"},
+    )
+    assert chains(resolve(TEXT)) == [["Maria", "she"], ["Tom", "him"]]

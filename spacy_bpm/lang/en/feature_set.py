@@ -7,15 +7,20 @@ from spacy.tokens import Doc
 
 from ...linker.hints import Hints
 from ...linker.mentions import MentionFinder, Tables
+from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet, NamingCues
 from ...linker.tokens import read_tokens
 from ...ml.candidates import NULL, Lane, Pairs
 from ...ml.constraints import Constraints
+from ...ml.templates import is_hashed_vector
 from ...util.arrays import Bools, Ints
+from .analysis.lexicon import is_sound_lexicon
 from .analysis.profile import Profile, describe
 from .analysis.syntax import read_english
 from .analysis.wordlists import FAMILIES
 from .features.lanes import english_lanes
+from .features.naming import naming_cues
 from .features.v1 import PairFeatures
+from .finder.phrases import FullPhrases
 from .rules.consistency import english_constraints
 from .rules.speakers import read_turns, turn_numbers
 from .rules.user_hints import apply_pronoun_hints, user_ties
@@ -23,11 +28,24 @@ from .rules.user_hints import apply_pronoun_hints, user_ties
 _KIND_OF_FAMILY = FAMILIES.table(
     {1: "I", 2: "we you", 3: "he she", 4: "it they", 5: "this that these"}
 )
+_CLASS_OF_FAMILY = FAMILIES.table(
+    {THIRD_PERSON: "he she it they", OTHER_PRONOUN: "I we you this that these"}, default=NOUN
+)
 
 
 class EnglishFeatures:
+    """The first English feature set. `FeatureSet` says what each method does."""
+
     lang = "en"
     version = "en.1"  # Saved with weights, which mean nothing under other features.
+    needs: tuple[tuple[str, str], ...] = (("DEP", "parser"), ("TAG", "tagger"))
+    n_link_kinds = 7
+
+    def finder(self) -> MentionFinder:
+        return FullPhrases()
+
+    def has_sound_tables(self, tables: Tables) -> bool:
+        return is_sound_lexicon(tables) and is_hashed_vector(tables.get("boundaries"))
 
     def describe(
         self, docs: Sequence[Doc], finder: MentionFinder, tables: Tables, hints: Sequence[Hints]
@@ -70,10 +88,17 @@ class EnglishFeatures:
         has_hinted = np.bincount(a[hinted], minlength=len(profile)) > 0
         return hinted | fits & has_hinted[a] & (other & ~own == 0)
 
-    def link_kinds(self, profile: Profile) -> tuple[Ints, int]:
-        """The kinds of anaphor that are calibrated apart, and how many there are."""
-        kind = np.where(profile.names.is_name, 6, _KIND_OF_FAMILY[profile.family])
-        return kind, 7
+    def anaphor_classes(self, profile: Profile) -> Ints:
+        return _CLASS_OF_FAMILY[profile.family]
+
+    def link_kinds(self, profile: Profile) -> Ints:
+        return np.where(profile.names.is_name, 6, _KIND_OF_FAMILY[profile.family])
+
+    def naming_cues(self, profile: Profile) -> NamingCues:
+        return naming_cues(profile)
 
     def may_mean_clause(self, profile: Profile) -> Bools:
         return FAMILIES.among(profile.family, "this that")
+
+
+FEATURE_SETS: list[type[FeatureSet]] = [EnglishFeatures]

@@ -40,3 +40,17 @@ def look_up(tables: Tables, lower: Hashes) -> Entries:
     place = known[:-1].searchsorted(keys)
     entries = tables["lexicon_entries"].take(place, axis=0) * (known[place] == keys)[:, None]
     return Entries(*entries.T.astype(np.intp))
+
+
+def is_sound_lexicon(tables: Tables) -> bool:
+    """Say whether the tables hold sorted keys, and for each a row of codes that exist."""
+    keys, entries = tables.get("lexicon_keys"), tables.get("lexicon_entries")
+    if keys is None or entries is None or keys.ndim != 1 or keys.dtype != np.uint32:
+        return False
+    sizes = [len(codebook.names) for codebook in (CATEGORIES, SENSES, SENSES, NAME_GENDERS)]
+    return (
+        len(keys) > 0
+        and entries.shape == (len(keys), len(sizes))
+        and entries.dtype.kind == "u"
+        and bool((entries < sizes).all() and (keys[1:] >= keys[:-1]).all())
+    )

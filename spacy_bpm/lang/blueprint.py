@@ -1,0 +1,83 @@
+"""Put a resolver together from what the config names and what the weights bring."""
+
+from dataclasses import dataclass
+
+from ..errors import BpmError
+from ..linker.mentions import MentionFinder
+from ..linker.protocols import ANY_LANGUAGE, FeatureSet
+from ..linker.steps import Resolver
+from ..linker.weights import Weights, damaged_weights
+from ..ml.candidates import CandidateGenerator
+from ..ml.confidence import calibration_size
+from ..ml.decoders import Decoder
+from ..ml.linear import Scorer, has_sound_parameters
+from ..ml.parameters import set_parameters
+from .feature_sets import find_feature_set
+
+
+@dataclass
+class Blueprint:
+    """The parts that the config names. Where one is None, the weights choose it."""
+
+    lang: str  # the pipeline's
+    features: FeatureSet | None
+    finder: MentionFinder | None
+    candidates: CandidateGenerator
+    model: Scorer
+    decoder: Decoder
+
+    def build(self, weights: Weights, *, blank: bool = False) -> Resolver:
+        """Check the weights, give the model their parameters, and return the resolver.
+
+        With `blank`, the parameters are zeros instead, and the weights only lend their tables.
+        """
+        features = self._features_for(weights.feature_set)
+        check_language(self.lang, features.lang)
+        calibration = weights.calibration
+        is_sound = features.has_sound_tables(weights.tables) and (
+            calibration is None or calibration.shape == (calibration_size(features.n_link_kinds),)
+        )
+        if not is_sound:
+            raise damaged_weights(weights.source)
+        if blank:
+            set_parameters(self.model, {})
+            self.model.initialize()
+        elif not has_sound_parameters(self.model, weights.params):
+            raise damaged_weights(weights.source)
+        elif not set_parameters(self.model, weights.params):
+            raise BpmError(
+                f"The weights in {weights.source} have the parameters {sorted(weights.params)}, "
+                "which do not fit the pipe's `model`. Configure the model that they were trained "
+                "with."
+            )
+        finder = self.finder
+        if finder is None or (self.features and finder == self.features.finder()):
+            finder = features.finder()
+        return Resolver(features, finder, self.candidates, self.model, self.decoder)
+
+    def _features_for(self, version: str) -> FeatureSet:
+        named = self.features
+        if named is not None and named.version == version:
+            return named
+        # Ours give way to the weights, so that a config outlives the weights of its release.
+        is_ours = named is None or type(named) is type(find_feature_set(named.version))
+        features = find_feature_set(version) if is_ours else None
+        if features is None:
+            others = "this release has none of that name"
+            if named is not None and not is_ours:
+                others = f"the pipe's `features` are {named.version!r}"
+            raise BpmError(
+                f"These weights were trained on feature set {version!r}, but {others}. Configure "
+                "the matching feature set, upgrade spacy-bpm, or retrain."
+            )
+        return features
+
+
+def check_language(of_pipeline: str, of_weights: str) -> None:
+    """Refuse weights or features that are for another language than the pipeline's."""
+    if of_weights not in (of_pipeline, ANY_LANGUAGE):
+        raise BpmError(
+            f"These bpm_coref weights are for {of_weights!r}, and the pipeline has the language "
+            f"{of_pipeline!r}. Use the weights for any language: "
+            "nlp.add_pipe('bpm_coref', config={'weights': 'xx_context'}), or --weights xx_context."
+        )

@@ -1,0 +1,118 @@
+"""What a language gives the linker: its mention finder, its features and its rules."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+
+from ..ml.candidates import Lane, Pairs
+from ..ml.constraints import Constraints
+from ..ml.templates import FeatureBlock, Templates
+from ..util.arrays import Bools, Hashes, Ints
+from .hints import Hints
+from .mentions import MentionFinder, Mentions, Tables
+from .tokens import Tokens
+
+ANY_LANGUAGE = "xx"
+# The classes of anaphor that every language tells apart. Demonstratives are other pronouns.
+THIRD_PERSON, OTHER_PRONOUN, NOUN = range(3)
+# How well a mention names its chain, worst first.
+NO_NAME, DESCRIPTION, NAME = range(3)
+N_NAMING_KINDS = 16
+
+
+class MentionProfile(Protocol):
+    """What the linker reads of a batch's mentions. A language keeps more in its own profile."""
+
+    @property
+    def tokens(self) -> Tokens:
+        """The table of the batch's words."""
+
+    @property
+    def mentions(self) -> Mentions:
+        """The bounds and heads of the mentions, as rows of that table."""
+
+    @property
+    def doc(self) -> Ints:
+        """For each mention, the number of its Doc in the batch."""
+
+    @property
+    def hinted(self) -> Bools:
+        """For each mention, whether the user has said which pronoun it takes."""
+
+    def __len__(self) -> int:
+        """Return the number of mentions."""
+
+
+class NamingCues(NamedTuple):
+    """What tells, for each mention, whether its chain's name is the right one to put in."""
+
+    rank: Ints  # NO_NAME, DESCRIPTION or NAME, as the grammar would judge the mention
+    word: Hashes  # the head word; a chain's mentions that share it name the same thing
+    kind: Ints  # a class of pronoun or noun, below N_NAMING_KINDS, that is calibrated apart
+
+
+class PairFeatures(Protocol):
+    """The hashed features of the candidate pairs of one batch."""
+
+    def __call__(self, pairs: Pairs) -> list[FeatureBlock]:
+        """Return blocks that hold each of the pairs exactly once."""
+
+    def values(self, pairs: Pairs) -> list[tuple[Templates, Ints, NDArray[np.uint32]]]:
+        """Return each set of templates, the pairs that it scores, and their values unhashed."""
+
+
+class Rules(Protocol):
+    """What must and what must not be linked, whatever the scores say."""
+
+    def constraints(
+        self, profile: Any, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
+    ) -> Constraints:
+        """Return the vetoes and ties. Unless `consistent`, return only those of the user."""
+
+    def fits_hint(self, profile: Any, pairs: Pairs) -> Bools:
+        """Mark the pairs that one of the user's pronoun hints speaks for."""
+
+
+@runtime_checkable
+class FeatureSet(Rules, Protocol):
+    """One version of a language's features. Each `profile` is one that `describe` returned."""
+
+    lang: str  # a language code of spaCy's, or ANY_LANGUAGE
+    version: str  # begins with `lang` and a dot; saved with weights, which fit no other version
+    needs: tuple[tuple[str, str], ...]  # token attributes, each with the component that sets it
+    n_link_kinds: int
+
+    def finder(self) -> MentionFinder:
+        """Return the mention finder to use where the config names none."""
+
+    def has_sound_tables(self, tables: Tables) -> bool:
+        """Say whether every table that the features read is there, with the right shape."""
+
+    def describe(
+        self, docs: Sequence[Doc], finder: MentionFinder, tables: Tables, hints: Sequence[Hints]
+    ) -> MentionProfile:
+        """Find the mentions of a batch, and work out what is known of each on its own."""
+
+    def lanes(self, profile: Any) -> list[Lane]:
+        """Say where each kind of mention looks for its candidates."""
+
+    def pair_features(self, profile: Any) -> PairFeatures:
+        """Return what computes the features of this batch's pairs."""
+
+    def feature_namer(self, profile: Any) -> Callable[[dict[str, int]], str]:
+        """Return a function from one feature's column values to a name that people can read."""
+
+    def anaphor_classes(self, profile: Any) -> Ints:
+        """Return THIRD_PERSON, OTHER_PRONOUN or NOUN for each mention."""
+
+    def link_kinds(self, profile: Any) -> Ints:
+        """Return the kind, below `n_link_kinds`, by which each mention's link is calibrated."""
+
+    def naming_cues(self, profile: Any) -> NamingCues:
+        """Return what the confidence of a replacement is worked out from."""
+
+    def may_mean_clause(self, profile: Any) -> Bools:
+        """Mark the mentions whose antecedent may be a clause, which is never a candidate."""
