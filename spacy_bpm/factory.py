@@ -10,6 +10,7 @@ from spacy.util import registry
 from thinc.api import Config, Model, Optimizer
 
 from .component import CoreferenceResolver
+from .errors import BpmError
 from .lang.blueprint import Blueprint, check_language
 from .lang.en.feature_set import EnglishFeatures
 from .lang.en.finder.phrases import FullPhrases
