@@ -26,6 +26,7 @@ class Referent(NamedTuple):
     text: str
     is_plural: bool = False
     pronouns: Set[str] = frozenset()
+    confidence: float | None = None
 
 
 class Change(NamedTuple):
@@ -34,6 +35,7 @@ class Change(NamedTuple):
     start: int
     end: int
     text: str
+    confidence: float | None = None
 
 
 class Slot(NamedTuple):
@@ -50,6 +52,12 @@ def pronoun_form(slot: Slot, referent: Referent, apostrophe: str) -> str:
     if plain(slot.last) == "his" or word_forms.is_possessive(slot.pronoun, slot.is_owner):
         return word_forms.possessive_of(referent.text, referent.is_plural, apostrophe)
     return referent.text
+
+
+def without_owner(slot: Slot) -> str | None:
+    """Return the article that makes "the car" of "his car", or None if none can stand there."""
+    following = slot.last.doc[slot.last.i + 1 : slot.last.i + 2].text.lower()
+    return "the" if slot.pronoun.dep_ == "poss" and following != "own" else None
 
 
 def replace_pronoun(slot: Slot, referent: Referent, apostrophe: str) -> list[Change]:

@@ -1,0 +1,99 @@
+import pickle
+
+import pytest
+from markup import marked_doc
+from spacy.tokens import Span
+
+from spacy_bpm import BpmError, resolve
+from spacy_bpm.chains.edits import Edit
+from spacy_bpm.spans.store import StoredChain, write_chains
+
+
+def rated_doc(nlp, markup, *confidences, threshold=0.6, speaker=None):
+    """A Doc whose marked chains have these confidences for their mentions."""
+    doc = marked_doc(nlp, markup)
+    chains = [
+        StoredChain(
+            [mention.start for mention in chain],
+            [mention.end for mention in chain],
+            speaker=speaker,
+            name_confidences=figures,
+            threshold=threshold,
+        )
+        for chain, figures in zip(doc._.bpm_chains, confidences, strict=True)
+    ]
+    write_chains(doc, chains)
+    return doc
+
+
+def test_an_edit_is_still_a_tuple_of_six():
+    values = (12, 14, 12, 17, "He", "Marek")
+    edit = Edit(*values, confidence=0.8)
+    assert tuple(edit) == edit == values == Edit(*values)
+    assert Edit(*values).confidence is Edit._make(values).confidence is None
+    assert list(edit._asdict()) == ["start", "end", "new_start", "new_end", "old", "new"]
+    assert pickle.loads(pickle.dumps(edit)).confidence == edit._replace(new="").confidence == 0.8
+    assert repr(edit).startswith("Edit(start=12,") and repr(edit).endswith("confidence=0.8)")
+
+
+@pytest.mark.parametrize(
+    ("least", "expected"),
+    [
+        (None, "Marek rang. Marek is late. We met him."),
+        (0, "Marek rang. Marek is late. We met Marek."),
+        (0.4, "Marek rang. Marek is late. We met Marek."),
+        (0.95, "Marek rang. He's late. We met him."),
+    ],
+)
+def test_a_number_or_the_stored_threshold_is_compared_with_the_confidence(base, least, expected):
+    doc = rated_doc(base, "{Marek|1} rang. {He|1}'s late. We met {him|1}.", [1.0, 0.9, 0.4])
+    assert resolve(doc, min_confidence=least).text == expected
+    assert doc._.bpm_resolved == resolve(doc).text
+    assert [edit.confidence for edit in resolve(doc, min_confidence=0).edits] == [0.9, 0.9, 0.4]
+
+
+def test_chains_set_by_hand_have_no_confidence_and_are_replaced(base):
+    edits = resolve(marked_doc(base, "{Marek|1} rang. {He|1} left.")).edits
+    assert [(edit.new, edit.confidence) for edit in edits] == [("Marek", None)]
+
+
+@pytest.mark.parametrize(
+    ("owner", "new", "confidence"),
+    [(0.95, "Peter's car", 0.9), (0.7, "Peter's car", 0.7), (0.3, "the car", 0.9)],
+)
+def test_a_doubtful_owner_is_left_out_of_the_name(base, owner, new, confidence):
+    markup = "{Peter|1} sold {{his|1} car|2}. Tom liked {it|2}."
+    doc = rated_doc(base, markup, [1.0, owner], [1.0, 0.9])
+    last = resolve(doc).edits[-1]
+    assert (last.old, last.new, last.confidence) == ("it", new, confidence)
+    assert all(edit.confidence >= 0.8 for edit in resolve(doc, min_confidence=0.8).edits)
+
+
+def test_a_stated_speaker_is_sure(base):
+    doc = rated_doc(base, "{I|1} rang. Did {you|1} ring?", [0.1, 0.1], speaker="Ana")
+    doc.spans["speakers"] = [Span(doc, 0, 3, "Ana"), Span(doc, 3, 7, "Bo")]
+    edits = resolve(doc, speakers=True, min_confidence=0.99).edits
+    assert [(edit.new, edit.confidence) for edit in edits] == [("Ana", 1.0), ("Ana", 1.0)]
+
+
+SHOP = "{Anna|1} has {a shop|2}. {She|1}'s proud of {it|2} and {her|1} staff."
+
+
+@pytest.mark.parametrize("pronouns", [["he", "she"], ("Her",), "she"])
+def test_only_the_listed_pronouns_are_replaced_in_all_their_forms(base, pronouns):
+    resolved = resolve(marked_doc(base, SHOP), pronouns=pronouns)
+    assert resolved.text == "Anna has a shop. Anna is proud of it and Anna's staff."
+
+
+def test_the_bracket_style_keeps_every_word(base):
+    resolved = resolve(marked_doc(base, SHOP), style="bracket")
+    assert (
+        resolved.text
+        == "Anna has a shop. She [Anna]'s proud of it [the shop] and her [Anna] staff."
+    )
+
+
+@pytest.mark.parametrize("option", [{"style": "inline"}, {"pronouns": ["shee"]}, {"pronouns": [1]}])
+def test_a_wrong_option_is_named(base, option):
+    with pytest.raises(BpmError, match=next(iter(option))):
+        resolve(base("She left."), **option)
