@@ -16,6 +16,7 @@ def rated_doc(nlp, markup, *confidences, threshold=0.6, speaker=None):
         StoredChain(
             [mention.start for mention in chain],
             [mention.end for mention in chain],
+            antecedents=list(range(-1, len(chain) - 1)),
             speaker=speaker,
             name_confidences=figures,
             threshold=threshold,
