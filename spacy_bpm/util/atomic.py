@@ -1,18 +1,45 @@
-"""Write a file whole or not at all."""
+"""Check that an output can be written, and write it whole or not at all."""
 
+import errno
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..errors import BpmError
+
+
+def check_writable(path: str | Path, *, folder: bool = False) -> None:
+    """Raise a BpmError unless a file, or with `folder` a folder, can be written at `path`.
+
+    Commands call this before their long work. It leaves nothing behind.
+    """
+    try:
+        if os.path.exists(path) and os.path.isdir(path) != folder:
+            number = errno.ENOTDIR if folder else errno.EISDIR
+            raise OSError(number, os.strerror(number))
+        if _is_stream(Path(path)):
+            return
+        real = Path(os.path.realpath(path))
+        places = [real, *real.parents] if folder else real.parents
+        tempfile.TemporaryFile(dir=next(place for place in places if place.exists())).close()
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def cannot_write(path: str | Path, error: OSError) -> BpmError:
+    """Return the error that every command gives for an output that it cannot write."""
+    return BpmError(f"Cannot write {path}: {error.strerror}. Choose another output.")
+
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block finishes."""
-    if path.exists() and not path.is_file() and not path.is_dir():
-        yield path  # A device or a pipe cannot be replaced.
+    if _is_stream(path):
+        yield path
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -24,3 +51,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
         os.replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether the path is a device or a pipe, which cannot be replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()

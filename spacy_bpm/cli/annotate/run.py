@@ -1,6 +1,6 @@
 """Lead `annotate`'s records from their sources to their targets, and report on the way."""
 
-import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -11,7 +11,7 @@ from typing import IO
 from tqdm import tqdm
 
 from ...errors import BpmError
-from ...util.atomic import atomic_path
+from ...util.atomic import atomic_path, cannot_write
 from .inputs import read_records
 from .sources import Target
 from .workers import Annotator, Item, Result, annotate_here, annotate_in_processes
@@ -25,7 +25,8 @@ class Report:
         sizes = [source.size for target in targets for source in target.sources]
         total = None if None in sizes else sum(filter(None, sizes))
         # tqdm draws nothing on a terminal that gives its size as zero, as a container's may.
-        size = {} if has_size(sys.stderr) else {"ncols": 79, "nrows": 24}
+        columns, rows = shutil.get_terminal_size()
+        size = {"ncols": columns or 80, "nrows": rows or 24}
         self.bar = tqdm(total=total, unit="B", unit_scale=True, leave=False, disable=None, **size)
         self.bytes_done = self.written = self.skipped = 0
 
@@ -47,13 +48,6 @@ class Report:
                 if sys.stdout.isatty():
                     self.bar.clear()
                 yield result.output
-
-
-def has_size(terminal: IO[str]) -> bool:
-    try:
-        return all(os.get_terminal_size(terminal.fileno()))
-    except OSError:
-        return False
 
 
 def run(
@@ -111,4 +105,4 @@ def open_output(path: Path | None) -> Iterator[IO[bytes]]:
         with atomic_path(path) as scratch, scratch.open("wb") as file:
             yield file
     except OSError as error:
-        raise BpmError(f"Cannot write {path}: {error.strerror}. Choose another --output.") from None
+        raise cannot_write(path, error) from None
