@@ -1,15 +1,16 @@
-"""Apply what the user or the text states outright: pronouns, aliases, terms and speakers."""
+"""Apply what the user or the text states outright: hints, defined terms and speakers."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from ....linker.hint_rules import Sides, alias_ties, apart_sides, hinted_pronouns, ties_within
 from ....linker.hints import Hints
 from ....linker.tokens import TITLE_CASE
-from ....ml.constraints import Tie
+from ....ml.constraints import Constraints, Tie
 from ....ml.natures import FEMALE, MALE, PLURAL, THEY_PERSON, THING
 from ..analysis.lexicon import CATEGORIES, NAME_GENDERS
 from ..analysis.profile import Profile
-from .name_index import NameIndex, name_key
+from .name_index import NameIndex
 from .speakers import Turns, speaker_ties
 from .terms import Definition, defined_terms
 
@@ -23,28 +24,16 @@ _MEANINGS = {
 
 def apply_pronoun_hints(p: Profile, hints: Sequence[Hints]) -> None:
     """Overwrite what the tables guessed about each hinted mention."""
+
+    def may_take(mention: int, pronoun: str) -> bool:
+        # A hint for "Ana Silva" says nothing of "Mr Silva".
+        return not p.names.titled[mention] or bool(p.nature[mention] & _MEANINGS[pronoun][0])
+
     for doc, own in enumerate(hints):
-        if not own.pronouns:
-            continue
-        index = NameIndex(p, doc)
-        latest = {name_key(phrase): (phrase, pronoun) for phrase, pronoun in own.pronouns}
-        implied: dict[int, set[str]] = {}
-        stated: dict[int, str] = {}
-        for phrase, pronoun in latest.values():
-            stated.update(dict.fromkeys(index.exactly(phrase), pronoun))
-            nature, _ = _MEANINGS[pronoun]
-            for mention in index.short_forms(phrase) | index.long_forms(phrase):
-                # A hint for "Ana Silva" says nothing of "Mr Silva".
-                if not p.names.titled[mention] or p.nature[mention] & nature:
-                    implied.setdefault(mention, set()).add(pronoun)
-        chosen = {i: pronouns.pop() for i, pronouns in implied.items() if len(pronouns) == 1}
-        chosen |= stated
-        for names in own.aliases:
-            members = {mention for name in names for mention in index.exactly(name)}
-            if len(pronouns := {chosen[i] for i in members if i in chosen}) == 1:
-                chosen |= dict.fromkeys(members, pronouns.pop())
-        for mention, pronoun in chosen.items():
-            _assume(p, mention, pronoun)
+        if own.pronouns:
+            index = NameIndex(p, doc)
+            for mention, pronoun in hinted_pronouns(index, index.relevant(own), may_take).items():
+                _assume(p, mention, pronoun)
 
 
 def _assume(p: Profile, mention: int, pronoun: str) -> None:
@@ -57,21 +46,34 @@ def _assume(p: Profile, mention: int, pronoun: str) -> None:
         p.category[mention] = CATEGORIES["group"]
 
 
+def add_stated(
+    constraints: Constraints, p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]
+) -> None:
+    """Add the ties of aliases, defined terms and speakers, and the names that stay apart."""
+    ties, sides = _stated(p, hints, turns)
+    constraints.ties += ties
+    constraints.sides = sides
+
+
 def user_ties(p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]) -> list[Tie]:
-    ties = []
+    return _stated(p, hints, turns)[0]
+
+
+def _stated(p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]) -> tuple[list[Tie], Sides]:
+    ties: list[Tie] = []
+    sides: Sides = {}
     terms = defined_terms(p)
     for number, own in enumerate(hints):
-        if not (own.aliases or number in turns or number in terms):
+        if not (own.aliases or own.apart or number in turns or number in terms):
             continue
         index = NameIndex(p, number)
-        for names in own.aliases:
-            members = sorted({mention for name in names for mention in index.alias_forms(name)})
-            if len(members) > 1:
-                ties.append(Tie(members, "alias", True, members[0]))
+        own = index.relevant(own, set(turns[number].speakers) if number in turns else ())
+        sides |= apart_sides(index, own)
+        ties += alias_ties(index, own)
         ties += _term_ties(p, terms.get(number, []), index)
         if number in turns:
             ties += speaker_ties(p, turns[number], index, own.aliases)
-    return ties
+    return ties_within(sides, ties), sides
 
 
 def _term_ties(p: Profile, definitions: list[Definition], index: NameIndex) -> list[Tie]:
