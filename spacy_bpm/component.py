@@ -72,12 +72,7 @@ class CoreferenceResolver(TrainablePipe):
         chains: list[list[StoredChain]] = []
         for batch in _batches(docs):
             scored = self._score(batch)
-            if scored is None:
-                chains += [[] for _ in batch]
-                continue
-            links = self._resolver.link(scored, self.margin).links()
-            confidence = self._resolver.confidences(scored, links, self._weights.calibration)
-            chains += collect_chains(scored.profile, links, confidence, self._singletons)
+            chains += [[] for _ in batch] if scored is None else self._chains(scored)
         return chains
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[StoredChain]]) -> None:
@@ -228,6 +223,17 @@ class CoreferenceResolver(TrainablePipe):
             self._check_parsed(doc)
         hints = [self._hints.for_doc(doc) for doc in docs]
         return self._resolver.score(docs, self._weights.tables, hints, self._speakers_key)
+
+    def _chains(self, scored: Scored) -> list[list[StoredChain]]:
+        weights, resolver = self._load()
+        links = resolver.link(scored, self.margin).links()
+        confidence = resolver.confidences(scored, links, weights.calibration)
+        naming = None
+        if weights.naming is not None:
+            naming = resolver.name_confidences(scored, links, weights.naming)
+        return collect_chains(
+            scored.profile, links, self._singletons, confidence, naming, weights.threshold
+        )
 
     def _check_parsed(self, doc: Doc) -> None:
         if len(doc) and not doc[0].lower:

@@ -11,14 +11,33 @@ def calibrate(
         Path, typer.Argument(help="A trained pipeline's folder. Changed in place.")
     ],
     corpus: Annotated[Path, typer.Argument(help="Held-out .spacy data: a file or a folder.")],
+    precision: Annotated[
+        float,
+        typer.Option(min=0, max=1, help="The share of replacements that are to be right."),
+    ] = 0.8,
+    replacements: Annotated[
+        Path | None,
+        typer.Option(help="Other held-out data to judge replacements by, in place of CORPUS."),
+    ] = None,
 ) -> None:
-    """Give a trained pipeline's links confidences."""
+    """Fit a trained pipeline's confidences, and the threshold of its resolved text."""
     from ..training.corpus import read_docs
-    from ..tuning.calibration import calibrate as fit
+    from ..tuning import calibration
     from ..tuning.full_batch import coreference_pipe, load_trained
 
     nlp = load_trained(pipeline)
     pipe = coreference_pipe(nlp)
-    n_links, error = fit(pipe, read_docs(corpus, nlp.vocab))
+    docs = read_docs(corpus, nlp.vocab)
+    others = read_docs(replacements, nlp.vocab) if replacements else docs
+    n_links, error = calibration.calibrate(pipe, docs)
+    threshold = calibration.calibrate_replacements(pipe, others, precision)
     pipe.to_disk(pipeline / pipe.name)
     print(f"Calibrated on {n_links:,} links, on which the expected error is {error:.3f}.")
+    if threshold is None:
+        print("The data has too few pronouns for a threshold, so resolved text replaces them all.")
+    else:
+        print(
+            f"The threshold is {threshold.value:.2f}. It keeps {threshold.n_kept:,} of "
+            f"{threshold.n_replacements:,} replacements, and {threshold.precision:.0%} of those "
+            "are right."
+        )

@@ -11,6 +11,7 @@ from ..ml.candidates import CandidateGenerator
 from ..ml.confidence import calibration_size
 from ..ml.decoders import Decoder
 from ..ml.linear import Scorer, has_sound_parameters
+from ..ml.naming import N_CLASSES, N_INPUTS
 from ..ml.parameters import set_parameters
 from .feature_sets import find_feature_set
 
@@ -33,11 +34,12 @@ class Blueprint:
         """
         features = self._features_for(weights.feature_set)
         check_language(self.lang, features.lang)
-        calibration = weights.calibration
-        is_sound = features.has_sound_tables(weights.tables) and (
-            calibration is None or calibration.shape == (calibration_size(features.n_link_kinds),)
-        )
-        if not is_sound:
+        shapes = [
+            (weights.calibration, (calibration_size(features.n_link_kinds),)),
+            (weights.naming, (N_CLASSES, N_INPUTS)),
+        ]
+        is_cut = any(array is not None and array.shape != shape for array, shape in shapes)
+        if is_cut or not features.has_sound_tables(weights.tables):
             raise damaged_weights(weights.source)
         if blank:
             set_parameters(self.model, {})

@@ -9,18 +9,18 @@ from spacy.tokens import Doc
 
 from ..ml.candidates import Lane, Pairs
 from ..ml.constraints import Constraints
+from ..ml.naming import DESCRIPTION, N_NAMING_KINDS, NAME, NO_NAME, NamingCues
 from ..ml.templates import FeatureBlock, Templates
 from ..util.arrays import Bools, Hashes, Ints
 from .hints import Hints
 from .mentions import MentionFinder, Mentions, Tables
 from .tokens import Tokens
 
+__all__ = ["DESCRIPTION", "NAME", "NO_NAME", "N_NAMING_KINDS", "NamingCues"]
+
 ANY_LANGUAGE = "xx"
 # The classes of anaphor that every language tells apart. Demonstratives are other pronouns.
 THIRD_PERSON, OTHER_PRONOUN, NOUN = range(3)
-# How well a mention names its chain, worst first.
-NO_NAME, DESCRIPTION, NAME = range(3)
-N_NAMING_KINDS = 16
 
 
 class MentionProfile(Protocol):
@@ -44,14 +44,6 @@ class MentionProfile(Protocol):
 
     def __len__(self) -> int:
         """Return the number of mentions."""
-
-
-class NamingCues(NamedTuple):
-    """What tells, for each mention, whether its chain's name is the right one to put in."""
-
-    rank: Ints  # NO_NAME, DESCRIPTION or NAME, as the grammar would judge the mention
-    word: Hashes  # the head word; a chain's mentions that share it name the same thing
-    kind: Ints  # a class of pronoun or noun, below N_NAMING_KINDS, that is calibrated apart
 
 
 class PairFeatures(Protocol):

@@ -11,9 +11,10 @@ from ..ml.chain_builder import ChainBuilder, Links
 from ..ml.confidence import calibrated, calibration_inputs, link_log_odds
 from ..ml.constraints import Constraints
 from ..ml.decoders import Decoder
+from ..ml.naming import naming_inputs
 from ..ml.linear import Scorer
 from ..spans.store import StoredChain
-from ..util.arrays import Floats, run_starts
+from ..util.arrays import Floats, Ints, run_starts
 from .hints import Hints
 from .mentions import MentionFinder, Tables
 from .protocols import FeatureSet, MentionProfile
@@ -36,6 +37,8 @@ class Scored:
 
 @dataclass
 class Resolver:
+    """The parts that take a batch from Docs to links, with a method for each step."""
+
     features: FeatureSet
     finder: MentionFinder
     candidates: CandidateGenerator
@@ -45,7 +48,7 @@ class Resolver:
     def score(
         self, docs: Sequence[Doc], tables: Tables, hints: Sequence[Hints], speakers_key: str | None
     ) -> Scored | None:
-        """None where the batch has no mention."""
+        """Find the mentions of a batch and score their candidates. Return None for no mention."""
         profile = self.features.describe(docs, self.finder, tables, hints)
         if not len(profile):
             return None
@@ -78,12 +81,13 @@ class Resolver:
         return builder
 
     def calibration_inputs(self, scored: Scored, links: Links) -> Floats:
+        """Return a row for each mention, of the inputs of its link's confidence."""
         log_odds = link_log_odds(scored.pairs, scored.scores, links)
         kind, n_kinds = self.features.link_kinds(scored.profile), self.features.n_link_kinds
         return calibration_inputs(log_odds, scored.profile.mentions.certainty, links, kind, n_kinds)
 
     def confidences(self, scored: Scored, links: Links, calibration: Floats | None) -> Floats:
-        """For each mention; NaN where unknown."""
+        """Return the probability that each mention's link is right, or NaN where it is unknown."""
         confidence = np.full(len(links.chain), np.nan)
         if calibration is not None:
             confidence = calibrated(self.calibration_inputs(scored, links), calibration).round(4)
@@ -91,11 +95,30 @@ class Resolver:
         confidence[links.antecedent == NULL] = np.nan
         return confidence
 
+    def naming_inputs(self, scored: Scored, links: Links) -> tuple[Ints, Floats]:
+        """Return the mentions in chains, and the inputs of their replacements' confidences."""
+        profile, mentions = scored.profile, scored.profile.mentions
+        cues, sentence = self.features.naming_cues(profile), profile.tokens.sentence[mentions.head]
+        return naming_inputs(scored.pairs, scored.scores, links, cues, sentence, mentions.certainty)
+
+    def name_confidences(self, scored: Scored, links: Links, naming: Floats) -> Floats:
+        """Return the probability that each mention's chain has the right name for it."""
+        linked, inputs = self.naming_inputs(scored, links)
+        confidence = np.full(len(links.chain), np.nan)
+        classes = self.features.anaphor_classes(scored.profile)[linked]
+        confidence[linked] = calibrated(inputs, naming[classes]).round(4)
+        return confidence
+
 
 def collect_chains(
-    profile: MentionProfile, links: Links, confidence: Floats, singletons: bool
+    profile: MentionProfile,
+    links: Links,
+    singletons: bool,
+    confidence: Floats | None = None,
+    name_confidence: Floats | None = None,
+    threshold: float | None = None,
 ) -> list[list[StoredChain]]:
-    """Each Doc's chains, in order of first mention."""
+    """Return the chains of each Doc of the batch, in order of first mention."""
     size = len(profile)
     first_mention = np.full(size, size)
     np.minimum.at(first_mention, links.chain, np.arange(size))
@@ -111,7 +134,10 @@ def collect_chains(
     starts = position[mentions.start[order]].tolist()
     ends = (position[mentions.end[order] - 1] + 1).tolist()
     antecedents = place[links.antecedent[order]].tolist()
-    confidences = [None if value != value else value for value in confidence[order].tolist()]
+    confidences, name_confidences = (
+        None if values is None else [None if x != x else x for x in values[order].tolist()]
+        for values in (confidence, name_confidence)
+    )
     speakers = {chain[i]: tie.speaker for i, tie in links.tie.items() if tie.speaker is not None}
     chains: list[list[StoredChain]] = [[] for _ in profile.tokens.docs]
     firsts, lows = order[bounds], bounds.tolist()
@@ -123,8 +149,10 @@ def collect_chains(
                 starts[low:high],
                 ends[low:high],
                 antecedents[low:high],
-                confidences[low:high],
+                confidences and confidences[low:high],
                 speakers.get(first),
+                name_confidences and name_confidences[low:high],
+                threshold,
             )
         )
     return chains

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..util.arrays import Ints, follow
+from ..util.arrays import Ints, follow, run_starts
 from .candidates import NULL, Pairs
 from .constraints import Constraints, Tie
 
 
 class Links(NamedTuple):
-    """For each mention."""
+    """The result of linking. Each array has an entry for each mention."""
 
     antecedent: Ints  # NULL for none
     chain: Ints  # one of the chain's mentions, the same for all of them
@@ -20,9 +20,15 @@ class Links(NamedTuple):
 
     @property
     def stated(self) -> list[int]:
-        """The mentions whose links the user or the text states outright."""
+        """Return the mentions whose links the user or the text states outright."""
         ties = self.tie.items()
-        return [i for i, tie in ties if (tie.from_user or tie.from_text) and self.pair[i] < 0]
+        return [
+            i
+            for i, tie in ties
+            if (tie.from_user or tie.from_text)
+            and self.pair[i] < 0
+            and self.antecedent[i] in self.tie
+        ]
 
 
 class ChainBuilder:
@@ -57,7 +63,7 @@ class ChainBuilder:
         return mention
 
     def veto(self, anaphor: int, antecedent: int) -> str | None:
-        """Why the two mentions' chains cannot be joined, if they cannot."""
+        """Say why the two mentions' chains cannot be joined, or return None if they can."""
         a, b = self.root(anaphor), self.root(antecedent)
         if a == b:
             return None
@@ -96,10 +102,17 @@ class ChainBuilder:
             self.antecedent[a], self.pair[a], settled[a] = b, pair, True
 
     def links(self) -> Links:
+        """Return the links so far. Every mention but its chain's first has an antecedent."""
         antecedent, parent, pair = np.array(
             [self.antecedent, self.parent, self.pair], dtype=np.intp
         )
-        return Links(antecedent, follow(parent), pair, self.tie, self.refused)
+        chain = follow(parent)
+        # In '"I left," she said', the scores link "she", which leaves "I" with no link of its own.
+        if self.tie:
+            order = chain.argsort(kind="stable")
+            loose = (~run_starts(chain[order]) & (antecedent[order] == NULL)).nonzero()[0]
+            antecedent[order[loose]] = order[loose - 1]
+        return Links(antecedent, chain, pair, self.tie, self.refused)
 
     def _bind(self, tie: Tie) -> None:
         members = tie.members

@@ -1,28 +1,45 @@
-"""Fit confidences to how often links are right on held-out data."""
+"""Fit the confidences of links and of replacements to how often they are right."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
 
 from ..component import CoreferenceResolver
 from ..errors import BpmError
+from ..linker.protocols import THIRD_PERSON
+from ..linker.steps import Scored, collect_chains
 from ..ml.candidates import NULL
+from ..ml.chain_builder import Links
+from ..ml.confidence import calibrated
+from ..ml.naming import N_CLASSES, N_INPUTS
 from ..spans.keys import PARTIAL_KEY
 from ..training.corpus import without_gold
 from ..training.gold import UNMARKED, align, gold_spans
-from ..util.arrays import Bools, Floats
+from ..util.arrays import Bools, Floats, Ints
 from ..util.extras import import_extra
+from .replacements import NameJudge, judge_replacements
 
+DEFAULT_PRECISION = 0.8
 _FEWEST_LINKS = 20
 _BINS = 10
+# The model of replacements has more weights than that of links, so it is held closer to its prior.
+_NAMING_STIFFNESS = 3.0
 
 
-def calibrate(pipe: CoreferenceResolver, docs: Iterable[Doc]) -> tuple[int, float]:
-    """Set the pipe's calibration. Returns the number of links, and the error on them."""
-    optimize = import_extra("scipy.optimize", "Calibrating")
-    special = import_extra("scipy.special", "Calibrating")
-    judged = [links for doc in docs if (links := _judge_links(pipe, doc)) is not None]
+class Threshold(NamedTuple):
+    """The least confidence of a replacement, and what it gave on the held-out data."""
+
+    value: float
+    n_replacements: int  # all that were judged
+    n_kept: int
+    precision: float  # of those kept
+
+
+def calibrate(pipe: CoreferenceResolver, docs: Sequence[Doc]) -> tuple[int, float]:
+    """Fit the confidences of links. Return the number of links, and the error on them."""
+    judged = [_judge_links(pipe, *run) for doc in docs if (run := _run(pipe, doc))]
     n_links = sum(len(right) for _, right in judged)
     if n_links < _FEWEST_LINKS:
         raise BpmError(
@@ -31,30 +48,70 @@ def calibrate(pipe: CoreferenceResolver, docs: Iterable[Doc]) -> tuple[int, floa
             f"chains under doc.spans['{pipe._prefix}_1'] and so on."
         )
     inputs, right = map(np.concatenate, zip(*judged, strict=True))
-    # With few links, stay near the model's own probabilities.
-    prior = np.eye(inputs.shape[1])[0]
+    pipe._weights.calibration = fitted = _fit(inputs, right, 1.0)
+    return n_links, calibration_error(calibrated(inputs, fitted), right)
 
-    def objective(w: Floats) -> tuple[float, Floats]:
-        logits = inputs @ w
-        loss = (np.logaddexp(0, logits) - right * logits).sum() + np.square(w - prior).sum() / 2
-        return loss, inputs.T @ (special.expit(logits) - right) + w - prior
 
-    fitted = optimize.minimize(objective, prior, jac=True, method="L-BFGS-B").x
-    pipe._weights.calibration = fitted.astype(np.float32)
-    return n_links, calibration_error(special.expit(inputs @ fitted), right)
+def calibrate_replacements(
+    pipe: CoreferenceResolver, docs: Sequence[Doc], precision: float = DEFAULT_PRECISION
+) -> Threshold | None:
+    """Fit the confidences of replacements, and the lowest threshold that gives `precision`.
+
+    Where the Docs have too few pronouns for that, the pipe gets neither and None is returned.
+    """
+    weights = pipe._weights
+    weights.naming = weights.threshold = None
+    judged = [_judge_names(pipe, *run) for doc in docs if (run := _run(pipe, doc))]
+    if sum((classes == THIRD_PERSON).sum() for _, classes, _ in judged) < _FEWEST_LINKS:
+        return None
+    inputs, classes, right = map(np.concatenate, zip(*judged, strict=True))
+    by_class = [classes == number for number in range(N_CLASSES)]
+    weights.naming = np.stack([_fit(inputs[c], right[c], _NAMING_STIFFNESS) for c in by_class])
+    pronouns = by_class[THIRD_PERSON]
+    confidence = calibrated(inputs[pronouns], weights.naming[THIRD_PERSON])
+    threshold = _lowest_threshold(confidence, right[pronouns], precision)
+    weights.threshold = threshold.value
+    return threshold
 
 
 def calibration_error(confidence: Floats, right: Bools) -> float:
-    """The expected calibration error, over ten bins of equal count."""
+    """Return the expected calibration error, over ten bins of equal count."""
     bins = np.array_split(np.argsort(confidence, kind="stable"), _BINS)
     return float(sum(abs(confidence[b].sum() - right[b].sum()) for b in bins) / len(right))
 
 
-def _judge_links(pipe: CoreferenceResolver, reference: Doc) -> tuple[Floats, Bools] | None:
+def _lowest_threshold(confidence: Floats, right: Bools, precision: float) -> Threshold:
+    """Where the data never shows `precision`, only replacements that are that sure pass."""
+
+    def at(value: float) -> Threshold:
+        kept = right[confidence >= value]
+        return Threshold(value, len(right), len(kept), float(kept.sum() / max(len(kept), 1)))
+
+    steps = (at(hundredths / 100) for hundredths in range(int(100 * precision) + 1))
+    return next((step for step in steps if step.precision >= precision), at(precision))
+
+
+def _fit(inputs: Floats, right: Bools, stiffness: float) -> Floats:
+    """Fit a logistic model that, with little data, stays near its first input: the log odds."""
+    optimize = import_extra("scipy.optimize", "Calibrating")
+    prior = np.eye(inputs.shape[1])[0]
+
+    def objective(w: Floats) -> tuple[float, Floats]:
+        logits, pull = inputs @ w, stiffness * (w - prior)
+        loss = (np.logaddexp(0, logits) - right * logits).sum() + pull @ (w - prior) / 2
+        return loss, inputs.T @ (calibrated(inputs, w) - right) + pull
+
+    return optimize.minimize(objective, prior, jac=True, method="L-BFGS-B").x.astype(np.float32)
+
+
+def _run(pipe: CoreferenceResolver, reference: Doc) -> tuple[Doc, Scored, Links] | None:
     scored = pipe._score([without_gold(reference, pipe._prefix)])
-    if scored is None:
-        return None
-    links = pipe._resolver.link(scored, 0).links()
+    return scored and (reference, scored, pipe._resolver.link(scored, 0).links())
+
+
+def _judge_links(
+    pipe: CoreferenceResolver, reference: Doc, scored: Scored, links: Links
+) -> tuple[Floats, Bools]:
     tokens, mentions = scored.profile.tokens, scored.profile.mentions
     gold = gold_spans(tokens, reference, pipe._prefix)
     found, antecedent = align(tokens, mentions, gold), links.antecedent
@@ -67,3 +124,32 @@ def _judge_links(pipe: CoreferenceResolver, reference: Doc) -> tuple[Floats, Boo
         chain = np.where(found.exact, found.chain, UNMARKED)
     right = (chain != UNMARKED) & (chain == chain[antecedent])
     return pipe._resolver.calibration_inputs(scored, links)[judged], right[judged]
+
+
+def _judge_names(
+    pipe: CoreferenceResolver, reference: Doc, scored: Scored, links: Links
+) -> tuple[Floats, Ints, Bools]:
+    """Return the inputs, class and truth of each mention that could be given its chain's name."""
+    profile, resolver = scored.profile, pipe._resolver
+    position, (doc,) = profile.tokens.position, profile.tokens.docs
+    pipe.set_annotations([doc], collect_chains(profile, links, False))
+    judge = NameJudge(reference, pipe._prefix)
+    replaced = {r.pronoun.i: r.is_right for r in judge_replacements(doc, reference, pipe._prefix)}
+    classes = resolver.features.anaphor_classes(profile)
+    has_name = np.bincount(links.chain, resolver.features.naming_cues(profile).rank) > 0
+
+    def verdict(i: int) -> bool | None:
+        head = doc[int(position[profile.mentions.head[i]])]
+        if classes[i] == THIRD_PERSON:
+            return replaced.get(head.i)
+        start, last = position[[profile.mentions.start[i], profile.mentions.end[i] - 1]]
+        chain = doc[start : last + 1]._.bpm_chain
+        if chain is None or not has_name[links.chain[i]] or chain.main.root == head:
+            return None
+        return judge.is_right(head, chain.main)
+
+    linked, inputs = resolver.naming_inputs(scored, links)
+    verdicts = list(map(verdict, linked))
+    known = np.array([v is not None for v in verdicts], dtype=bool)
+    right = np.array([v for v in verdicts if v is not None], dtype=bool)
+    return inputs[known].reshape(-1, N_INPUTS), classes[linked[known]], right
