@@ -46,7 +46,7 @@ scorer = {"@scorers": "spacy_bpm.CorefScorer.v1"}
 
 @Language.factory(
     "bpm_coref",
-    requires=["token.tag", "token.dep", "token.head"],
+    requires=["token.dep", "token.head"],
     assigns=["doc.spans"],
     default_config=Config().from_str(DEFAULT_CONFIG)["pipe"],
     default_score_weights={

@@ -18,7 +18,10 @@ from spacy_bpm.util.arrays import Bools, Floats
 from .. import corpora
 from ..scoring import predict
 
-_THIRD_PERSON = "he him his she her hers it its they them their theirs".split()
+_THIRD_PERSON = {
+    *("he", "him", "his", "she", "her", "hers"),
+    *("it", "its", "they", "them", "their", "theirs"),
+}
 
 
 class Replacements(NamedTuple):

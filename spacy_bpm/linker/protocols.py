@@ -1,7 +1,7 @@
 """What a language gives the linker: its mention finder, its features and its rules."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from ..ml.candidates import Lane, Pairs
 from ..ml.constraints import Constraints
 from ..ml.naming import DESCRIPTION, N_NAMING_KINDS, NAME, NO_NAME, NamingCues
 from ..ml.templates import FeatureBlock, Templates
-from ..util.arrays import Bools, Hashes, Ints
+from ..util.arrays import Bools, Ints
 from .hints import Hints
 from .mentions import MentionFinder, Mentions, Tables
 from .tokens import Tokens

@@ -11,8 +11,8 @@ from ..ml.chain_builder import ChainBuilder, Links
 from ..ml.confidence import calibrated, calibration_inputs, link_log_odds
 from ..ml.constraints import Constraints
 from ..ml.decoders import Decoder
-from ..ml.naming import naming_inputs
 from ..ml.linear import Scorer
+from ..ml.naming import naming_inputs
 from ..spans.store import StoredChain
 from ..util.arrays import Floats, Ints, run_starts
 from .hints import Hints

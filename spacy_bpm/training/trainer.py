@@ -12,6 +12,7 @@ from wasabi import msg
 
 from ..errors import BpmError
 from ..linker.mentions import Tables
+from ..linker.protocols import FeatureSet
 from ..linker.steps import Resolver
 from ..ml.parameters import get_parameters, parameters
 from ..spans.store import read_spans
@@ -46,7 +47,7 @@ class Trainer:
         for example in examples:
             reference = example.reference
             self._tokens_surveyed += len(reference)
-            doc = _parsed_side(example)
+            doc = _parsed_side(example, self._resolver.features)
             unparsed |= doc is None
             if doc is not None:
                 _, found = aligned_profile(
@@ -107,7 +108,7 @@ class Trainer:
         labels = hash(reference.spans.to_bytes())
         known = self._lessons.get(reference)
         if known is None or known[0] != labels:
-            doc = _parsed_side(example)
+            doc = _parsed_side(example, self._resolver.features)
             if doc is None:
                 raise BpmError(
                     "bpm_coref trains on tagged and parsed Docs, and this Example has none. Make "
@@ -120,13 +121,13 @@ class Trainer:
         return known[1]
 
 
-def _parsed_side(example: Example) -> Doc | None:
+def _parsed_side(example: Example, features: FeatureSet) -> Doc | None:
     if example.predicted.text.rstrip() != example.reference.text.rstrip():
         raise BpmError(
             "The two Docs of an Example have different texts, so their mentions cannot be "
             f"matched: {example.reference.text[:60]!r}. Build both from the same text."
         )
     for doc in (example.predicted, example.reference):
-        if doc.has_annotation("DEP") and doc.has_annotation("TAG"):
+        if all(doc.has_annotation(attribute) for attribute, _ in features.needs):
             return doc
     return None

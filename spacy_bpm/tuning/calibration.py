@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from ..component import CoreferenceResolver
 from ..errors import BpmError
-from ..linker.protocols import THIRD_PERSON
+from ..linker.protocols import ANY_LANGUAGE, THIRD_PERSON
 from ..linker.steps import Scored, collect_chains
 from ..ml.candidates import NULL
 from ..ml.chain_builder import Links
@@ -120,6 +120,8 @@ def _judge_links(
     if PARTIAL_KEY in reference.spans:
         chain = found.chain
         judged &= (chain != UNMARKED) & (chain[antecedent] != UNMARKED)
+    elif pipe._resolver.features.lang == ANY_LANGUAGE:  # Corpora disagree on bounds.
+        chain = found.chain
     else:
         chain = np.where(found.exact, found.chain, UNMARKED)
     right = (chain != UNMARKED) & (chain == chain[antecedent])

@@ -37,12 +37,10 @@ def judge_replacements(doc: Doc, reference: Doc, prefix: str) -> list[Replacemen
     """Return the pronouns that the Doc's chains give a name, of those that the labels cover."""
     judge, token_at = NameJudge(reference, prefix), {token.idx: token for token in doc}
     judged = []
-    # The bracket style changes no verb, so each of its edits is a pronoun's.
-    replaced = {edit.start for edit in resolve(doc, min_confidence=0).edits}
-    for edit in resolve(doc, min_confidence=0, style="bracket").edits:
+    for edit in resolve(doc, min_confidence=0).edits:
         pronoun = token_at[edit.start]
         chain = pronoun._.bpm_chain
-        if edit.start in replaced and chain is not None:
+        if chain is not None:  # Other edits make a verb agree.
             is_right = judge.is_right(pronoun, chain.main)
             if is_right is not None:
                 judged.append(Replacement(pronoun, edit.confidence, is_right))
