@@ -23,6 +23,7 @@ class NameColumns(NamedTuple):
     titled: Bools  # The row before that one is a title.
     may_be_person: Bools
     never_person: Bools
+    stop: Ints | None = None  # the row after the name, where it may go on after the head
 
 
 class MentionIndex:
@@ -56,7 +57,9 @@ class MentionIndex:
             first = names.first[i]
             if names.titled[i] and first - 1 > start:  # "old Lady Morton"
                 self._exact[spelling.key(text(first - 1, after_head))].append(i)
-            self._add_name(i, core if first == start else spelling.key(text(first, after_head)))
+            stop = after_head if names.stop is None else names.stop[i]
+            is_core = first == start and stop == after_head
+            self._add_name(i, core if is_core else spelling.key(text(first, stop)))
 
     def _add_name(self, mention: int, key: Key) -> None:
         name = self.spelling.bare(key)
