@@ -12,40 +12,80 @@ vars:
   penalty: "smooth_hinge"
   # The config that `line-search` and `custom-train` use.
   config: "max_margin"
-  # For the `custom` workflow: your labelled data, and the weights to start from (null for none).
+  # For the `custom` workflow: your labelled data, and the pipeline that parses it.
   train: "corpus/my-train.jsonl"
   dev: "corpus/my-dev.jsonl"
-  start: "en_max_margin"
+  base: "en_core_web_sm"
+  # The weights that it starts from: "shipped" for the config's own, a name or path, or null.
+  start: "shipped"
   name: "coref_sm"
 
-directories: ["corpus", "training", "metrics", "packages"]
+# A git asset is only fetched into a folder that exists, hence the last two.
+directories: ["corpus", "training", "metrics", "packages", "assets/litbank/coref", "assets/narc"]
 
 assets:
-  - dest: "assets/gum/coref/ontogum"
-    git: {repo: "https://github.com/amir-zeldes/gum", branch: "V11.1.0", path: "coref/ontogum"}
-  - dest: "assets/gum/dep"
-    git: {repo: "https://github.com/amir-zeldes/gum", branch: "V11.1.0", path: "dep"}
-  - dest: "assets/gum/splits.md"
-    url: "https://raw.githubusercontent.com/amir-zeldes/gum/V11.1.0/splits.md"
+  - dest: "assets/gum"
+    git: {repo: "https://github.com/amir-zeldes/gum", branch: "V11.1.0", path: ""}
   - dest: "assets/gap/gap-development.tsv"
     url: "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-development.tsv"
+    checksum: "58a81a76c0a59f63fc1a40b37ef36eb8"
   - dest: "assets/gap/gap-validation.tsv"
     url: "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-validation.tsv"
+    checksum: "67d0ac9a2a821a7af51b3ca72e5eacab"
   - dest: "assets/names/ukprocessed.csv"
     url: "https://raw.githubusercontent.com/OpenGenderTracking/globalnamedata/84728b1bff891b30a2ce835059cc6160986c467f/assets/ukprocessed.csv"
-  # The rest is only measured on. A git asset cannot name a commit; ours was 3e50db0.
+    checksum: "8dcbb768b660c33c843f9d2cd3fec70a"
+  # A git asset cannot name a commit. Ours was 3e50db0.
   - dest: "assets/litbank/coref/conll"
     git: {repo: "https://github.com/dbamman/litbank", branch: "master", path: "coref/conll"}
   - dest: "assets/litbank/original/145_middlemarch.txt"
     url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/145_middlemarch.txt"
+    checksum: "f5e678875e9d99f5423e5fa4b11146f2"
+  - dest: "assets/litbank/original/1342_pride_and_prejudice.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/1342_pride_and_prejudice.txt"
+    checksum: "1c5aa54dd585683512870085fc064650"
   - dest: "assets/litbank/splits/train.ids"
     url: "https://raw.githubusercontent.com/dbamman/lrec2020-coref/master/data/litbank_tenfold_splits/0/train.ids"
+    checksum: "15c5ba4376b458ca3bf0521d89a8e20d"
   - dest: "assets/litbank/splits/dev.ids"
     url: "https://raw.githubusercontent.com/dbamman/lrec2020-coref/master/data/litbank_tenfold_splits/0/dev.ids"
+    checksum: "3d2a00b88c5eefb2b693a16afe7194fa"
+  - dest: "assets/winobias/pro_stereotyped_type1.txt.dev"
+    url: "https://raw.githubusercontent.com/uclanlp/corefBias/0bce984dd081bbc10b0622f326727a024c607895/WinoBias/wino/data/pro_stereotyped_type1.txt.dev"
+    checksum: "14c04d4c19be526e6e6999a9bd7c8cfd"
+  - dest: "assets/winobias/anti_stereotyped_type1.txt.dev"
+    url: "https://raw.githubusercontent.com/uclanlp/corefBias/0bce984dd081bbc10b0622f326727a024c607895/WinoBias/wino/data/anti_stereotyped_type1.txt.dev"
+    checksum: "2f6a4489d2cfe27cb737e6a514a57f47"
   - dest: "assets/winobias/pro_stereotyped_type2.txt.dev"
     url: "https://raw.githubusercontent.com/uclanlp/corefBias/0bce984dd081bbc10b0622f326727a024c607895/WinoBias/wino/data/pro_stereotyped_type2.txt.dev"
+    checksum: "c20185a85b17130e36eca0241900766b"
   - dest: "assets/winobias/anti_stereotyped_type2.txt.dev"
     url: "https://raw.githubusercontent.com/uclanlp/corefBias/0bce984dd081bbc10b0622f326727a024c607895/WinoBias/wino/data/anti_stereotyped_type2.txt.dev"
+    checksum: "7b6ae90cd7ae4c7d88f1916dd80cfaaf"
+  - dest: "assets/democrat/dem1921_sg.dev.conll"
+    url: "https://raw.githubusercontent.com/boberle/coreference_databases/e396e6fe353ddd6c9039294c13f1e86231cb39b1/democrat_dem1921/dem1921_sg.dev.conll"
+    checksum: "0e0f64059f78b06865a15821cb493c20"
+  - dest: "assets/ancora/es_ancora-corefud-dev.conllu"
+    url: "https://raw.githubusercontent.com/acoli-repo/givenness-hierarchy/ed2a74325920b589ac681ebfe4d10c66262e3240/data/es/CorefUD_Spanish-AnCora/es_ancora-corefud-dev.conllu"
+    checksum: "d15612da4ec2cc463c6c31c290419041"
+  - dest: "assets/gerdracor/Emilia_Act1.part.xml.rksp.0.CoNLL2012.conll"
+    url: "https://raw.githubusercontent.com/quadrama/gerdracor-coref/3e6f6bbbb5388de85ba2e2b125b8ceebbb45ffb5/conll/part/Emilia_Act1.part.xml.rksp.0.CoNLL2012.conll"
+    checksum: "71528ab53ffcc9545c569237c4b05bcf"
+  - dest: "assets/gerdracor/Emilia_Act2.part.xml.rksp.0.CoNLL2012.conll"
+    url: "https://raw.githubusercontent.com/quadrama/gerdracor-coref/3e6f6bbbb5388de85ba2e2b125b8ceebbb45ffb5/conll/part/Emilia_Act2.part.xml.rksp.0.CoNLL2012.conll"
+    checksum: "0ff03e24a54ca4861c028937ccbb02f1"
+  - dest: "assets/gerdracor/Emilia_Act3.part.xml.rksp.0.CoNLL2012.conll"
+    url: "https://raw.githubusercontent.com/quadrama/gerdracor-coref/3e6f6bbbb5388de85ba2e2b125b8ceebbb45ffb5/conll/part/Emilia_Act3.part.xml.rksp.0.CoNLL2012.conll"
+    checksum: "99e3a2dad180e86970c7f1bf0e005220"
+  - dest: "assets/gerdracor/Emilia_Act4.part.xml.rksp.0.CoNLL2012.conll"
+    url: "https://raw.githubusercontent.com/quadrama/gerdracor-coref/3e6f6bbbb5388de85ba2e2b125b8ceebbb45ffb5/conll/part/Emilia_Act4.part.xml.rksp.0.CoNLL2012.conll"
+    checksum: "181ab0cabc834d62cd76a6ae68bd58d9"
+  - dest: "assets/gerdracor/Emilia_Act5.part.xml.rksp.0.CoNLL2012.conll"
+    url: "https://raw.githubusercontent.com/quadrama/gerdracor-coref/3e6f6bbbb5388de85ba2e2b125b8ceebbb45ffb5/conll/part/Emilia_Act5.part.xml.rksp.0.CoNLL2012.conll"
+    checksum: "f7abce0e05a9681be253e1a1a7213513"
+  # Our commit was 2769503.
+  - dest: "assets/narc/annotation_bokmaal"
+    git: {repo: "https://github.com/ltgoslo/NARC", branch: "main", path: "data/v1.0/annotation_bokmaal"}
 
 workflows:
   all: [convert, tables, train, calibrate, evaluate, package]
@@ -84,7 +124,7 @@ commands:
   - name: package
     help: "Build a wheel of en_core_web_sm with the default model, in packages/"
     script:
-      - "python -m spacy assemble configs/assemble.cfg training/assembled --paths.trained training/max_margin/model-last"
+      - "python -m scripts.assemble training/max_margin/model-last training/assembled"
       - "python -m spacy package training/assembled packages --name ${vars.name} --build wheel --force"
 
   - name: train-max-antecedent
@@ -156,20 +196,20 @@ commands:
       - "python -m spacy_bpm evaluate training/demo/model-last corpus/demo/dev.spacy --reuse-parse -o metrics/demo.json"
 
   - name: custom-convert
-    help: "Parse your own data"
+    help: "Parse your own data with the base pipeline"
     script:
-      - "python -m spacy_bpm convert '${vars.train}' -o corpus/custom/train.spacy"
-      - "python -m spacy_bpm convert '${vars.dev}' -o corpus/custom/dev.spacy"
+      - "python -m spacy_bpm convert '${vars.train}' -o corpus/custom/train.spacy --model '${vars.base}'"
+      - "python -m spacy_bpm convert '${vars.dev}' -o corpus/custom/dev.spacy --model '${vars.base}'"
 
   - name: custom-train
     help: "Train on it, calibrate and score"
     script:
-      - "python -m spacy train configs/${vars.config}.cfg -o training/custom --paths.train corpus/custom/train.spacy --paths.dev corpus/custom/dev.spacy --paths.weights ${vars.start} --training.eval_frequency 50"
+      - "python -m scripts.train_custom configs/${vars.config}.cfg corpus/custom training/custom --base '${vars.base}' --start '${vars.start}'"
       - "python -m spacy_bpm calibrate training/custom/model-last corpus/custom/dev.spacy"
       - "python -m spacy_bpm evaluate training/custom/model-last corpus/custom/dev.spacy --reuse-parse"
 
   - name: custom-package
-    help: "Build a wheel of en_core_web_sm with that model"
+    help: "Build a wheel of the base pipeline with that model"
     script:
-      - "python -m spacy assemble configs/assemble.cfg training/custom-assembled --paths.trained training/custom/model-last"
+      - "python -m scripts.assemble training/custom/model-last training/custom-assembled --base '${vars.base}'"
       - "python -m spacy package training/custom-assembled packages --name ${vars.name} --build wheel --force"
