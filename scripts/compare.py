@@ -28,6 +28,7 @@ OBJECTIVES = [
 
 
 def compare(corpus: Path, tables: Path, runs: Path = Path("training/compare")) -> None:
+    """Train on CORPUS/train with the tables in TABLES, and print scores on CORPUS/dev.spacy."""
     os.environ["WASABI_NO_PRINT"] = "1"
     dev = read_docs(corpus / "dev.spacy", spacy.blank("en").vocab)
     paths = {
@@ -54,7 +55,10 @@ def compare(corpus: Path, tables: Path, runs: Path = Path("training/compare")) -
 
 
 def report_new_entity_bias(weights: str, dev: Sequence[Doc]) -> None:
-    """The closer a search gets to the joint optimum, the fewer entities the 2004 paper expects."""
+    """Print the joint probability and the number of entities on `dev` as the beam widens.
+
+    The closer a search gets to the joint optimum, the fewer entities the 2004 paper expects.
+    """
     rows = []
     for width in (1, 2, 8, 32):
         pipe = make_pipe(

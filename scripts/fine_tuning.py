@@ -1,4 +1,4 @@
-"""What 20 labelled documents bring on LitBank, of which the shipped weights have seen nothing."""
+"""Measure what 20 labelled documents bring on LitBank."""
 
 from pathlib import Path
 
@@ -15,6 +15,10 @@ from .training_runs import train_config
 
 
 def measure(data: Path, corpus: Path, runs: Path = Path("training/litbank")) -> None:
+    """Train on 20 LitBank documents from DATA, from zero and by fine-tuning, and print scores.
+
+    The parsed documents are saved in CORPUS, which must hold OntoGUM's dev.spacy.
+    """
     nlp = spacy.load("en_core_web_sm")
     train, rest, dev = (corpus / "litbank" / f"{name}.spacy" for name in ("train", "rest", "dev"))
     documents = corpora.litbank(data, "train")

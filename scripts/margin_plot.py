@@ -21,6 +21,7 @@ _LINES = {
 
 
 def plot_margin(corpus: Path, output: Path) -> None:
+    """Score the shipped weights on CORPUS at each margin, and save the plot as the PNG OUTPUT."""
     docs = read_docs(corpus, spacy.blank("en").vocab)
     margins = np.arange(-0.5, 2.01, 0.25).tolist()
     scores = [score_coref(predict(make_pipe(margin=margin), docs)) for margin in margins]

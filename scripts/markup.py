@@ -1,4 +1,4 @@
-"""Texts with their chains written in: "{Greta|1} phoned {{her|1} dentist|2}."."""
+"""Read texts with their chains written in, as in "{Greta|1} phoned {{her|1} dentist|2}."."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,10 @@ Bounds = tuple[int, int]
 
 
 def parse_markup(markup: str) -> tuple[str, list[list[Bounds]]]:
-    """The plain text, and each chain's (start, end) in characters, by first mention."""
+    """Return the plain text and its chains, each a list of (start, end) in characters.
+
+    The chains are in the order of their first mentions.
+    """
     text = ""
     opened: list[int] = []
     chains: dict[str, list[Bounds]] = {}
@@ -31,6 +34,6 @@ def parse_markup(markup: str) -> tuple[str, list[list[Bounds]]]:
 
 
 def read_cases(path: Path) -> list[list[str]]:
-    """The rows of a tab-separated file, without its comments."""
+    """Return the rows of a tab-separated file, without its comments and blank lines."""
     lines = path.read_text(encoding="utf-8-sig").splitlines()
     return [line.split("\t") for line in lines if line.strip() and not line.startswith("#")]

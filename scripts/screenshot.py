@@ -1,4 +1,4 @@
-"""Remake docs/render.png with the shipped weights: python scripts/screenshot.py"""
+"""Remake docs/render.png with the shipped weights. Run it as `python scripts/screenshot.py`."""
 
 import os
 import shutil
@@ -24,6 +24,7 @@ FLAGS = (
 
 
 def main() -> None:
+    """Render the sample text, and save a screenshot of it that headless Chromium takes."""
     browser = os.environ.get("CHROMIUM") or shutil.which("chromium")
     if browser is None:
         sys.exit("Put chromium on PATH, or set CHROMIUM to a Chrome or Chromium program.")

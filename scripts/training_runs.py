@@ -14,7 +14,10 @@ CONFIGS = Path(__file__).parent.parent / "configs"
 
 
 def train_config(name: str, overrides: dict[str, Any], output: Path, steps: int = 0) -> str:
-    """With `steps`, by line search. Returns the path to give as `weights`."""
+    """Train configs/<name>.cfg into `output`, and return the path to give as `weights`.
+
+    With `steps`, the solver is that many steps of line search. Otherwise it is minibatches.
+    """
     path = CONFIGS / f"{name}.cfg"
     output.mkdir(parents=True, exist_ok=True)
     if steps:

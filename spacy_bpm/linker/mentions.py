@@ -1,4 +1,4 @@
-"""Mentions as arrays, and the finders that take their spans from elsewhere."""
+"""Hold mentions as arrays, and make them from spans that spaCy or the user has found."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
@@ -19,7 +19,10 @@ Tables = Mapping[str, NDArray[Any]]
 
 @dataclass
 class Mentions:
-    """Rows of the token table. In text order, and of two with one start the longer first."""
+    """Each mention is given by rows of the token table.
+
+    Mentions stand in text order. Of two with the same start, the longer comes first.
+    """
 
     start: Ints
     end: Ints  # exclusive
@@ -31,23 +34,26 @@ class Mentions:
         return len(self.start)
 
     def select(self, which: Ints | Bools) -> "Mentions":
+        """Return the mentions that an array of indices or a mask picks."""
         return Mentions(*(getattr(self, field.name)[which] for field in fields(self)))
 
     def in_order(self) -> "Mentions":
-        """Sort, and keep the first of any that have the same bounds."""
+        """Return the mentions in text order, keeping the first of any with the same bounds."""
         keys = (self.start.astype(np.int64) << 32) - self.end
         order = keys.argsort(kind="stable")
         return self.select(order[run_starts(keys[order])])
 
 
 class MentionFinder(Protocol):
+    """This is what the pipe's `mentions` setting must provide."""
+
     def __call__(self, tokens: Any, tables: Tables) -> Mentions:
-        """Find the mentions in `tokens`, the feature set's extension of `Tokens`."""
+        """Return the mentions in `tokens`, which is the feature set's extension of `Tokens`."""
 
 
 @dataclass
 class NounChunks:
-    """`doc.noun_chunks` as they are."""
+    """This finder takes `doc.noun_chunks` as the mentions, unchanged."""
 
     def __call__(self, tokens: Tokens, tables: Tables) -> Mentions:
         return _from_spans(tokens, self._chunks)
@@ -63,7 +69,7 @@ class NounChunks:
 
 @dataclass
 class SuppliedSpans:
-    """The spans that the user has put in `doc.spans[key]`."""
+    """This finder takes the spans that the user has put in `doc.spans[key]` as the mentions."""
 
     key: str
 
@@ -80,13 +86,14 @@ class SuppliedSpans:
 
 
 def token_rows(tokens: Tokens, doc: int, positions: Ints) -> Ints:
-    """The first row at or after each token position of one Doc."""
+    """Return the first row at or after each of the token positions, in the Doc numbered `doc`."""
     first = tokens.doc_start[doc]
     own = tokens.position[first : tokens.doc.searchsorted(doc, side="right")]
     return first + own[own >= 0].searchsorted(positions)
 
 
 def _from_spans(tokens: Tokens, spans_of: Callable[[Doc], Iterable[Span]]) -> Mentions:
+    """Return the spans that `spans_of` gives for each Doc as mentions, without empty ones."""
     found = []
     for number, doc in enumerate(tokens.docs):
         listed = [

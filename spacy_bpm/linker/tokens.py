@@ -31,7 +31,10 @@ _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
 
 @dataclass
 class Tokens:
-    """One row a word. Whitespace has no row, and a merged token has one for each of its words."""
+    """This table has a row for each word of a batch of Docs, and padding around each Doc.
+
+    Whitespace has no row, and a merged token has one for each of its words.
+    """
 
     docs: Sequence[Doc]
     doc: Ints  # which Doc of the batch
@@ -56,11 +59,12 @@ class Tokens:
         return len(self.lower)
 
     def text(self, start: int, end: int) -> str:
-        """The text of the tokens that these rows come from."""
+        """Return the text of the tokens that the rows from `start` up to `end` come from."""
         return self.docs[self.doc[start]][self.position[start] : self.position[end - 1] + 1].text
 
 
 def read_tokens(docs: Sequence[Doc]) -> Tokens:
+    """Take a batch of parsed Docs, and return one table of all their words."""
     parts: list[Any] = [_BLANK_ROWS]
     for doc in docs:
         parts += [doc.to_array(_ATTRS).reshape(-1, len(_ATTRS)), _BLANK_ROWS]
@@ -127,7 +131,7 @@ def read_tokens(docs: Sequence[Doc]) -> Tokens:
 
 
 class _Strings:
-    """Looks a row's string up in the vocabulary of the row's own Doc."""
+    """Look a row's string up in the vocabulary of the row's own Doc."""
 
     def __init__(self, docs: Sequence[Doc], doc_of: Ints) -> None:
         self._stores: list[StringStore] = [doc.vocab.strings for doc in docs]
@@ -138,7 +142,7 @@ class _Strings:
 
 
 def _read_shapes(shapes: Hashes, strings: _Strings) -> tuple[Ints, Bools]:
-    """Each token's casing, and whether it holds a space, from its few distinct shapes."""
+    """Return each token's casing and whether it holds a space, reading each shape only once."""
     order = shapes.argsort()
     first = run_starts(shapes[order])
     names = [strings(shapes, row) for row in order[first].tolist()]
@@ -157,6 +161,7 @@ def _casing(word: str) -> int:
 
 
 def _spell_out(tokens: Tokens, first_row: int, words: list[str]) -> None:
+    """Give each row of a merged token the attributes of its own word."""
     for row, word in enumerate(words, first_row):
         tokens.lower[row] = get_string_id(re.sub(r"(?<=\w)['’]s?$", "", word.lower()))
         tokens.initial[row] = get_string_id(word[0])
@@ -164,6 +169,7 @@ def _spell_out(tokens: Tokens, first_row: int, words: list[str]) -> None:
 
 
 def _subtree_edges(head: Ints) -> tuple[Ints, Ints]:
+    """Take each row's head, and return the first and the last row of each row's subtree."""
     left, right = np.arange(len(head)), np.arange(len(head))
     ancestor = head
     for _ in range(len(head).bit_length()):

@@ -1,1 +1,1 @@
-"""The papers' maths, on arrays."""
+"""This package holds the maths of the two papers. It works on arrays and knows no language."""

@@ -1,4 +1,4 @@
-"""Beam search for the partition with the highest joint probability of the 2004 paper."""
+"""Search with a beam for the partition that has the 2004 paper's highest joint probability."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ _HUGE = 1e100
 
 @dataclass
 class BeamSearch:
-    """Keeps the `width` most probable partitions of the mentions so far."""
+    """This decoder keeps the `width` most probable partitions of the mentions so far."""
 
     width: int
     consistent: bool = False
@@ -30,6 +30,7 @@ class BeamSearch:
             )
 
     def __call__(self, pairs: Pairs, scores: Floats, doc: Ints) -> Ints:
+        """Return the indices of the pairs that link the mentions into the best partition found."""
         # An infinite margin would make the probabilities NaN.
         scores = scores.astype(float).clip(-_HUGE, _HUGE)
         ranking = np.lexsort((-scores, pairs.anaphor))
@@ -49,7 +50,7 @@ class BeamSearch:
 
 
 class _Beam:
-    """Partitions of one Doc's mentions so far, most probable first.
+    """A beam holds partitions of one Doc's mentions so far, the most probable first.
 
     An entity goes by the index of its first mention, so a partition has one spelling only.
     """
@@ -62,7 +63,7 @@ class _Beam:
         self._log_probability = np.zeros(1)
 
     def extend(self, mention: int, antecedents: Ints, scores: Floats) -> None:
-        """Add the next mention, whose candidates come best first."""
+        """Add the next mention, given its candidates and their scores with the best first."""
         if mention - self._first_open == 2 * _HORIZON:
             self.settle(mention - _HORIZON)
         n_partitions = len(self._open)
@@ -91,7 +92,7 @@ class _Beam:
 
 
 def joint_log_probability(pairs: Pairs, scores: Floats, chain: Ints) -> float:
-    """log P(partition), where mentions with the same `chain` value are one entity.
+    """Return the log probability of the partition in which equal `chain` values are one entity.
 
     It is -inf where a mention joins an entity of which none of its candidates is a member.
     """
@@ -104,5 +105,8 @@ def joint_log_probability(pairs: Pairs, scores: Floats, chain: Ints) -> float:
 
 
 def _candidate_entities(pairs: Pairs, entity: Ints) -> Ints:
-    """The entity that each pair offers. The null pair offers the one its anaphor would start."""
+    """Return the entity that each pair offers its anaphor, given each mention's entity.
+
+    The null pair offers the entity that its anaphor would start.
+    """
     return np.where(pairs.antecedent == NULL, pairs.anaphor, entity[pairs.antecedent])

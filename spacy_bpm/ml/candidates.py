@@ -1,4 +1,4 @@
-"""Which earlier mentions each mention is compared with."""
+"""Choose the earlier mentions that each mention is compared with."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,19 +16,26 @@ _PAIRS_AT_ONCE = 32768
 
 
 class Pairs(NamedTuple):
-    """Candidates by anaphor: for each the null antecedent first, then mentions, nearest first."""
+    """Two arrays of mention indices list the candidate pairs, sorted by anaphor.
+
+    An anaphor's first pair has the antecedent NULL. Its other pairs follow, nearest first.
+    """
 
     anaphor: Ints
     antecedent: Ints
 
     @property
     def starts(self) -> Ints:
-        """The index of each anaphor's first pair, which is its null pair."""
+        """Return the index of each anaphor's first pair, which is its null pair."""
         return (self.antecedent == NULL).nonzero()[0]
 
 
 class Lane(NamedTuple):
-    """Each mention that `seeks` takes the last `limit` that are `offered` under the same key."""
+    """A lane is one rule for proposing candidates, such as "the last few names with this head".
+
+    Each mention marked in `seeks` takes the last `limit` mentions that are marked in `offered` and
+    have the same key. Without a key, every offered mention fits.
+    """
 
     seeks: Bools
     offered: Bools
@@ -39,13 +46,15 @@ class Lane(NamedTuple):
 
 
 class CandidateGenerator(Protocol):
+    """This is what the pipe's `candidates` setting must provide."""
+
     def __call__(self, doc: Ints, lanes: Sequence[Lane]) -> Iterator[Pairs]:
-        """Yield the pairs of every mention, in blocks. `doc` numbers each mention's Doc."""
+        """Yield the pairs of every mention in blocks, given the number of each mention's Doc."""
 
 
 @dataclass
 class AllPrevious:
-    """Every earlier mention, as in the papers. Quadratic in the length of a Doc."""
+    """Pair a mention with every earlier one, as the papers do. The cost is quadratic."""
 
     def __call__(self, doc: Ints, lanes: Sequence[Lane]) -> Iterator[Pairs]:
         counts = np.arange(len(doc)) - doc.searchsorted(doc) + 1
@@ -58,7 +67,7 @@ class AllPrevious:
 
 @dataclass
 class Pruned:
-    """The union of the feature set's lanes: a bounded number, from any distance."""
+    """Pair a mention with what the lanes propose, which is a bounded number from any distance."""
 
     def __call__(self, doc: Ints, lanes: Sequence[Lane]) -> Iterator[Pairs]:
         # All lanes are searched at once, in one sorted array of (lane, key, mention).
@@ -87,7 +96,10 @@ class Pruned:
 
 
 def _entries(sides: list[tuple[Bools, Hashes | None]]) -> tuple[Ints, Ints, Ints]:
-    """The marked mentions of all lanes, their lanes, and their keys above the index bits."""
+    """Take each lane's marks and keys, and return three arrays with a row for each mark.
+
+    They hold the mention, the lane, and a hash of lane and key whose index bits are zero.
+    """
     lane, mention = np.array([marked for marked, _ in sides]).nonzero()
     bounds = lane.searchsorted(np.arange(len(sides) + 1)).tolist()
     keys = np.zeros(len(mention), dtype=np.uint64)

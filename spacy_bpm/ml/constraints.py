@@ -1,4 +1,4 @@
-"""What must and what must not share a chain, whatever the scores say."""
+"""Describe which mentions must and must not share a chain, whatever the scores say."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from ..util.arrays import Ints
 
 
 class Tie(NamedTuple):
-    """Mentions that are one entity."""
+    """A tie says that the mentions with the indices `members` are one entity."""
 
     members: list[int]
     reason: str
@@ -18,7 +18,7 @@ class Tie(NamedTuple):
 
 
 class Apart(NamedTuple):
-    """Pairs of mentions that are different entities."""
+    """This says that the mentions `first[i]` and `second[i]` are different entities, for each i."""
 
     first: Ints
     second: Ints
@@ -27,6 +27,8 @@ class Apart(NamedTuple):
 
 @dataclass
 class Constraints:
+    """These are the facts about a batch's mentions by which links are forced or vetoed."""
+
     nature: Ints  # for each mention, see natures.py
     first_name: Ints  # for each mention, or 0: a chain has one at most
     # For each mention, a bag of bits or 0. With one head word, two bags must share a bit.

@@ -1,4 +1,4 @@
-"""Decoders: from pair scores to the links that each mention would take, best first."""
+"""Decoders turn pair scores into the links that each mention would take, best first."""
 
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
@@ -11,15 +11,21 @@ from .candidates import NULL, Pairs
 
 @runtime_checkable
 class Decoder(Protocol):
+    """This is what the pipe's `decoder` setting must provide."""
+
     consistent: bool  # whether the language's rules may veto what it proposes
 
     def __call__(self, pairs: Pairs, scores: Floats, doc: Ints) -> Ints:
-        """Indices of pairs, ordered by anaphor. The null scores include the margin."""
+        """Return the indices of the pairs to link, ordered by anaphor and then best first.
+
+        `scores` has a score for each pair, and those of the null pairs include the margin. `doc`
+        has the number of each mention's Doc.
+        """
 
 
 @dataclass
 class BestPreviousMatch:
-    """The papers' greedy decoder: each mention takes its best candidate, which may be null."""
+    """In the papers' greedy decoder, each mention takes its best candidate, which may be null."""
 
     consistent: bool = False
 
@@ -30,7 +36,7 @@ class BestPreviousMatch:
 
 @dataclass
 class BestConsistentMatch:
-    """The same, but where a rule vetoes the best candidate, the next that beats null is tried."""
+    """Propose all candidates that beat null, so that the next is tried if a rule vetoes one."""
 
     consistent: bool = True
 

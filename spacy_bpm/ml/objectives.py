@@ -1,4 +1,4 @@
-"""The papers' training objectives, as functions from pair scores to a loss and its gradient."""
+"""The papers' training objectives are functions from pair scores to a loss and its gradient."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from ..util.arrays import Bools, Floats, Ints, run_starts, segment_argmax, segme
 
 
 class Gold(NamedTuple):
-    """The truth about candidate pairs: each anaphor's null pair, then the rest, nearest first."""
+    """These labels have a row for each candidate pair, in the order that `Pairs` has."""
 
     anaphor: Ints  # numbered from 0, without gaps
     entity: Ints  # the candidate's; the null antecedent is an entity of its own
@@ -20,19 +20,21 @@ class Gold(NamedTuple):
 
 @runtime_checkable
 class Objective(Protocol):
+    """This is what the pipe's `objective` setting must provide."""
+
     c: float  # The solver adds c/2 * |w|^2.
 
     def __call__(self, scores: Floats, gold: Gold) -> tuple[float, Floats]:
-        """The loss to minimise, and its gradient with respect to the scores."""
+        """Return the loss to minimise and its gradient, given each pair's score and label."""
 
 
 def hinge(z: Floats) -> tuple[Floats, Floats]:
-    """h(z) = max(1 - z, 0), and its slope."""
+    """Return h(z) = max(1 - z, 0) and its slope, for each margin in `z`."""
     return np.maximum(1 - z, 0), -(z < 1).astype(z.dtype)
 
 
 def smooth_hinge(z: Floats) -> tuple[Floats, Floats]:
-    """Equation 3 of the 2005 paper, and its slope."""
+    """Return equation 3 of the 2005 paper and its slope, for each margin in `z`."""
     shortfall = np.clip(1 - z, 0, 1)
     return shortfall**2 / 2 + np.maximum(-z, 0), -shortfall
 
@@ -45,7 +47,11 @@ _PENALTIES: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
 
 @dataclass
 class MaxMargin:
-    """Equations 1 and 2 of the 2005 paper; with `latent` and costs, their latent form."""
+    """This loss is equations 1 and 2 of the 2005 paper.
+
+    With `latent`, the target is the best-scoring right candidate instead of the nearest. The two
+    costs weigh a wrong null antecedent, and a link where null is right.
+    """
 
     c: float
     penalty: str = "smooth_hinge"
@@ -77,7 +83,7 @@ class MaxMargin:
 
 @dataclass
 class MaxAntecedent:
-    """The negative log of the 2004 paper's joint probability of the gold partition."""
+    """This loss is the negative log of the 2004 paper's probability of the gold partition."""
 
     c: float
 
@@ -92,9 +98,10 @@ class MaxAntecedent:
 
 
 def entity_log_probabilities(scores: Floats, anaphor: Ints, entity: Ints) -> tuple[Ints, Floats]:
-    """Equation 1 of the 2004 paper: a softmax over entities, each scored by its best mention.
+    """Compute equation 1 of the 2004 paper, a softmax over entities scored by their best mention.
 
-    Returns the index of each entity's best pair, by anaphor, and the entity's log probability.
+    The arguments have a row for each pair. Return the index of each entity's best pair, ordered by
+    anaphor, and the entity's log probability.
     """
     keys = (anaphor.astype(np.int64) << 32) + entity
     order = keys.argsort(kind="stable")

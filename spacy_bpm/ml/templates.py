@@ -1,4 +1,4 @@
-"""Feature templates: conjunctions of named columns, hashed to rows of the weight vector."""
+"""A feature template joins named columns, and hashes their values to a row of the weights."""
 
 import hashlib
 from collections.abc import Mapping
@@ -17,10 +17,10 @@ def _odd_number(text: str) -> int:
 
 
 class Templates:
-    """Each template is written `column+column+...`; they are separated by whitespace.
+    """This is a named set of templates, written as `column+column+...` with whitespace between.
 
-    A feature's hash depends on the names of its set and template and on the values alone, so
-    the order of templates is free.
+    A feature's hash depends on the names of its set and template and on the values alone, so the
+    order of templates is free.
     """
 
     def __init__(self, name: str, templates: str) -> None:
@@ -38,14 +38,17 @@ class Templates:
             self._slots.append((which, np.array(factors, dtype=np.uint32)[:, None]))
 
     def table(self, columns: Columns) -> NDArray[np.uint32]:
-        """The columns that these templates read, as 32-bit rows."""
+        """Return the columns that these templates read, as the rows of one 32-bit array."""
         table = np.empty((len(self.columns), len(columns[self.columns[0]])), dtype=np.uint32)
         for row, name in enumerate(self.columns):
             table[row] = columns[name]
         return table
 
     def hashes(self, table: NDArray[np.uint32]) -> NDArray[np.uint32]:
-        """One hash for each template (rows) and item (columns). The high bits are the good ones."""
+        """Hash what `table` returned, giving a row for each template and a column for each item.
+
+        The high bits of a hash are the well-mixed ones.
+        """
         hashes = self._seeds.repeat(table.shape[1], axis=1)
         for which, factors in self._slots:
             values = table.take(which, axis=0)
@@ -55,7 +58,7 @@ class Templates:
 
 
 class FeatureBlock(NamedTuple):
-    """The features of those candidate pairs that share one set of templates."""
+    """A block holds the hashed features of the candidate pairs that share one set of templates."""
 
     templates: Templates
     pairs: Ints
@@ -63,7 +66,7 @@ class FeatureBlock(NamedTuple):
 
 
 def weight_rows(hashes: NDArray[np.uint32], n_weights: int) -> NDArray[np.uint32]:
-    """Where hashes fall in a weight vector whose size is a power of two."""
+    """Return the position of each hash in a weight vector whose size is a power of two."""
     return hashes >> np.uint32(33 - n_weights.bit_length())
 
 

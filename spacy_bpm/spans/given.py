@@ -13,6 +13,7 @@ _PACKED_SPAN = struct.Struct(">QQQllll")
 
 
 def given_spans(doc: Doc, key: str) -> list[Span]:
+    """Return the spans in `doc.spans[key]`, widened to whole tokens where those have changed."""
     try:
         return read_group(doc, key)
     except BpmError:

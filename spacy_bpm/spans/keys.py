@@ -1,4 +1,4 @@
-"""The keys of `doc.spans` that this package reads and writes."""
+"""These are the keys of `doc.spans` that this package reads and writes."""
 
 DEFAULT_PREFIX = "coref_clusters"
 SPEAKERS_KEY = "speakers"

@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of coreference."""
+"""This package holds plumbing that knows nothing of coreference."""
