@@ -34,6 +34,7 @@ spans_prefix = "coref_clusters"
 speakers_key = "speakers"
 pronouns = {}
 aliases = []
+apart = []
 mentions = null
 candidates = {"@misc": "spacy_bpm.PrunedCandidates.v1"}
 features = null
@@ -74,6 +75,7 @@ def make_bpm_coref(
     objective: Objective | str,
     decoder: Decoder | str,
     scorer: Callable | None,
+    apart: Any = (),
 ) -> CoreferenceResolver:
     """Make the pipe from its config. docs/api.md says what each key means."""
     # `str` is let through spaCy's validation, since its message would not show the cure.
@@ -99,7 +101,7 @@ def make_bpm_coref(
         singletons=singletons,
         spans_prefix=spans_prefix,
         speakers_key=speakers_key,
-        hints=read_hints({"pronouns": pronouns, "aliases": aliases}, "the config"),
+        hints=read_hints({"pronouns": pronouns, "aliases": aliases, "apart": apart}, "the config"),
     )
 
 

@@ -37,7 +37,9 @@ def test_a_saved_pipeline_still_gives_its_links_and_confidences():
     for stored, doc in zip(stored_docs(saved.vocab), stored_docs(saved.vocab), strict=True):
         doc = saved(doc)
         assert chains(doc) == chains(stored)
-        assert confidences(doc) == pytest.approx(confidences(stored), abs=1e-3)
+        for now, then in zip(confidences(doc), confidences(stored), strict=True):
+            # 0.1.0 stored no confidence for the first link that a rule made.
+            assert 0 < now < 1 if then is None else now == pytest.approx(then, abs=1e-3)
 
 
 def parsed_docs(vocab):

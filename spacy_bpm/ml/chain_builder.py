@@ -42,6 +42,7 @@ class ChainBuilder:
         self.modifiers: list[int] = constraints.modifiers.tolist()
         self.head_word: list[int] = constraints.head_word.tolist()
         self.speaker: dict[int, str] = {}
+        self.sides = dict(constraints.sides)
         self.foes: dict[int, list[tuple[int, str]]] = {}
         for apart in constraints.apart:
             for a, b in zip(apart.first.tolist(), apart.second.tolist(), strict=True):
@@ -67,6 +68,10 @@ class ChainBuilder:
         a, b = self.root(anaphor), self.root(antecedent)
         if a == b:
             return None
+        if a in self.sides and b in self.sides:
+            sides = self.sides[b]
+            if any(sides.get(names, side) != side for names, side in self.sides[a].items()):
+                return "the hint `apart` separates the two"
         if not self.nature[a] & self.nature[b]:
             if not self.nature[a] or not self.nature[b]:
                 return "one of the two refers to nothing"
@@ -151,6 +156,8 @@ class ChainBuilder:
             self.head_word[b] = self.head_word[a]
         if a in self.speaker:
             self.speaker[b] = self.speaker.pop(a)
+        if a in self.sides:
+            self.sides[b] = self.sides.get(b, {}) | self.sides.pop(a)
         if a in self.foes:
             shorter, longer = sorted([self.foes.pop(a), self.foes.get(b, [])], key=len)
             longer += shorter

@@ -36,3 +36,5 @@ class Constraints:
     head_word: Ints
     apart: list[Apart] = field(default_factory=list)
     ties: list[Tie] = field(default_factory=list)
+    # For a mention that the hint `apart` names, its side in each list. A chain has one at most.
+    sides: dict[int, dict[int, int]] = field(default_factory=dict)
