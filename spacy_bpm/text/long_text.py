@@ -1,25 +1,30 @@
 """Run a pipeline on texts of any length and layout: parse in pieces, resolve across them."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ..errors import BpmError
 from ..spans.keys import SPEAKERS_KEY
+from ..util.arrays import Bools, Ints
+from .language_check import looks_foreign
+from .layout import Layout
 from .pieces import cut_into_pieces, join, tokenize
-from .tidy import TidyText
+from .prose_view import note_foreign
+from .readers import check_format, read
+from .speaker_turns import Turn, mark_turns, unmark_stand_ins
 
-__all__ = ["MAX_LENGTH", "process_long_text"]
+__all__ = ["MAX_LENGTH", "process", "process_long_text"]
 
 FACTORY = "bpm_coref"
 MAX_LENGTH = 10_000_000
 BATCH_TOKENS = 4_000
 
-Turn = tuple[int, int, str]
 Progress = Callable[[float], None]  # Is told the share of the work that is done.
 
 
@@ -29,6 +34,40 @@ class Passage(NamedTuple):
     text: str
     speakers: Sequence[Turn] = ()
     hints: Mapping[str, Any] | None = None
+    format: str = "text"
+
+
+class Processed(NamedTuple):
+    """A passage's Doc, and what the user should be told about it."""
+
+    doc: Doc
+    warning: str | None
+
+
+def process(
+    nlp: Language,
+    text: str,
+    *,
+    format: str = "text",
+    speakers: Sequence[Turn] | None = None,
+    hints: Mapping[str, Any] | None = None,
+) -> Doc:
+    """Run a pipeline on a document of up to ten million characters, and return one Doc.
+
+    The Doc's text is `text`, markup included. The pipeline reads only the prose, in pieces, and
+    without hard wraps, doubled spaces or curly quotes. A text that does not look like the
+    pipeline's language gets a warning, and `resolve` leaves it as it is.
+
+    nlp: A pipeline with `bpm_coref`.
+    format: "text", "markdown", "html", "transcript", "vtt", "srt" or "email".
+    speakers: One `(start, end, name)` for each turn, in characters of `text`. They take the
+        place of the speakers that the document names.
+    hints: The Doc's `bpm_hints`.
+    """
+    [(doc, warning)] = process_passages(nlp, [Passage(text, list(speakers or ()), hints, format)])
+    if warning:
+        warnings.warn(warning, stacklevel=2)
+    return doc
 
 
 def process_long_text(
@@ -38,39 +77,41 @@ def process_long_text(
     speakers: Sequence[Turn] = (),
     hints: Mapping[str, Any] | None = None,
 ) -> Doc:
-    """Like `nlp(text)`, for texts of up to ten million characters, whatever their layout.
-
-    The pipes before `bpm_coref` read the text in pieces, without hard wraps, doubled spaces or
-    curly quotes. The result is one Doc whose text is `text`.
-
-    speakers: one `(start, end, name)` a turn, in characters of `text`.
-    hints: the Doc's `bpm_hints`.
-    """
-    [doc] = process_passages(nlp, [Passage(text, speakers, hints)])
-    return doc
+    """Do what `process` does for plain text. This is its older name."""
+    return process(nlp, text, speakers=speakers, hints=hints)
 
 
 def process_passages(
     nlp: Language, passages: Sequence[Passage], on_progress: Progress | None = None
-) -> list[Doc]:
-    """`process_long_text` for several texts, of which short ones share a batch."""
+) -> list[Processed]:
+    """Do what `process` does for several texts, of which short ones share a batch."""
     names = nlp.pipe_names
     position = coref_position(nlp)
-    speakers_key = nlp.get_pipe_config(names[position]).get("speakers_key", SPEAKERS_KEY)
+    speakers_key = nlp.get_pipe_config(names[position]).get("speakers_key") or SPEAKERS_KEY
     for passage in passages:
         check_passage(passage)
-    texts = [TidyText(passage.text) for passage in passages]
-    turns = [tidy_turns(tidy, p.speakers) for tidy, p in zip(texts, passages, strict=True)]
+    layouts = [Layout(p.text, read(p.text, p.format), p.speakers) for p in passages]
 
-    docs = parse(nlp, names[:position], [tidy.text for tidy in texts], turns, on_progress)
-    for doc, passage, doc_turns in zip(docs, passages, turns, strict=True):
-        if doc_turns:
-            doc.spans[speakers_key or SPEAKERS_KEY] = turn_spans(doc, doc_turns)
+    docs = parse(nlp, names[:position], layouts, on_progress)
+    for doc, passage, layout in zip(docs, passages, layouts, strict=True):
+        mark_turns(doc, layout.turns, speakers_key)
         if passage.hints is not None:
             doc._.bpm_hints = passage.hints
     docs = run_pipes(nlp, [names[position]], docs)
-    docs = [tidy.restore(doc) for tidy, doc in zip(texts, docs, strict=True)]
-    return run_pipes(nlp, names[position + 1 :], docs)
+
+    warning = (
+        f"The text does not look like the pipeline's language ({nlp.lang}), so nothing in it is "
+        "rewritten. Use a pipeline for its language, with the weights xx_context."
+    )
+    are_foreign = [looks_foreign(nlp, layout.text) for layout in layouts]
+    for i, layout in enumerate(layouts):
+        if layout.turns:
+            unmark_stand_ins(docs[i], speakers_key)
+        docs[i] = layout.restore(docs[i])
+        if are_foreign[i]:
+            note_foreign(docs[i])
+    docs = run_pipes(nlp, names[position + 1 :], docs)
+    return [Processed(d, warning if f else None) for d, f in zip(docs, are_foreign, strict=True)]
 
 
 def coref_position(nlp: Language) -> int:
@@ -82,6 +123,7 @@ def coref_position(nlp: Language) -> int:
 
 def check_passage(passage: Passage) -> None:
     text = passage.text
+    check_format(passage.format)
     if not isinstance(text, str):
         raise BpmError(f"The text must be a string, not {type(text).__name__}.")
     if len(text) > MAX_LENGTH:
@@ -106,35 +148,15 @@ def check_passage(passage: Passage) -> None:
         previous_end = end
 
 
-def tidy_turns(tidy: TidyText, turns: Sequence[Turn]) -> list[Turn]:
-    """The turns that are not blank, in characters of the tidy text."""
-    moved = []
-    for start, end, name in turns:
-        said = tidy.original[start:end]
-        if said.strip():
-            first, last = tidy.to_tidy([end - len(said.lstrip()), start + len(said.rstrip()) - 1])
-            moved.append((int(first), int(last) + 1, name))
-    return moved
-
-
-def turn_spans(doc: Doc, turns: list[Turn]) -> list[Span]:
-    spans = [doc.char_span(start, end, name, alignment_mode="expand") for start, end, name in turns]
-    return [span for span in spans if span is not None and span.label_]
-
-
 def parse(
-    nlp: Language,
-    names: list[str],
-    texts: list[str],
-    turns: list[list[Turn]],
-    on_progress: Progress | None,
+    nlp: Language, names: list[str], layouts: list[Layout], on_progress: Progress | None
 ) -> list[Doc]:
-    """One Doc a text, on whose pieces the pipes `names` have run."""
-    pieces = [list(cut_into_pieces(text)) for text in texts]
+    """Return a Doc for each layout's text, on whose pieces the pipes `names` have run."""
+    pieces = [list(cut_into_pieces(layout.text)) for layout in layouts]
     tokenized = (
         doc
-        for text_pieces, text_turns in zip(pieces, turns, strict=True)
-        for doc in tokenize_pieces(nlp, text_pieces, text_turns)
+        for text_pieces, layout in zip(pieces, layouts, strict=True)
+        for doc in tokenize_pieces(nlp, text_pieces, layout.sentence_starts())
     )
     total = sum(map(len, pieces))
     parsed: list[Doc] = []
@@ -146,17 +168,22 @@ def parse(
     return [join(list(islice(remaining, len(text_pieces)))) for text_pieces in pieces]
 
 
-def tokenize_pieces(nlp: Language, pieces: list[str], turns: list[Turn]) -> Iterator[Doc]:
-    """Start a sentence at each turn, since turns often lack a full stop."""
-    turn_starts = np.array([start for start, _, _ in turns], dtype=np.int64)
+def tokenize_pieces(nlp: Language, pieces: list[str], sentence_starts: Ints) -> Iterator[Doc]:
+    """Yield each piece's Doc, with sentences that begin at these characters of the whole."""
+    offset = 0
     for piece in pieces:
         doc = tokenize(nlp, piece)
-        if turns:
-            token_starts = doc.to_array("IDX").astype(np.int64)
-            for index in np.flatnonzero(np.isin(token_starts, turn_starts)):
-                doc[int(index)].is_sent_start = True
-            turn_starts -= len(piece)
+        first, stop = sentence_starts.searchsorted([offset, offset + len(piece)])
+        if first < stop:
+            token_starts = doc.to_array("IDX").astype(np.int64) + offset
+            mark_sentence_starts(doc, np.isin(token_starts, sentence_starts[first:stop]))
+        offset += len(piece)
         yield doc
+
+
+def mark_sentence_starts(doc: Doc, is_start: Bools) -> None:
+    # Setting `token.is_sent_start` scans the whole Doc each time.
+    doc.from_array(["SENT_START"], np.where(is_start, np.uint64(1), doc.to_array("SENT_START")))
 
 
 def in_batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:

@@ -50,7 +50,8 @@ class Annotator:
         good = [record for _, record in batch if not record.problem]
         nlp = self.nlp if good else None
         try:
-            docs = process_passages(nlp, [r.passage for r in good], on_progress) if nlp else []
+            done = process_passages(nlp, [r.passage for r in good], on_progress) if nlp else []
+            docs = [doc for doc, _ in done]
             outputs = iter([self.writer.format(*pair) for pair in zip(docs, good, strict=True)])
         except Exception as error:
             if len(batch) > 1:  # Find the record at fault, and keep the others.

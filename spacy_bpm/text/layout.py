@@ -1,0 +1,119 @@
+"""The way from a user's document to the text that the pipeline reads, and back."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..util.arrays import Bools, Ints
+from .code_mentions import drop_code_mentions
+from .pieces import LONGEST_WORD
+from .prose import Reading
+from .prose_view import note_markup
+from .speaker_turns import Turn, turns_of_voices
+from .tidy import PARAGRAPH_BREAK, TidyText
+from .transfer import spread_over
+
+STAND_IN = re.compile(r"X\d+")
+
+
+class Layout:
+    """`text` is the tidy prose of `original`, and `turns` says who speaks where in it.
+
+    `speakers` are turns in characters of `original`. They replace those that the reader found.
+    """
+
+    def __init__(self, original: str, reading: Reading, speakers: Sequence[Turn]) -> None:
+        self.original = original
+        self.layers, self.escapes = reading
+        self.tidy = TidyText(self.layers[-1].text if self.layers else original)
+        self.text = self.tidy.text
+        if speakers:
+            bounds = np.array([turn[:2] for turn in speakers], dtype=np.int64)
+            for layer in self.layers:
+                bounds = layer.positions(bounds)
+            turns = [
+                (a, b, turn[2]) for (a, b), turn in zip(bounds.tolist(), speakers, strict=True)
+            ]
+            self.turns = [turn for turn in map(self._tidy_turn, turns) if turn[0] < turn[1]]
+        elif self.layers:
+            voices = self.layers[-1].voices
+            edges = [*(voice.start for voice in voices), self.layers[-1].length]
+            said = [self._tidy_turn((start, end, ""))[:2] for start, end in pairwise(edges)]
+            self.turns = turns_of_voices(voices, said)
+        else:
+            self.turns = []
+
+    def _tidy_turn(self, turn: Turn) -> Turn:
+        """Move a turn into the tidy text, without the whitespace at its ends."""
+        start, end, name = turn
+        said = self.tidy.original[start:end]
+        if not said.strip():
+            return 0, 0, name
+        first, last = self.tidy.to_tidy([end - len(said.lstrip()), start + len(said.rstrip()) - 1])
+        return int(first), int(last) + 1, name
+
+    def sentence_starts(self) -> Ints:
+        """Return where in `text` a sentence must begin. Turns and headings lack full stops."""
+        starts = [start for start, _, _ in self.turns]
+        if self.layers:
+            starts += [gap.end() for gap in re.finditer(PARAGRAPH_BREAK, self.text)]
+        return np.unique(np.array(starts, dtype=np.int64))
+
+    def restore(self, parsed: Doc) -> Doc:
+        """Return a Doc of the original with the annotations of `parsed`, the Doc of `text`."""
+        if not self.layers:
+            return self.tidy.restore(parsed)
+        offsets, lengths, is_space, has_space = (
+            parsed.to_array(["IDX", "LENGTH", "IS_SPACE", "SPACY"]).astype(np.int64).T
+        )
+        starts, ends, is_locked, is_code = self._locate(parsed, is_space == 1)
+        drop_code_mentions(parsed, is_code)
+        doc, shared = spread_over(parsed, self.original, starts, ends)
+
+        prose, old, new = self.tidy.with_own_quotes, shared.old, shared.new
+        words = {}
+        columns = np.stack([new, offsets[old], lengths[old], starts[old], ends[old], is_code[old]])
+        for i, offset, length, start, end, has_code in columns.T.tolist():
+            word = prose[offset : offset + length]
+            if has_code:
+                word = STAND_IN.sub(self._code_of, word)
+            if word != self.original[start:end]:
+                words[i] = word
+        note_markup(
+            doc,
+            hidden=np.delete(np.arange(len(doc)), new).tolist(),
+            words=words,
+            other_space=new[doc.to_array("SPACY")[new] != has_space[old]].tolist(),
+            locked=new[is_locked[old]].tolist(),
+            escapes=self.escapes,
+        )
+        return doc
+
+    def _code_of(self, stand_in: re.Match[str]) -> str:
+        codes = (layer.code_words.get(stand_in[0], "").strip() for layer in self.layers)
+        return next(filter(None, codes), stand_in[0])[:LONGEST_WORD]
+
+    def _locate(self, parsed: Doc, is_space: Bools) -> tuple[Ints, Ints, Bools, Bools]:
+        """Return each token's bounds in the original, whether it is locked, and whether code."""
+        starts, ends = self.tidy.token_bounds(parsed)
+        is_locked, is_code = is_space.copy(), np.zeros(len(parsed), dtype=bool)
+        for layer in reversed(self.layers):
+            starts, ends, holds_markup = layer.source_bounds(starts, ends)
+            is_locked |= holds_markup | overlaps(starts, ends, layer.locked)
+            is_code |= overlaps(starts, ends, layer.code) & ~is_space
+        # A paragraph break stands for the markup between its neighbours, or for the start of it.
+        ends = np.maximum.accumulate(np.where(is_space, 0, ends))
+        previous_ends = np.append(0, ends)[:-1]
+        gap_ends = np.minimum(np.append(starts[1:], 0)[: len(ends)], ends + LONGEST_WORD)
+        ends = np.where(is_space & ~np.roll(is_space, -1), np.maximum(gap_ends, ends), ends)
+        starts = np.where(is_space, previous_ends, np.maximum(starts, previous_ends))
+        return starts, ends, is_locked, is_code
+
+
+def overlaps(starts: Ints, ends: Ints, stretches: list[tuple[int, int]]) -> Bools:
+    """Return which of the ranges share a character with any of the stretches."""
+    lows, highs = np.sort(np.array(stretches, dtype=np.int64).reshape(-1, 2), axis=0).T
+    return lows.searchsorted(ends) > highs.searchsorted(starts, side="right")

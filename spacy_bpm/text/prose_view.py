@@ -1,0 +1,107 @@
+"""A document's Doc without its markup, which is what names and resolved text are made from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..errors import BpmError
+from ..spans.store import retokenized_error
+from .escaping import escape
+from .transfer import SharedTokens, copy_annotations
+
+# An empty span group holds the notes, because a DocBin keeps those even without user data.
+MARKUP_KEY = "bpm_markup"
+LAYOUT = 1
+
+
+def note_markup(
+    doc: Doc,
+    *,
+    hidden: Iterable[int] = (),
+    words: Mapping[int, str] | None = None,
+    other_space: Iterable[int] = (),
+    locked: Iterable[int] = (),
+    escapes: Sequence[str] = (),
+) -> None:
+    """Store in the Doc how its prose differs from its tokens, which are given by index.
+
+    hidden: The tokens that are no part of the prose.
+    words: What a token reads as, where that is not its text.
+    other_space: The tokens that have a space after them in only one of Doc and prose.
+    locked: The tokens that must not be rewritten.
+    escapes: How to write new words.
+    """
+    notes = {
+        "layout": LAYOUT,
+        "length": len(doc),
+        "hidden": list(hidden),
+        "words": list((words or {}).items()),
+        "other_space": list(other_space),
+        "locked": list(locked),
+        "escapes": list(escapes),
+        "is_foreign": False,
+    }
+    doc.spans[MARKUP_KEY] = SpanGroup(doc, name=MARKUP_KEY, attrs=notes)
+
+
+def note_foreign(doc: Doc) -> None:
+    """Store in the Doc that it is in another language, so that nothing is rewritten."""
+    if MARKUP_KEY not in doc.spans:
+        note_markup(doc)
+    doc.spans[MARKUP_KEY].attrs["is_foreign"] = True
+
+
+class ProseView:
+    """`doc` is a Doc of the prose alone, with the chains and spans of the whole document's."""
+
+    def __init__(self, whole: Doc, notes: Mapping[str, Any]) -> None:
+        words = [token.text for token in whole]
+        for i, word in notes["words"]:
+            words[i] = word
+        spaces = whole.to_array("SPACY").astype(bool)
+        spaces[list(notes["other_space"])] ^= True
+        shown = np.delete(np.arange(len(whole)), list(notes["hidden"]))
+        self._places: list[int] = shown.tolist()
+        self._shared = SharedTokens(shown, np.arange(len(shown)), len(whole))
+        self._escapes = notes["escapes"]
+        self._is_foreign = notes["is_foreign"]
+        self._locked = set(notes["locked"])
+        self._locked.update(i for i in notes["hidden"] if not words[i].isspace())
+        self.doc = Doc(whole.vocab, [words[i] for i in self._places], spaces[shown].tolist())
+        copy_annotations(whole, self.doc, self._shared)
+        del self.doc.spans[MARKUP_KEY]
+
+    def inner(self, span: Span) -> Span:
+        """Return the prose of a span of the whole document, as a span of `doc`."""
+        return Span(self.doc, *self._shared.bounds(span.start, span.end))
+
+    def outer(self, start: int, end: int) -> tuple[int, int]:
+        """Return the bounds in the whole document of one or more tokens of `doc`."""
+        return self._places[start], self._places[end - 1] + 1
+
+    def allows(self, start: int, end: int, text: str) -> bool:
+        """Return whether `text` can replace these tokens of `doc` and leave all markup as it is."""
+        if self._is_foreign or not self._locked.isdisjoint(range(*self.outer(start, end))):
+            return False
+        return escape(text, self._escapes) is not None
+
+    def escape(self, text: str) -> str:
+        """Return a replacement that `allows` accepts as the document's format writes it."""
+        return escape(text, self._escapes) or ""
+
+
+def prose_view(doc: Doc) -> ProseView | None:
+    """Return the view of a Doc that `process` read from markup, or None for any other Doc."""
+    notes = doc.spans[MARKUP_KEY].attrs if MARKUP_KEY in doc.spans else None
+    if not notes:
+        return None
+    if notes["layout"] > LAYOUT:
+        raise BpmError(
+            f"doc.spans[{MARKUP_KEY!r}] was written by a newer spacy-bpm. "
+            "Upgrade: pip install --upgrade spacy-bpm"
+        )
+    if notes["length"] != len(doc):
+        raise retokenized_error()
+    return ProseView(doc, notes)

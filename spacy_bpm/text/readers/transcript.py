@@ -1,0 +1,111 @@
+"""Read transcripts and chat logs, in which a line begins with who speaks and perhaps when."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from ..prose import Prose, Reading
+from .line_bounds import TextLine, lines_of
+
+CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?|Z)?"
+MOMENT = rf"(?:\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}(?:,?\s|T))?{CLOCK}(?:\s?(?:-->|[-–])\s?{CLOCK})?"
+TIME = rf"(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT})"
+NAME = r"[^\W\d_][\w.'’-]{0,30}(?:,? [\w.'’-]{1,30}){0,4}?"
+# "Ana: ", "[10:02] Ana: ", "Ana (10:02): ", "Ana (host): ", "**Ana:** " or "<ana> ".
+LABEL = re.compile(
+    rf"[ \t\u200e]*(?:(?:>>|-) ?)?(?:(?P<before>{TIME})[ \t]*(?:[-–|] )?)?"
+    rf"(?:<(?P<handle>{NAME})>|(?:\*\*)?@?(?P<name>{NAME})(?:\*\*)?"
+    rf"(?: ?(?P<after>{TIME})| ?[(\[][^()\[\]]{{1,40}}[)\]])? ?:(?:\*\*)?)"
+    rf"(?:\s+|$)(?:\[{MOMENT}\]\s*|\({MOMENT}\)\s*)?"
+)
+# "Ana Silva  0:03" or "[Ana Silva] 10:02:11" on a line of its own, above the words.
+HEADING = re.compile(rf"\s*\[?(?P<name>{NAME})\]?(?:\s+(?:[-–] )?)(?P<after>{TIME})\s*$")
+TIME_ALONE = re.compile(rf"\s*(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT}\s*$)")
+TIME_WITHIN = re.compile(rf"\[{MOMENT}\]|\({CLOCK}\)")
+FIRST_LINES = 40
+
+
+class Label(NamedTuple):
+    speaker: str
+    length: int
+    has_time: bool
+
+
+def label_of(line: str) -> Label | None:
+    """Return the speaker's label that a line begins with, if it has one."""
+    match = LABEL.match(line) or HEADING.match(line)
+    if match is None:
+        return None
+    found = match.groupdict()
+    name = found["name"] or found["handle"]
+    first, *others = name.split()
+    # "Here is the plan:" is no name, but "ana", "Speaker 2" and "Ana de Silva" are.
+    if others and (first[0].islower() or others[-1][0].islower() or len(others) > 3):
+        return None
+    if any(word.islower() for word in others) and (match.re is HEADING or others[-1][0].isdigit()):
+        return None
+    return Label(name, match.end(), bool(found.get("before") or found["after"]))
+
+
+def read_transcript(text: str) -> Reading:
+    prose = Prose(text)
+    lines = list(lines_of(text))
+    labels = speaker_labels(lines)
+    for line, label in zip(lines, labels, strict=True):
+        start = line.start
+        if label:
+            prose.speak(label.speaker)
+            start += label.length
+        elif time := TIME_ALONE.match(line.text):
+            start += time.end()
+        elif not line.text.strip():
+            prose.end_block()
+            continue
+        for time in TIME_WITHIN.finditer(text, start, line.end):
+            prose.add_words(start, time.start())
+            start = time.end()
+        prose.add_words(start, line.end)
+        prose.separate()
+    return Reading([prose])
+
+
+def speaker_labels(lines: list[TextLine]) -> list[Label | None]:
+    """Return each line's label. A header such as "Date: 3 May" is a label to its line's end."""
+    labels = [label_of(line.text) for line in lines]
+    counts = Counter(label.speaker for label in labels if label)
+    is_timed = 2 * sum(label.has_time for label in labels if label) > counts.total()
+    is_header = is_timed or any(count > 1 for count in counts.values())
+    for i, (line, label) in enumerate(zip(lines, labels, strict=True)):
+        if label is None:
+            continue
+        is_lone = counts[label.speaker] == 1 and not label.has_time
+        words = line.text[label.length :].rstrip()
+        # A header stands apart from the turns, or lacks their times.
+        is_header &= is_lone and (is_timed or (words[-1:] not in ".?!" and is_above_gap(lines, i)))
+        if is_header:
+            labels[i] = Label("", len(line.text), False)
+        elif is_timed and is_lone:
+            labels[i] = None
+    return labels
+
+
+def is_above_gap(lines: list[TextLine], i: int) -> bool:
+    return any(not line.text.strip(" \t-=") for line in lines[i + 1 : min(i + 12, len(lines) - 1)])
+
+
+def looks_like_transcript(lines: Iterable[TextLine]) -> bool:
+    """Return whether the first lines of a text are mostly turns of at least two speakers."""
+    filled = (line.text for line in lines if line.text.strip() and not is_time(line.text))
+    labels = [label_of(line) for line in islice(filled, FIRST_LINES)]
+    counts = Counter(label.speaker for label in labels if label)
+    # Turns may run over several lines, but then speakers must come back.
+    returns = counts.total() - len(counts)
+    is_timed = sum(label.has_time for label in labels if label) > 1
+    is_dense = counts.total() >= 0.75 * len(labels)
+    return (len(counts) > 1 and (is_dense or returns >= 1 + len(labels) // 15)) or is_timed
+
+
+def is_time(line: str) -> bool:
+    return bool(TIME_ALONE.fullmatch(line.rstrip()))
