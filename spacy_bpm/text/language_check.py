@@ -10,7 +10,7 @@ from spacy.language import Language
 
 # The languages in Latin or Cyrillic letters that a text is compared with. One in other letters
 # is known by its letters.
-RIVALS = ["ca", "cs", "da", "de", "en", "es", "fi", "fr", "hr", "hu", "id", "it", "nb", "nl", "pl", "pt", "ro", "ru", "sv", "tr", "uk"]
+RIVALS = "ca cs da de en es fi fr hr hu id it nb nl pl pt ro ru sv tr uk"
 WORD = re.compile(r"(?<![^\s\"'(¿¡«])[^\W\d_]+(?![^\s\"')».,;:!?])")
 SAMPLE_CHARACTERS = 2_000
 SAMPLES = 5
@@ -40,7 +40,7 @@ def looks_foreign(nlp: Language, text: str) -> bool:
     others = {word for word in words if len(word) > 1} - own_words
     if len(others) < LEAST_RIVAL_WORDS:
         return False
-    for rival in map(stop_words_of, RIVALS):
+    for rival in map(stop_words_of, RIVALS.split()):
         against = sum(words[word] for word in others & rival)
         in_favour = sum(words[word] for word in own_words - rival)
         is_clear = against >= LEAST_RIVAL_SHARE * total and against > 2 * in_favour

@@ -17,7 +17,7 @@ from .layout import Layout
 from .pieces import cut_into_pieces, join, tokenize
 from .prose_view import note_foreign
 from .readers import check_format, read
-from .speaker_turns import Turn, mark_turns, unmark_stand_ins
+from .speaker_turns import Turn, finish_turns, mark_turns
 
 __all__ = ["MAX_LENGTH", "process", "process_long_text"]
 
@@ -106,7 +106,7 @@ def process_passages(
     are_foreign = [looks_foreign(nlp, layout.text) for layout in layouts]
     for i, layout in enumerate(layouts):
         if layout.turns:
-            unmark_stand_ins(docs[i], speakers_key)
+            finish_turns(docs[i], speakers_key)
         docs[i] = layout.restore(docs[i])
         if are_foreign[i]:
             note_foreign(docs[i])

@@ -1,6 +1,7 @@
 """Hand the turns of a document to the pipe, including those whose speaker nobody knows."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from spacy.tokens import Doc, Span
 
@@ -9,6 +10,8 @@ from .prose import Voice
 from .transfer import stored_chain
 
 Turn = tuple[int, int, str]
+
+ADDRESSEES_KEY = "addressees"
 
 # While the pipe runs, an unknown speaker has a name that begins so. Otherwise their "I" would
 # be linked to someone else's, and a "you" said to them would go to the speaker before.
@@ -43,13 +46,20 @@ def mark_turns(doc: Doc, turns: Sequence[Turn], key: str) -> None:
     doc.spans[key] = spans
 
 
-def unmark_stand_ins(doc: Doc, key: str) -> None:
-    """Once the pipe has run, remove the empty turns and the names of unknown speakers."""
-    turns = doc.spans.get(key, [])
-    real = [turn for turn in turns if len(turn) and not turn.label_.startswith(UNKNOWN)]
-    if len(real) == len(turns):
+def finish_turns(doc: Doc, key: str) -> None:
+    """Once the pipe has run, note whom each turn is said to, and remove what only stood in."""
+    if key not in doc.spans:
         return
-    doc.spans[key] = real
+    turns = list(doc.spans[key])
+    # A lone "you" is in no chain, so no chain can say who it is.
+    addressees = []
+    addressee = next((turn.label_ for turn in turns if turn.label != turns[0].label), UNKNOWN)
+    for previous, turn in pairwise([turns[0], *turns]):
+        addressee = addressee if turn.label == previous.label else previous.label_
+        if len(turn) and not addressee.startswith(UNKNOWN):
+            addressees.append(Span(doc, turn.start, turn.end, addressee))
+    doc.spans[ADDRESSEES_KEY] = addressees
+    doc.spans[key] = [turn for turn in turns if len(turn) and not turn.label_.startswith(UNKNOWN)]
     run = last_run(doc)
     chains = [stored_chain(chain) for chain in read_chains(doc, run.prefix)]
     write_chains(

@@ -9,18 +9,26 @@ from ...errors import BpmError
 from ..prose import Prose, Reading
 
 MAX_DEPTH = 500
+
+
+def tags(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 # Elements within a sentence. Every other one is a block.
-INLINE = set(
-    ["a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "data", "del", "dfn", "em", "font", "i", "img", "ins", "label", "mark", "nobr", "q", "rp", "rt", "ruby", "s", "small", "span", "strike", "strong", "sub", "sup", "time", "u", "wbr"]
+INLINE = tags(
+    "a abbr acronym b bdi bdo big cite data del dfn em font i img ins label mark nobr q rp rt ruby"
+    " s small span strike strong sub sup time u wbr"
 )
-CODE = {"code", "kbd", "samp", "tt", "var", "math"}
-NO_PROSE = set(["script", "style", "title", "pre", "textarea", "template", "svg", "select", "noscript", "iframe", "xmp"])
+CODE = tags("code kbd samp tt var math")
+NO_PROSE = tags("script style title pre textarea template svg select noscript iframe xmp")
 # Elements that have no end tag or may omit it, and so do not count as nesting.
-UNCLOSED = set(
-    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr", "body", "caption", "colgroup", "dd", "dt", "head", "html", "li", "optgroup", "option", "p", "rp", "rt", "tbody", "td", "tfoot", "th", "thead", "tr"]
+UNCLOSED = tags(
+    "area base br col embed hr img input link meta param source track wbr body caption colgroup"
+    " dd dt head html li optgroup option p rp rt tbody td tfoot th thead tr"
 )
 REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
-# Lifted, so that "Marsh<sup>1</sup>" stays a name and "<sup>[2]</sup>" is no word.
+# Left out of a superscript, so that "Marsh<sup>1</sup>" stays a name.
 FOOTNOTE_MARK = re.compile(r"\s*[\[\]\d*†,]+\s*")
 
 
