@@ -5,8 +5,9 @@ from typing import overload
 
 from spacy.tokens import Doc, Span
 
-from ..lang.en.grammar.word_classes import PRONOUNS, plain
+from ..lang.grammars import grammar_of
 from .index import Entry, index_of
+from .names import aliases_of, label_of
 from .turns import speaker_at
 
 SHOWN_MENTIONS = 10
@@ -32,6 +33,7 @@ class Chain:
 
     @property
     def mentions(self) -> list[Span]:
+        """The mentions as a list, in text order."""
         entry = self._entry
         entry.times_listed += 1
         if len(entry) < LONG_CHAIN or entry.times_listed < 4:
@@ -53,6 +55,16 @@ class Chain:
     def name(self) -> str:
         """The main mention without clauses, asides or a possessive mark: "Ivo" for "Ivo's"."""
         return self._entry.main(self._doc)[1].text
+
+    @property
+    def aliases(self) -> list[str]:
+        """The distinct names that the mentions use, in order of first use."""
+        return aliases_of(self._doc, self._entry)
+
+    @property
+    def label(self) -> str | None:
+        """The entity type that `doc.ents` gives to the chain's name, or None if it gives none."""
+        return label_of(self._doc, self._entry)
 
     @property
     def speaker(self) -> str | None:
@@ -107,12 +119,13 @@ class Chain:
 
 
 def _speakers_of_first_persons(doc: Doc) -> dict[tuple[int, int], str]:
-    """For chains with no stored speaker: who says the chain's "I", by its first mention."""
+    """Return who says each chain's "I", keyed by the bounds of the chain's first mention."""
     speakers = {}
+    grammar = grammar_of(doc)
     for entry in index_of(doc).entries:
         for span in entry.spans(doc):
-            pronoun = PRONOUNS.get(plain(span[0])) if len(span) == 1 else None
-            if pronoun and pronoun.base == "i" and (speaker := speaker_at(doc, span.start)):
+            pronoun = grammar.pronoun_of(span[0]) if len(span) == 1 else None
+            if pronoun and pronoun.is_speaker and (speaker := speaker_at(doc, span.start)):
                 speakers[entry.chain.starts[0], entry.chain.ends[0]] = speaker
                 break
     return speakers

@@ -4,6 +4,7 @@ from spacy.tokens import Doc, Span, Token
 
 from .chain import Chain
 from .index import Place, find_mention, index_of
+from .plurals import members_of
 from .resolved_text import resolve
 
 
@@ -34,6 +35,10 @@ def get_confidence(words: Span | Token) -> float | None:
     return None if place is None else place[0].chain.confidences[place[1]]
 
 
+def get_members(words: Span | Token) -> list[Span]:
+    return members_of(words.doc[words.i : words.i + 1] if isinstance(words, Token) else words)
+
+
 def _find(words: Span | Token) -> Place | None:
     if isinstance(words, Token):
         return find_mention(words.doc, words.i, words.i + 1)
@@ -48,3 +53,4 @@ def register_extensions() -> None:
         owner.set_extension("bpm_chain", getter=get_chain, force=True)
         owner.set_extension("bpm_antecedent", getter=get_antecedent, force=True)
         owner.set_extension("bpm_confidence", getter=get_confidence, force=True)
+        owner.set_extension("bpm_members", getter=get_members, force=True)

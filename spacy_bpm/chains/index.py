@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 
 from spacy.tokens import Doc, Span
 
-from ..lang.en.grammar.heads import conjuncts_of, head_of, name_in_apposition
-from ..lang.en.grammar.main_mention import choose_main
-from ..lang.en.grammar.short_phrase import Phrase
-from ..lang.en.grammar.word_classes import PRONOUNS, plain
+from ..lang.grammar_types import Phrase
+from ..lang.grammars import grammar_of
+from ..spans.members import StoredPlural, read_plurals
 from ..spans.store import RUN_DATA, FoundChain, last_run, read_chains, retokenized_error
 
 T = TypeVar("T")
@@ -26,6 +25,8 @@ class Entry:
     def __init__(self, chain: FoundChain) -> None:
         self.chain = chain
         self.times_listed = 0
+        self.aliases: list[str] | None = None  # None until it is asked for, as is the label.
+        self.label: str | None = None
         self._main: tuple[int, Phrase] | None = None
         self._pronouns: dict[str, int] | None = None
         self._weakest: dict[int, dict[int, float]] = {}
@@ -52,22 +53,24 @@ class Entry:
         return (self.span(doc, i) for i in range(len(self)))
 
     def pronouns(self, doc: Doc) -> dict[str, int]:
-        """The chain's personal pronouns by their subject form, and where each first stands."""
+        """Return the bases of the chain's pronouns, each with the place of its first use."""
         if self._pronouns is None:
             found: dict[str, int] = {}
+            grammar = grammar_of(doc)
             for i, span in enumerate(self.spans(doc)):
-                if len(span) == 1 and (pronoun := PRONOUNS.get(plain(span[0]))):
+                if len(span) == 1 and (pronoun := grammar.pronoun_of(span[0])):
                     found.setdefault(pronoun.base, i)
             self._pronouns = found
         return self._pronouns
 
     def main(self, doc: Doc) -> tuple[int, Phrase]:
+        """Return the place and the phrase of the mention that names the chain best."""
         if self._main is None:
-            self._main = choose_main(self.spans(doc), self.pronouns(doc).keys())
+            self._main = grammar_of(doc).choose_main(self.spans(doc), self.pronouns(doc).keys())
         return self._main
 
     def weakest_link(self, i: int, target: int) -> float:
-        """The lowest confidence on the way between two mentions. Unknown is 0."""
+        """Return the lowest confidence on the way between two mentions. Unknown counts as 0."""
         if target not in self._weakest:
             antecedents = self.chain.antecedents
             confidences = [confidence or 0.0 for confidence in self.chain.confidences]
@@ -92,6 +95,7 @@ class Index:
     def __init__(self, doc: Doc) -> None:
         self.run = last_run(doc)
         self.entries = [Entry(chain) for chain in read_chains(doc, self.run.prefix)]
+        self.plurals = read_plurals(doc, self.run.prefix)
         self._length = len(doc)
         self._run_data = doc.user_data.get(RUN_DATA)
         self._context = _context_hash(doc)
@@ -102,7 +106,7 @@ class Index:
         self._derived: dict[Callable[[Doc], Any], Any] = {}
 
     def looks_current(self, doc: Doc) -> bool:
-        """A check in constant time."""
+        """Say, in constant time, whether the Doc seems unchanged since it was indexed."""
         groups = doc.spans.data
         return (
             len(doc) == self._length
@@ -113,12 +117,13 @@ class Index:
         )
 
     def is_current(self, doc: Doc) -> bool:
-        """A check of every mention."""
+        """Say whether the Doc is unchanged since it was indexed, by reading every mention."""
         return (
             self.looks_current(doc)
             and all(self.has_current_group(doc, key) for key in self._groups)
             and _context_hash(doc) == self._context
             and read_chains(doc, last_run(doc).prefix) == [entry.chain for entry in self.entries]
+            and read_plurals(doc, self.run.prefix) == self.plurals
         )
 
     def has_current_group(self, doc: Doc, key: str) -> bool:
@@ -139,14 +144,14 @@ class Index:
         ].idx == span.start_char
 
     def derive(self, doc: Doc, function: Callable[[Doc], T]) -> T:
-        """`function(doc)`, computed once. The result must not hold the Doc."""
+        """Return `function(doc)`, which is computed once. It must not hold the Doc."""
         if function not in self._derived:
             self._derived[function] = function(doc)
         return self._derived[function]
 
     @cached_property
     def by_bounds(self) -> dict[tuple[int, int], Place]:
-        """Every mention in text order, outer before inner."""
+        """The place of every mention by its token offsets, in text order, outer before inner."""
         places: dict[tuple[int, int], Place] = {}
         for entry in self.entries:
             for i, bounds in enumerate(zip(entry.chain.starts, entry.chain.ends, strict=True)):
@@ -157,38 +162,50 @@ class Index:
     def ordered_bounds(self) -> list[tuple[int, int]]:
         return list(self.by_bounds)
 
+    @cached_property
+    def plural_by_bounds(self) -> dict[tuple[int, int], StoredPlural]:
+        """The members of every mention that has any. A chain's later mentions inherit them."""
+        plurals = {(plural.start, plural.end): plural for plural in self.plurals}
+        for entry in {self.by_bounds[bounds][0] for bounds in plurals if bounds in self.by_bounds}:
+            known = None
+            for bounds in zip(entry.chain.starts, entry.chain.ends, strict=True):
+                if known := plurals.get(bounds, known):
+                    plurals[bounds] = known
+        return plurals
+
     def find(self, doc: Doc, start: int, end: int) -> Place | None:
-        """The mention with these bounds, or else with this head."""
+        """Return the place of the mention with these bounds, or else with this head."""
         place = self.by_bounds.get((start, end))
         if place is not None or start >= end or not self.entries:
             return place
         heads = self.derive(doc, self._by_head)
         if end - start == 1:
             return heads.get((start, False))
-        span = doc[start:end]
-        head = head_of(span)
-        return heads.get((head.i, len(conjuncts_of(span, head)) > 1))
+        span, grammar = doc[start:end], grammar_of(doc)
+        head = grammar.head_of(span)
+        return heads.get((head.i, grammar.is_coordination(span, head)))
 
     def _by_head(self, doc: Doc) -> dict[tuple[int, bool], Place]:
-        """Keyed also by being a coordination: "Nadia" is not "Nadia and Felix"."""
+        """Key the mentions by head, and keep "Nadia" apart from "Nadia and Felix"."""
+        grammar = grammar_of(doc)
         heads = {}
         names = {}
         # The shortest mention of a head is written last.
         for bounds in sorted(self.by_bounds, key=lambda b: b[0] - b[1]):
             place = self.by_bounds[bounds]
             span = place[0].span(doc, place[1])
-            head = head_of(span)
-            is_coordination = len(conjuncts_of(span, head)) > 1
+            head = grammar.head_of(span)
+            is_coordination = grammar.is_coordination(span, head)
             heads[head.i, is_coordination] = place
-            if not is_coordination and (name := name_in_apposition(span, head)) is not None:
+            if not is_coordination and (name := grammar.name_in_apposition(span, head)) is not None:
                 names[name.i, False] = place
         return names | heads
 
 
 def _context_hash(doc: Doc) -> int:
-    """Changes with anything else that heads, names and speakers are worked out from."""
+    """Hash everything besides the chains that heads, names and speakers are worked out from."""
     turns = doc.spans.data.get(last_run(doc).speakers_key)
-    tokens = doc.to_array(["ORTH", "HEAD", "DEP", "TAG", "ENT_TYPE"])
+    tokens = doc.to_array(["ORTH", "HEAD", "DEP", "TAG", "POS", "MORPH", "ENT_TYPE"])
     return hash((tokens.tobytes(), None if turns is None else turns.to_bytes()))
 
 
@@ -196,7 +213,7 @@ _INDEXES: "weakref.WeakKeyDictionary[Doc, Index]" = weakref.WeakKeyDictionary()
 
 
 def index_of(doc: Doc, *, thorough: bool = False) -> Index:
-    """The Doc's index, rebuilt if it is found out of date."""
+    """Return the Doc's index, and rebuild it first if it is found out of date."""
     index = _INDEXES.get(doc)
     if index is None or not (index.is_current(doc) if thorough else index.looks_current(doc)):
         index = _INDEXES[doc] = Index(doc)
@@ -204,6 +221,7 @@ def index_of(doc: Doc, *, thorough: bool = False) -> Index:
 
 
 def find_mention(doc: Doc, start: int, end: int) -> Place | None:
+    """Return the place of the mention that the tokens from `start` to `end` stand for."""
     index = index_of(doc)
     place = index.find(doc, start, end)
     if place is not None and not index.has_current_mention(doc, place):

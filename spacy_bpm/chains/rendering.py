@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from html import escape
+from typing import NamedTuple
 
 from spacy.tokens import Doc
 
 from ..errors import BpmError
+from ..spans.members import StoredPlural
 from .chain import Chain
 from .index import Entry, index_of
+from .plurals import named_members
 
 # Hues far enough apart to tell neighbouring chains apart; the number settles the rest.
 HUES = (210, 28, 135, 330, 52, 268, 178, 0, 88, 238, 300, 195)
@@ -30,6 +33,8 @@ STYLE = """
  border-radius:.35em;padding:calc(.06em + var(--d,0)*.15em) .25em}
 .bpm mark::after{content:attr(data-chain);font-size:.68em;font-weight:700;line-height:1;
  margin-left:.3em;color:hsl(var(--h) 75% 25%)}
+.bpm mark.bpm-plural{background:#f3f4f6;border:1px dashed #57606a}
+.bpm mark.bpm-plural::after{color:#57606a}
 .bpm mark[data-tip]{cursor:default}
 .bpm mark[data-tip]:is(:hover,:focus):not(:has(mark:hover))::before{content:attr(data-tip);
  position:absolute;z-index:9;margin-top:2.6em;width:max-content;max-width:19em;
@@ -60,7 +65,7 @@ class Html(str):
 
 
 def render(doc: Doc) -> Html:
-    """The Doc with its chains marked, as one self-contained HTML page."""
+    """Return one self-contained HTML page that shows the Doc with its chains marked."""
     if not isinstance(doc, Doc):
         raise BpmError(
             f"render takes a Doc, not {type(doc).__name__}. "
@@ -70,7 +75,7 @@ def render(doc: Doc) -> Html:
 
 
 def page_pieces(docs: Iterable[tuple[str | None, Doc]]) -> Iterator[str]:
-    """One page for several Docs, each under its title, a piece at a time."""
+    """Yield, a piece at a time, one page that shows each Doc under its title."""
     yield page_start()
     for title, doc in docs:
         yield section(doc, title)
@@ -78,6 +83,7 @@ def page_pieces(docs: Iterable[tuple[str | None, Doc]]) -> Iterator[str]:
 
 
 def page_start() -> str:
+    """Return the head of a page, with the style that its sections need."""
     # The pointer is also over every outer mention, whose chain must not light up.
     marks = (f'[data-lit="{rank}"]' for rank in range(LIT_CHAINS))
     lit = ",".join(f".bpm-lit:has({mark}:hover):not(:has({mark} :hover)) {mark}" for mark in marks)
@@ -91,7 +97,7 @@ def page_start() -> str:
 
 
 def section(doc: Doc, title: str | None = None) -> str:
-    """One Doc, to go between `page_start()` and `PAGE_END`."""
+    """Return the HTML of one Doc, which goes between `page_start()` and `PAGE_END`."""
     entries = index_of(doc, thorough=True).entries
     longest = sorted(entries, key=len, reverse=True)
     is_lit = sum(map(len, entries)) <= LIT_MENTIONS
@@ -104,7 +110,8 @@ def section(doc: Doc, title: str | None = None) -> str:
         legend += f"<details>{more}</details>\n"
     text = "".join(_marked_text(doc, entries, ranks))
     start = f'<section class="bpm{" bpm-lit" if is_lit else ""} {NO_MATHS}">\n'
-    return f'{start}{heading}{legend}<div class="bpm-text"><p>{text}</p></div>\n</section>\n'
+    body = f'<div class="bpm-text" lang="{escape(doc.lang_)}" dir="auto"><p>{text}</p></div>'
+    return f"{start}{heading}{legend}{body}\n</section>\n"
 
 
 def _legend(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> str:
@@ -116,15 +123,36 @@ def _legend(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> str:
     return f"<ul>{items}</ul>\n" if items else ""
 
 
+class _Mark(NamedTuple):
+    """A mention to draw, in character offsets. A plural in no chain has no entry."""
+
+    start: int
+    end: int
+    entry: Entry | None
+    tip: str
+    members: str = ""
+
+
+def _marks(doc: Doc, text: str, entries: list[Entry]) -> Iterator[_Mark]:
+    index = index_of(doc)
+    for entry in entries:
+        chain, label = entry.chain, _label(doc, entry)
+        for i, bounds in enumerate(zip(chain.starts, chain.ends, strict=True)):
+            tip = _tip(text, entry, i, label)
+            if plural := index.plural_by_bounds.get(bounds):
+                tip += f"\nMembers: {_members(doc, plural)}"
+            yield _Mark(chain.start_chars[i], chain.end_chars[i], entry, tip)
+    for plural in index.plurals:
+        if (plural.start, plural.end) not in index.by_bounds:
+            span, members = doc[plural.start : plural.end], _members(doc, plural)
+            tip = f"Members: {members}\nConfidence: {_figure(plural.confidence)}"
+            yield _Mark(span.start_char, span.end_char, None, tip, members)
+
+
 def _marked_text(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> Iterator[str]:
     text = doc.text
-    mentions = sorted(
-        (entry.chain.start_chars[i], -entry.chain.end_chars[i], place, i)
-        for place, entry in enumerate(entries)
-        for i in range(len(entry))
-    )
-    labels = [_label(doc, entry) for entry in entries]
-    heights = _heights([(start, -end) for start, end, _, _ in mentions])
+    mentions = sorted(_marks(doc, text, entries), key=lambda mark: (mark.start, -mark.end))
+    heights = _heights([(mark.start, mark.end) for mark in mentions])
     opened: list[tuple[int, str]] = []
     position = block = 0
 
@@ -145,18 +173,20 @@ def _marked_text(doc: Doc, entries: list[Entry], ranks: dict[Entry, int]) -> Ite
         yield escape(text[position:target])
         position = target
 
-    for (start, end, place, i), height in zip(mentions, heights, strict=True):
+    for (start, end, entry, tip, members), height in zip(mentions, heights, strict=True):
         yield from advance(start)
-        entry = entries[place]
-        tip = escape(_tip(text, entry, i, labels[place]))
-        tag = f'<mark {_chain_attributes(entry, ranks, height)} data-tip="{tip}" tabindex="-1">'
-        opened.append((-end, tag))
+        if entry is None:
+            attributes = f'class="bpm-plural" data-chain="{escape(members)}" style="--d:{height}"'
+        else:
+            attributes = _chain_attributes(entry, ranks, height)
+        tag = f'<mark {attributes} data-tip="{escape(tip)}" tabindex="-1">'
+        opened.append((end, tag))
         yield tag
     yield from advance(len(text))
 
 
 def _heights(bounds: list[tuple[int, int]]) -> list[int]:
-    """How many levels lie inside each mention, so that an outer box can be the taller."""
+    """Count the levels inside each mention, so that an outer box can be the taller."""
     heights = [0] * len(bounds)
     outer: list[int] = []
     for i, (start, _) in enumerate(bounds):
@@ -177,7 +207,18 @@ def _chain_attributes(entry: Entry, ranks: dict[Entry, int], height: int) -> str
 def _label(doc: Doc, entry: Entry) -> str:
     chain = Chain(doc, entry)
     name, speaker = _shorten(chain.name), chain.speaker
-    return f"{name} ({speaker})" if speaker and speaker != name else name
+    main = chain.main
+    plural = index_of(doc).plural_by_bounds.get((main.start, main.end))
+    note = _members(doc, plural) if plural else speaker
+    return f"{name} ({note})" if note and note != name else name
+
+
+def _members(doc: Doc, plural: StoredPlural) -> str:
+    return " + ".join(_shorten(name) for _, name in named_members(doc, plural))
+
+
+def _figure(confidence: float | None) -> str:
+    return "unknown" if confidence is None else f"{confidence:.2f}"
 
 
 def _tip(text: str, entry: Entry, i: int, label: str) -> str:
@@ -188,7 +229,9 @@ def _tip(text: str, entry: Entry, i: int, label: str) -> str:
         return f"{lines[0]}\nFirst mention"
     words = text[chain.start_chars[antecedent] : chain.end_chars[antecedent]]
     lines.append(f"Antecedent: {_shorten(words)}")
-    lines.append("Confidence: " + ("unknown" if confidence is None else f"{confidence:.2f}"))
+    lines.append(f"Confidence: {_figure(confidence)}")
+    if chain.name_confidences[i] is not None:
+        lines.append(f"Confidence of the name: {_figure(chain.name_confidences[i])}")
     return "\n".join(lines)
 
 

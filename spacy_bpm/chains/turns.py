@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from spacy.tokens import Doc
 
-from ..lang.en.grammar.quote_edges import quotation_at, quotation_edges
+from ..lang.quote_edges import quotation_at, quotation_edges
 from ..spans.given import given_spans
 from ..spans.store import last_run
 from .index import index_of
@@ -20,7 +20,7 @@ def _read_turns(doc: Doc) -> list[tuple[int, int, str]]:
 
 
 def voice_at(doc: Doc, i: int) -> tuple[str | None, int]:
-    """The speaker of the turn that holds token `i`, and the number of its quotation or 0."""
+    """Return the speaker of the turn that holds token `i`, and its quotation's number or 0."""
     index = index_of(doc)
     turns = index.derive(doc, _read_turns)
     edges = index.derive(doc, quotation_edges)
@@ -34,6 +34,6 @@ def voice_at(doc: Doc, i: int) -> tuple[str | None, int]:
 
 
 def speaker_at(doc: Doc, i: int) -> str | None:
-    """Who "I" is at token `i`, if the turns say so."""
+    """Return who "I" is at token `i`, or None if the turns do not say."""
     speaker, quotation = voice_at(doc, i)
     return None if quotation else speaker

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Set
 
 from spacy.tokens import Span
 
-from .short_phrase import POSSESSIVE_END, Kind, Phrase, phrase_of
+from ...grammar_types import Kind, Phrase
+from .short_phrase import POSSESSIVE_END, phrase_of
 from .word_classes import PREPOSITIONS, TITLES, word_set
 
 RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.

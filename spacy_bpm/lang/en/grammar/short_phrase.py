@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Set
-from enum import IntEnum
 from itertools import pairwise
-from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
+from ...grammar_types import Kind, Part, Phrase
 from .heads import BREAKS, POSSESSIVE_MARKS, conjuncts_of, head_of, name_in_apposition
 from .word_classes import (
     CONJUNCTIONS,
@@ -28,35 +27,6 @@ NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn a
 PLURALS = word_set("people police cattle men women children folk clergy feet teeth mice geese")
 POSSESSIVE_END = re.compile(r"(?<=\S)['’ʼ][sS]$|(?<=[sS])['’ʼ]$")
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
-
-
-class Kind(IntEnum):
-    """How well a mention names its chain, worst first."""
-
-    PRONOUN = 0
-    CLAUSE = 1  # Also "no sailor": it cannot stand in a pronoun's place.
-    DESCRIPTION = 2
-    ROLE = 3  # "the Supplier", "the President"
-    NAME = 4
-
-
-class Part(NamedTuple):
-    """Tokens to keep, and the words that join them to the part before."""
-
-    joint: str
-    start: int
-    end: int
-    head: int
-    kind: Kind
-
-
-class Phrase(NamedTuple):
-    """A mention without its clauses, asides and possessive mark. Holds no Doc."""
-
-    parts: list[Part]
-    text: str
-    kind: Kind
-    is_plural: bool
 
 
 def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:

@@ -1,50 +1,45 @@
 """Closed word classes, and steps from one word to the next."""
 
-from typing import NamedTuple
-
 from spacy.tokens import Token
+
+from ...grammar_types import Pronoun
+from ..analysis import wordlists
 
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-class Pronoun(NamedTuple):
-    person: int
-    base: str
-    # "subject", "object", "either" of those, "possessive", "reflexive", or "her", which may be
-    # an object or a possessive.
-    case: str
+def _case_of(form: str, base: str) -> str:
+    if form in wordlists.REFLEXIVES.split():
+        return "reflexive"
+    if form == "her":
+        return "her"
+    if form == base:
+        return "either" if base in {"you", "it"} else "subject"
+    is_object = form in wordlists.OBJECT_FORMS.split() or form.endswith("em")
+    return "object" if is_object else "possessive"
 
 
+# Their verbs ("thou hast") could not be made to agree with a name.
+_DIALECT = word_set("ya thou thee thy thyself")
+_PERSONS = {"I": 1, "we": 1, "you": 2}
 PRONOUNS = {
-    form: Pronoun(person, base, case)
-    for person, base, cases in [
-        (1, "i", {"subject": "i", "object": "me", "possessive": "my mine", "reflexive": "myself"}),
-        (1, "we", {"subject": "we", "object": "us", "possessive": "our ours"}),
-        (1, "we", {"reflexive": "ourselves"}),
-        (2, "you", {"either": "you", "possessive": "your yours"}),
-        (2, "you", {"reflexive": "yourself yourselves"}),
-        (3, "he", {"subject": "he", "object": "him", "possessive": "his", "reflexive": "himself"}),
-        (3, "she", {"subject": "she", "her": "her", "possessive": "hers", "reflexive": "herself"}),
-        (3, "it", {"either": "it", "possessive": "its", "reflexive": "itself"}),
-        (3, "they", {"subject": "they", "object": "them 'em", "possessive": "their theirs"}),
-        (3, "they", {"reflexive": "themselves themself"}),
-    ]
-    for case, forms in cases.items()
-    for form in forms.split()
+    form: Pronoun(_PERSONS.get(base, 3), base.lower(), _case_of(form, base.lower()), base == "I")
+    for base in wordlists.PERSONAL.split()
+    for form in word_set(wordlists.PRONOUNS[base]) - _DIALECT
 }
 # Words that cannot name a chain, although they are not personal pronouns.
-NAMELESS = word_set(
+NAMELESS = _DIALECT | word_set(
+    f"{wordlists.INDEFINITE_PEOPLE} {wordlists.INDEFINITE_THINGS} "
     "this that these those one ones oneself who whom whose which what whoever whatever here there "
-    "someone somebody something anyone anybody anything everyone everybody everything nobody "
-    "nothing none both all each either neither some any other others another such many few "
-    "thou thee thy thine thyself ye y'all ya u 's 't em s/he"
+    "none both all each either neither some any other others another such many few "
+    "thine ye y'all u 's 't em s/he"
 )
+# The words that open a noun phrase in the place of an article.
 DETERMINERS = word_set(
-    "the a an this that these those some any each every no another both all many several few "
-    "most such one my your his her its our their"
-)
+    " ".join([*wordlists.DETERMINERS.values(), wordlists.POSSESSIVES, "her one"])
+) - word_set("much more other which what whose")
 PREPOSITIONS = word_set(
     "of in on at by for from to with without about against among around as before behind below "
     "beside between during into like near off onto out over through toward towards under until "
@@ -52,7 +47,7 @@ PREPOSITIONS = word_set(
 )
 RELATIVES = word_set("who whom whose which that where when")
 CONJUNCTIONS = word_set("and or & nor")
-TITLES = word_set("mr mrs ms miss mx dr doctor prof professor sir lady lord dame madam rev st")
+TITLES = word_set(f"{wordlists.TITLES} lady st".replace(".", ""))
 APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
 
 

@@ -4,7 +4,7 @@ import re
 
 from spacy.tokens import Doc, Token
 
-from .short_phrase import Kind, Part
+from ...grammar_types import Kind, Part
 from .word_classes import (
     CONJUNCTIONS,
     DETERMINERS,

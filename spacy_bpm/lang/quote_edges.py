@@ -4,11 +4,18 @@ from bisect import bisect_right
 
 from spacy.tokens import Doc
 
-CLOSERS = {'"': '"', "“": "”", "‘": "’", "'": "'", "``": "''", "«": "»"}
+# The marks that close each opening mark, in the habits of any language.
+CLOSERS = {
+    opening: closing.split()
+    for opening, closing in [
+        *[('"', '"'), ("'", "'"), ("``", "''"), ("“", "”"), ("‘", "’"), ("«", "»")],
+        *[("„", "“ ”"), ("「", "」")],
+    ]
+}
 
 
 def quotation_edges(doc: Doc) -> list[int]:
-    """The token at which each outer quotation starts and the one after its end, in turn."""
+    """Return the token at which each outer quotation starts and the one after its end, in turn."""
     edges = []
     closer = None
     is_after_space = True
@@ -18,7 +25,7 @@ def quotation_edges(doc: Doc) -> list[int]:
             if text in CLOSERS and (text != "'" or (is_after_space and not token.whitespace_)):
                 closer = CLOSERS[text]
                 edges.append(token.i)
-        elif (text == closer and token.tag_ != "POS") or text.count("\n") > 1:
+        elif (text in closer and token.tag_ != "POS") or text.count("\n") > 1:
             closer = None
             edges.append(token.i + 1)
         is_after_space = bool(token.whitespace_) or text.isspace()
@@ -26,6 +33,6 @@ def quotation_edges(doc: Doc) -> list[int]:
 
 
 def quotation_at(edges: list[int], i: int) -> int:
-    """A number for the quotation that holds token `i`; 0 outside any."""
+    """Return a number for the quotation that holds token `i`, or 0 outside any."""
     place = bisect_right(edges, i)
     return place if place % 2 else 0

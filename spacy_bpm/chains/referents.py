@@ -1,0 +1,205 @@
+"""Work out what to call the entity behind a mention, and how sure that name is."""
+
+from bisect import bisect_left
+
+from spacy.tokens import Doc, Token
+
+from ..lang.grammar_types import Kind, Phrase, Pronoun, Referent, Slot
+from ..lang.grammars import grammar_of
+from .chain import Chain
+from .index import Entry, Index, Place
+from .turns import speaker_at, voice_at
+
+# "Her dentist's son's dog" is about as deep as a reader can follow.
+DEEPEST_NESTING = 3
+SURE = 1.0
+
+# The chains whose names are being worded, from the outermost inwards.
+Outer = tuple[Entry | None, ...]
+
+
+class Referents:
+    """Names the mentions of one Doc, and gives None for a name that is not sure enough."""
+
+    def __init__(
+        self, doc: Doc, index: Index, min_confidence: float | None, speakers: bool
+    ) -> None:
+        self.doc = doc
+        self.index = index
+        self.grammar = grammar_of(doc)
+        self.rewriter = index.derive(doc, self.grammar.rewriter)
+        self.min_confidence = min_confidence
+        self.speakers = speakers
+
+    def ends_from(self, start: int) -> list[int]:
+        """Return the ends of the mentions that start at this token, longest first."""
+        bounds = self.index.ordered_bounds
+        first, last = (bisect_left(bounds, i, key=lambda b: b[0]) for i in (start, start + 1))
+        return [end for _, end in bounds[first:last]]
+
+    def slot(self, pronoun: Token) -> tuple[Slot, Place | None]:
+        """Return what the chains say about a pronoun, and its place in them if it has one."""
+        places = self.index.by_bounds
+        i, last = pronoun.i, self.rewriter.last_of_pair(pronoun)
+        first, second = places.get((i, i + 1)), places.get((last.i, last.i + 1))
+        if first and second and first[0] is not second[0]:
+            last = pronoun  # "Either he or she" is two people.
+        place = places.get((i, last.i + 1)) or first or second
+        is_owner = None
+        if any(end > last.i + 1 for end in self.ends_from(i)):
+            is_owner = True
+        elif place and (subject := self.rewriter.subject_over(pronoun)) is not None:
+            doer = self.index.find(self.doc, subject.i, subject.i + 1)
+            is_owner = doer is not None and doer[0] is place[0]
+        return Slot(pronoun, last, is_owner), place
+
+    def of_pronoun(
+        self, token: Token, pronoun: Pronoun, place: Place | None, site: Token, outer: Outer = ()
+    ) -> Referent | None:
+        """Return what the pronoun at `token` stands for, worded for use at `site`."""
+        bases = place[0].pronouns(self.doc).keys() if place else frozenset[str]()
+        speaker = speaker_at(self.doc, token.i) if pronoun.is_speaker else None
+        if speaker:
+            return Referent(speaker, False, bases, SURE)
+        if members := self._of_members(token, site, outer):
+            return members
+        if place is None:
+            return None
+        if pronoun.person == 3:
+            named = self.of_chain(place, site, outer)
+            return named or (self._of_speaker(place, False) if self.speakers else None)
+        is_one_person = pronoun.is_speaker or pronoun.person == 2
+        stated = self._of_speaker(place, True) if is_one_person else None
+        return stated or self.of_chain(place, site, outer)
+
+    def of_chain(self, place: Place, site: Token, outer: Outer = ()) -> Referent | None:
+        """Return the main mention of the chain at `place`, worded for use at `site`."""
+        entry, i = place
+        confidence, threshold = entry.chain.name_confidences[i], entry.chain.threshold
+        # A name inside another is judged with the whole, whose confidence it may lower.
+        if (confidence is None or not outer) and not self._is_sure(place, confidence):
+            return None
+        if len(outer) > DEEPEST_NESTING or self._is_circular(entry, site, outer):
+            return None
+        bases = entry.pronouns(self.doc).keys()
+        phrase = entry.main(self.doc)[1]
+        if not self.rewriter.can_name(phrase, bases, site):
+            return None
+        named = self._worded(phrase, confidence, threshold, site, (*outer, entry))
+        if named is None or not (outer or self._is_sure(place, named.confidence)):
+            return None
+        return named._replace(pronouns=bases)
+
+    def _of_speaker(self, place: Place, is_stated: bool) -> Referent | None:
+        """Return the speaker of the chain at `place`. Who says or hears "you" is stated."""
+        doc, (entry, i) = self.doc, place
+        speaker = Chain(doc, entry).speaker
+        if not speaker:
+            return None
+        confidence = entry.chain.name_confidences[i]
+        if is_stated and entry.chain.threshold is not None:
+            confidence = SURE
+        pronouns = entry.pronouns(doc)
+        own = (i for i in pronouns.values() if self._pronoun_at(entry.chain.starts[i]).is_speaker)
+        if not self._is_sure(place, confidence, next(own, None)):
+            return None
+        return Referent(speaker, False, pronouns.keys(), SURE if is_stated else confidence)
+
+    def _of_members(self, token: Token, site: Token, outer: Outer) -> Referent | None:
+        """Return "Anna and Tom" for a plural with several antecedents."""
+        plural = self.index.plural_by_bounds.get((token.i, token.i + 1))
+        if plural is None or len(outer) > DEEPEST_NESTING:
+            return None
+        confidence = plural.confidence
+        if not self._passes(confidence, plural.threshold):
+            return None
+        names = []
+        for start, end in sorted(plural.members, key=self._main_start):
+            if place := self.index.by_bounds.get((start, end)):
+                member = self.of_chain(place, site, outer)
+            else:
+                phrase = self.grammar.phrase_of(self.doc[start:end], frozenset())
+                member = self._worded(phrase, confidence, plural.threshold, site, (*outer, None))
+            if member is None:
+                speaker = self._pronoun_at(start).is_speaker and speaker_at(self.doc, start)
+                if not (speaker and self.speakers and end == start + 1):
+                    return None
+                member = Referent(speaker)
+            confidence = _lower(confidence, member.confidence)
+            names.append(member.text)
+        if len(set(names)) < len(names) or not self._passes(confidence, plural.threshold):
+            return None
+        return Referent(self.grammar.list_text(names), True, frozenset(), confidence)
+
+    def _main_start(self, bounds: tuple[int, int]) -> int:
+        place = self.index.by_bounds.get(bounds)
+        return place[0].chain.starts[place[0].main(self.doc)[0]] if place else bounds[0]
+
+    def _worded(
+        self,
+        phrase: Phrase,
+        own: float | None,
+        threshold: float | None,
+        site: Token,
+        outer: Outer,
+    ) -> Referent | None:
+        """Word a phrase whose confidence is `own`, with a name for each pronoun inside it."""
+        if phrase.kind < Kind.DESCRIPTION:
+            return None
+        doc, rewriter, confidence = self.doc, self.rewriter, own
+
+        def inner(token: Token) -> str | None:
+            nonlocal confidence
+            pronoun = self._pronoun_at(token.i)
+            # "My sister" is someone else in another mouth.
+            is_moved = pronoun.person < 3 and voice_at(doc, token.i) != voice_at(doc, site.i)
+            is_wanted = pronoun.person == 3 or is_moved or self.speakers
+            if pronoun.case == "reflexive" or not is_wanted or rewriter.is_fixed(token):
+                return token.text
+            slot, place = self.slot(token)
+            if place and self._is_circular(place[0], site, outer[:-1]):
+                return None
+            named = self.of_pronoun(token, pronoun, place, site, outer)
+            if named is None or slot.last != token:
+                return None if is_moved and phrase.kind < Kind.NAME else token.text
+            if own is not None and named.confidence is not None:
+                is_doubtful = named.confidence < min(own, threshold or 0.0)
+                if is_doubtful and (article := rewriter.without_owner(slot)):
+                    return article
+            confidence = _lower(confidence, named.confidence)
+            return rewriter.pronoun_form(slot, named)
+
+        text = rewriter.phrase_text(doc, phrase, inner)
+        return Referent(text, phrase.is_plural, frozenset(), confidence) if text else None
+
+    def _pronoun_at(self, i: int) -> Pronoun:
+        return self.grammar.pronoun_of(self.doc[i]) or Pronoun(3, "", "")
+
+    def _is_circular(self, entry: Entry, site: Token, outer: Outer) -> bool:
+        """Say whether the chain's name would end up inside itself."""
+        phrase = entry.main(self.doc)[1]
+        is_inside = any(part.start <= site.i < part.end for part in phrase.parts)
+        return entry in outer or (is_inside and phrase.kind > Kind.PRONOUN)
+
+    def _passes(self, confidence: float | None, threshold: float | None) -> bool:
+        least = threshold if self.min_confidence is None else self.min_confidence
+        if confidence is None:
+            return not self.min_confidence
+        return confidence >= (least or 0.0)
+
+    def _is_sure(self, place: Place, confidence: float | None, target: int | None = None) -> bool:
+        """Say whether a name may be put in at `place`.
+
+        Where its confidence is unknown, the weakest link on the way to the mention `target`, by
+        default the main one, stands in for it.
+        """
+        entry, i = place
+        if confidence is None and self.min_confidence:
+            confidence = entry.weakest_link(
+                i, entry.main(self.doc)[0] if target is None else target
+            )
+        return self._passes(confidence, entry.chain.threshold)
+
+
+def _lower(confidence: float | None, other: float | None) -> float | None:
+    return confidence if confidence is None or other is None else min(confidence, other)

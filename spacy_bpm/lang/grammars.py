@@ -1,0 +1,105 @@
+"""What a language gives to the code that reads chains, and how a Doc's grammar is found."""
+
+import importlib
+from collections.abc import Callable, Iterable, Sequence, Set
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+from spacy.tokens import Doc, Span, Token
+
+from .grammar_types import Change, Phrase, Pronoun, Referent, Slot
+
+# A bare `Vocab()` has no language. Its Docs may come from 0.1.0, which knew only English.
+_UNSTATED_LANGUAGE = "en"
+_ANY_LANGUAGE = "xx"
+
+
+class Rewriter(Protocol):
+    """Puts names into the sentences of one Doc. It must not keep the Doc, as it is cached."""
+
+    def opens_sentence(self, token: Token) -> bool:
+        """Say whether a new sentence begins at this token."""
+
+    def last_of_pair(self, pronoun: Token) -> Token:
+        """Return the "she" of "he or she", which is one mention, or else the pronoun itself."""
+
+    def subject_over(self, pronoun: Token) -> Token | None:
+        """Return the subject of the verb before the pronoun, if the pronoun's form needs it."""
+
+    def is_fixed(self, pronoun: Token) -> bool:
+        """Say whether the word belongs to a compound or a set phrase, where no name can stand."""
+
+    def can_name(self, phrase: Phrase, pronouns: Set[str], site: Token) -> bool:
+        """Say whether the main phrase of a chain with these pronouns makes sense at `site`."""
+
+    def phrase_text(
+        self, doc: Doc, phrase: Phrase, inner: Callable[[Token], str | None]
+    ) -> str | None:
+        """Return the phrase as written inside a sentence, with `inner(p)` for each pronoun `p`.
+
+        Return None if `inner` does, since the phrase would then mean something else.
+        """
+
+    def pronoun_form(self, slot: Slot, referent: Referent) -> str:
+        """Return the referent in the form of the pronoun, such as the possessive."""
+
+    def without_owner(self, slot: Slot) -> str | None:
+        """Return the article that makes "the car" of "his car", or None if none fits."""
+
+    def replace_pronoun(self, slot: Slot, referent: Referent) -> list[Change]:
+        """Return the change to the pronoun and then those to its verbs, or none if it stays."""
+
+    def replace_reflexive(self, pronoun: Token, referent: Referent) -> list[Change]:
+        """Return the change that puts "myself" in the third person, once "I" is a name."""
+
+    def replace_description(self, mention: Span, referent: Referent) -> list[Change]:
+        """Return the change that turns "the company" into the full name, or none."""
+
+
+class Grammar(Protocol):
+    """Finds heads, names chains and words replacements. It must work without a parse too."""
+
+    can_replace: bool  # If False, resolved text keeps every pronoun and adds names in brackets.
+
+    def pronoun_of(self, token: Token) -> Pronoun | None:
+        """Return what pronoun the token is, or None if it is none."""
+
+    def bases_of(self, words: Iterable[str]) -> set[str]:
+        """Return the bases of pronouns that a user has listed. Raise BpmError for other words."""
+
+    def head_of(self, span: Span) -> Token:
+        """Return the word that a phrase is about."""
+
+    def is_coordination(self, span: Span, head: Token) -> bool:
+        """Say whether a phrase with this head lists several things, as "Nadia and Felix" does."""
+
+    def name_in_apposition(self, span: Span, head: Token) -> Token | None:
+        """Return the head of the name in "her brother, Tom", or None if there is none."""
+
+    def phrase_of(self, mention: Span, pronouns: Set[str]) -> Phrase:
+        """Return the short form of a mention whose chain has pronouns with these bases."""
+
+    def choose_main(self, mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phrase]:
+        """Return the place and the phrase of the mention that names a chain best."""
+
+    def name_words(self, name: str) -> set[str]:
+        """Return the words by which a name is told from others: no article and no title."""
+
+    def list_text(self, names: Sequence[str]) -> str:
+        """Return several names as one phrase, such as "Anna and Tom"."""
+
+    def rewriter(self, doc: Doc) -> Rewriter:
+        """Return what puts names into this Doc."""
+
+
+def grammar_of(doc: Doc) -> Grammar:
+    """Return the grammar of the Doc's language, or the one that serves any language."""
+    return _find_grammar(doc.lang_ or _UNSTATED_LANGUAGE)
+
+
+@cache
+def _find_grammar(code: str) -> Grammar:
+    if not (code.isalpha() and Path(__file__).with_name(code).joinpath("grammar").is_dir()):
+        code = _ANY_LANGUAGE
+    return importlib.import_module(f"{__package__}.{code}.grammar").GRAMMAR

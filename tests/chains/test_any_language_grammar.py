@@ -1,0 +1,106 @@
+import re
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from markup import marked_doc
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from spacy_bpm import render, resolve
+from spacy_bpm.chains.entity_table import entities
+from spacy_bpm.lang.grammars import grammar_of
+
+
+@pytest.fixture(scope="module")
+def french():
+    return pytest.importorskip("fr_core_news_md").load()
+
+
+@pytest.fixture(scope="module")
+def german():
+    return pytest.importorskip("de_core_news_sm").load()
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        (
+            "{Julien|1} a {un vélo|2}. {Il|1} {l'|2}aime et {se|1} lave dans {sa|1} maison.",
+            "Julien a un vélo. Il [Julien] l' [un vélo]aime et se lave dans sa [Julien] maison.",
+        ),
+        ("{Elle|1} dit qu'{elle|1} part.", "Elle dit qu'elle part."),
+        ("« {Je|1} pars », dit {Marie|1}.", "« Je pars », dit Marie."),
+    ],
+)
+def test_french_keeps_its_words_and_gets_names_in_brackets(french, markup, expected):
+    doc = marked_doc(french, markup)
+    assert doc._.bpm_resolved == resolve(doc, style="replace").text == expected
+
+
+def test_the_options_work_in_german(german):
+    doc = marked_doc(german, "{Petra|1} hat {einen Hund|2}. {Sie|1} mag {ihn|2}. Ich mag {sie|1}.")
+    doc.spans["speakers"] = [Span(doc, 0, len(doc), "Uwe")]
+    assert [e.new for e in resolve(doc, pronouns=["ihn"]).edits] == ["ihn [einen Hund]"]
+    assert resolve(doc, speakers=True).text.endswith("Ich [Uwe] mag sie [Petra].")
+    assert 'lang="de"' in render(doc)
+
+
+@pytest.mark.parametrize(
+    ("language", "markup", "name"),
+    [
+        ("french", "{Le pont qui traverse la ville|1} est vieux. {Il|1} tremble.", "Le pont"),
+        ("french", "{Le maire de Lyon, un homme calme,|1} dit qu'{il|1} part.", "Le maire de Lyon"),
+        ("french", "{Curie|1} parle. {Marie Curie|1} dit qu'{elle|1} part.", "Marie Curie"),
+        ("french", "{Paul, Anne et Luc|1} disent qu'{ils|1} partent.", "Paul, Anne et Luc"),
+        ("german", "{Die Kanzlerin Angela Merkel|1} sagt, dass {sie|1} geht.", "Angela Merkel"),
+        ("german", "{Der Hund, der bellt,|1} ist alt. {Er|1} schläft.", "Der Hund"),
+        ("german", "{Eine Frau|1} kam. {Sie|1} heißt {Petra|1}.", "Petra"),
+    ],
+)
+def test_a_chain_gets_a_short_name(request, language, markup, name):
+    assert marked_doc(request.getfixturevalue(language), markup)._.bpm_chains[0].name == name
+
+
+def test_a_conjunct_does_not_find_the_chain_of_its_coordination(german):
+    doc = marked_doc(
+        german, "{Petra und Hans|1} sagen, dass {sie|1} {den alten Hund|2} mögen. {Er|2} bellt."
+    )
+    assert doc[0]._.bpm_chain is None
+    assert doc[9]._.bpm_chain.name == "den alten Hund"
+
+
+def test_entities_have_the_labels_of_the_pipeline(french):
+    doc = marked_doc(french, "{Marie Curie|1} vit à Paris. {Elle|1} y travaille.")
+    rows = [(row["name"], row["label"], row["count"]) for row in entities(doc)]
+    assert rows == [("Marie Curie", "PER", 2), ("Paris", "LOC", 1)]
+
+
+def test_without_tags_a_stop_word_is_taken_for_a_pronoun():
+    doc = marked_doc(spacy.blank("fr"), "{Julien|1} dort. {Il|1} rêve de {Julien|1}.")
+    assert doc._.bpm_resolved == "Julien dort. Il [Julien] rêve de Julien."
+
+
+def test_a_doc_without_a_language_is_read_as_english(base):
+    assert grammar_of(Doc(Vocab(), ["Hello"])) is grammar_of(base.make_doc("Hello"))
+
+
+WORDS = ["Petra", "der", "Hund", "und", "mit", "sie", "ihr", "ich", "sich", "bellt", "von", "alt"]
+WORDS += [",", ".", "(", "„", "“", "-", "\n", "😀"]
+
+
+@given(
+    words=st.lists(st.sampled_from(WORDS), min_size=1, max_size=20),
+    mentions=st.lists(st.tuples(st.integers(0, 30), st.integers(1, 8), st.integers(1, 3))),
+    is_parsed=st.booleans(),
+)
+def test_any_chains_only_add_brackets(german, words, mentions, is_parsed):
+    doc = (german if is_parsed else german.make_doc)(" ".join(words))
+    for start, size, number in mentions:
+        start %= len(doc)
+        span = doc[start : start + (1 if size < 4 else size)]
+        doc.spans.setdefault(f"coref_clusters_{number}").append(span)
+    resolved = resolve(doc, descriptions=True, speakers=True)
+    assert re.sub(r" \[[^\]\n]+\]", "", resolved.text) == doc.text
+    assert all(row["count"] == len(row["mentions"]) > 0 for row in entities(doc))
