@@ -59,12 +59,12 @@ class Chain:
     @property
     def aliases(self) -> list[str]:
         """The distinct names that the mentions use, in order of first use."""
-        return aliases_of(self._doc, self._entry)
+        return aliases_of(*self._entry.prose or (self._doc, self._entry))
 
     @property
     def label(self) -> str | None:
         """The entity type that `doc.ents` gives to the chain's name, or None if it gives none."""
-        return label_of(self._doc, self._entry)
+        return label_of(*self._entry.prose or (self._doc, self._entry))
 
     @property
     def speaker(self) -> str | None:

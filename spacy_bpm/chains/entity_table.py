@@ -31,9 +31,12 @@ def entities(doc: Doc) -> list[Row]:
             f"entities takes a Doc, not {type(doc).__name__}. "
             "Run the pipeline first: entities(nlp(text))."
         )
-    rows = _rows(doc)
+    view = index_of(doc, thorough=True).view
+    rows = _rows(view.doc if view else doc)
     for row in rows:
         mentions = sorted(row.pop("spans"), key=lambda span: (span.start, -span.end))
+        if view:
+            mentions = [Span(doc, *view.outer(span.start, span.end)) for span in mentions]
         row["count"] = len(mentions)
         row["mentions"] = [
             {"text": span.text, "start": span.start_char, "end": span.end_char} for span in mentions
@@ -43,7 +46,7 @@ def entities(doc: Doc) -> list[Row]:
 
 def _rows(doc: Doc) -> list[Row]:
     """Return the rows with their mentions as Spans, under the key "spans"."""
-    index, grammar = index_of(doc, thorough=True), grammar_of(doc)
+    index, grammar = index_of(doc), grammar_of(doc)
     rows = []
     taken: set[int] = set()  # The tokens of the names that the rows have counted.
     for entry in index.entries:

@@ -13,6 +13,7 @@ from ..lang.grammar_types import Phrase
 from ..lang.grammars import grammar_of
 from ..spans.members import StoredPlural, read_plurals
 from ..spans.store import RUN_DATA, FoundChain, last_run, read_chains, retokenized_error
+from ..text.prose_view import prose_view
 
 T = TypeVar("T")
 # Every look-up checks this many groups for hand edits: all of them, in an ordinary Doc.
@@ -25,6 +26,8 @@ class Entry:
     def __init__(self, chain: FoundChain) -> None:
         self.chain = chain
         self.times_listed = 0
+        # In a document with markup: a Doc of the prose alone, and this chain in it.
+        self.prose: tuple[Doc, Entry] | None = None
         self.aliases: list[str] | None = None  # None until it is asked for, as is the label.
         self.label: str | None = None
         self._main: tuple[int, Phrase] | None = None
@@ -64,7 +67,12 @@ class Entry:
         return self._pronouns
 
     def main(self, doc: Doc) -> tuple[int, Phrase]:
-        """Return the place and the phrase of the mention that names the chain best."""
+        """Return the place and the phrase of the mention that names the chain best.
+
+        In a document with markup, the phrase's offsets count the tokens of the prose.
+        """
+        if self.prose:
+            return self.prose[1].main(self.prose[0])
         if self._main is None:
             self._main = grammar_of(doc).choose_main(self.spans(doc), self.pronouns(doc).keys())
         return self._main
@@ -104,6 +112,13 @@ class Index:
         self._watched_keys = list(islice(reversed(doc.spans.data), WATCHED_GROUPS))
         self._watched_sizes = list(map(len, self._watched))
         self._derived: dict[Callable[[Doc], Any], Any] = {}
+        self.view = prose_view(doc)
+        if self.view:
+            twins = {twin.chain.number: twin for twin in index_of(self.view.doc).entries}
+            for entry in self.entries:
+                twin = twins.get(entry.chain.number)
+                if twin is not None and len(twin) == len(entry):
+                    entry.prose = (self.view.doc, twin)
 
     def looks_current(self, doc: Doc) -> bool:
         """Say, in constant time, whether the Doc seems unchanged since it was indexed."""

@@ -32,7 +32,9 @@ def named_members(doc: Doc, plural: StoredPlural) -> list[tuple[Span, str]]:
             main, name = chain.main, chain.name
         else:
             main = doc[start:end]
-            name = grammar_of(doc).phrase_of(main, frozenset()).text
+            view = index_of(doc).view
+            words = (view.inner(main) if view else None) or main
+            name = grammar_of(doc).phrase_of(words, frozenset()).text
         members[main.start, -main.end] = (main, name)
     return [members[bounds] for bounds in sorted(members)]
 

@@ -8,7 +8,7 @@ from ..lang.grammar_types import Kind, Phrase, Pronoun, Referent, Slot
 from ..lang.grammars import grammar_of
 from .chain import Chain
 from .index import Entry, Index, Place
-from .turns import speaker_at, voice_at
+from .turns import addressee_at, speaker_at, voice_at
 
 # "Her dentist's son's dog" is about as deep as a reader can follow.
 DEEPEST_NESTING = 3
@@ -63,6 +63,10 @@ class Referents:
             return Referent(speaker, False, bases, SURE)
         if members := self._of_members(token, site, outer):
             return members
+        if pronoun.person == 2 and not (place and Chain(self.doc, place[0]).speaker):
+            addressee = addressee_at(self.doc, token.i)
+            if addressee:
+                return Referent(addressee, False, bases, SURE)
         if place is None:
             return None
         if pronoun.person == 3:

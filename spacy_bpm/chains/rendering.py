@@ -98,7 +98,9 @@ def page_start() -> str:
 
 def section(doc: Doc, title: str | None = None) -> str:
     """Return the HTML of one Doc, which goes between `page_start()` and `PAGE_END`."""
-    entries = index_of(doc, thorough=True).entries
+    if view := index_of(doc, thorough=True).view:
+        doc = view.doc
+    entries = index_of(doc).entries
     longest = sorted(entries, key=len, reverse=True)
     is_lit = sum(map(len, entries)) <= LIT_MENTIONS
     ranks = {entry: rank for rank, entry in enumerate(longest[:LIT_CHAINS]) if is_lit}

@@ -1,12 +1,14 @@
 """`resolve`: a text with names in the place of its pronouns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from numbers import Real
 
 from spacy.tokens import Doc, Span
 
 from ..errors import BpmError
+from ..lang.grammar_types import Change
 from ..lang.grammars import grammar_of
+from ..text.prose_view import ProseView
 from .edits import Edit, Resolved
 from .index import index_of
 from .referents import Referents
@@ -52,10 +54,26 @@ def resolve(
     grammar = grammar_of(doc)
     bases = None if pronouns is None else grammar.bases_of(_listed(pronouns))
     index = index_of(doc, thorough=isinstance(doc_or_span, Doc))
-    referents = Referents(doc, index, min_confidence, speakers)
+    view = index.view
+    prose = view.inner(chunk) if view else chunk
+    referents = Referents(prose.doc, index_of(prose.doc), min_confidence, speakers)
     brackets = style == "bracket" or not grammar.can_replace
-    replacements = Replacer(referents, bases, descriptions, brackets)(chunk)
+    replacements = Replacer(referents, bases, descriptions, brackets)(prose)
+    if view:
+        replacements = _in_markup(view, replacements)
     return _apply(chunk, doc_or_span.text, replacements)
+
+
+def _in_markup(view: ProseView, replacements: Iterable[Replacement]) -> Iterator[Replacement]:
+    """Carry replacements from the prose to its document, but for those that would break it."""
+    for changes, confidence in replacements:
+        if all(view.allows(*change) for change in changes):
+            moved = [
+                Change(*view.outer(start, end), view.escape(text))
+                for start, end, text in changes
+                if text != view.doc[start:end].text
+            ]
+            yield Replacement(moved, confidence)
 
 
 def _listed(pronouns: Iterable[str]) -> list[str]:

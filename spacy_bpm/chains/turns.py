@@ -7,11 +7,22 @@ from spacy.tokens import Doc
 from ..lang.quote_edges import quotation_at, quotation_edges
 from ..spans.given import given_spans
 from ..spans.store import last_run
+from ..text.speaker_turns import ADDRESSEES_KEY
 from .index import index_of
 
 
-def _read_turns(doc: Doc) -> list[tuple[int, int, str]]:
-    key = last_run(doc).speakers_key
+Turns = list[tuple[int, int, str]]
+
+
+def _read_turns(doc: Doc) -> Turns:
+    return _labelled(doc, last_run(doc).speakers_key)
+
+
+def _read_addressees(doc: Doc) -> Turns:
+    return _labelled(doc, ADDRESSEES_KEY)
+
+
+def _labelled(doc: Doc, key: str | None) -> Turns:
     if key is None or key not in doc.spans:
         return []
     return sorted(
@@ -21,9 +32,11 @@ def _read_turns(doc: Doc) -> list[tuple[int, int, str]]:
 
 def voice_at(doc: Doc, i: int) -> tuple[str | None, int]:
     """Return the speaker of the turn that holds token `i`, and its quotation's number or 0."""
-    index = index_of(doc)
-    turns = index.derive(doc, _read_turns)
-    edges = index.derive(doc, quotation_edges)
+    return _label_at(doc, i, index_of(doc).derive(doc, _read_turns))
+
+
+def _label_at(doc: Doc, i: int, turns: Turns) -> tuple[str | None, int]:
+    edges = index_of(doc).derive(doc, quotation_edges)
     quotation = quotation_at(edges, i)
     place = bisect_right(turns, i, key=lambda turn: turn[0]) - 1
     if place < 0 or i >= turns[place][1]:
@@ -37,3 +50,9 @@ def speaker_at(doc: Doc, i: int) -> str | None:
     """Return who "I" is at token `i`, or None if the turns do not say."""
     speaker, quotation = voice_at(doc, i)
     return None if quotation else speaker
+
+
+def addressee_at(doc: Doc, i: int) -> str | None:
+    """Return who "you" is at token `i`, or None if the document's reader has not said."""
+    addressee, quotation = _label_at(doc, i, index_of(doc).derive(doc, _read_addressees))
+    return None if quotation else addressee
