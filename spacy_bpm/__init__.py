@@ -1,5 +1,6 @@
 """Coreference resolution for spaCy: `nlp.add_pipe("bpm_coref")`."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .chains.chain import Chain
@@ -9,12 +10,29 @@ from .errors import BpmError
 from .old_paths import register_old_paths
 
 if TYPE_CHECKING:
+    from .chains.entity_table import entities
     from .chains.rendering import render
-    from .text.long_text import process_long_text
+    from .text.long_text import process, process_long_text
 
     __version__: str
 
-__all__ = ["BpmError", "Chain", "__version__", "process_long_text", "render", "resolve"]
+__all__ = [
+    "BpmError",
+    "Chain",
+    "__version__",
+    "entities",
+    "process",
+    "process_long_text",
+    "render",
+    "resolve",
+]
+
+_ON_DEMAND = {
+    "entities": ".chains.entity_table",
+    "process": ".text.long_text",
+    "process_long_text": ".text.long_text",
+    "render": ".chains.rendering",
+}
 
 register_extensions()
 register_old_paths()
@@ -22,14 +40,8 @@ register_old_paths()
 
 def __getattr__(name: str) -> Any:
     # Every spacy.load imports this package, so what few programs need is loaded on demand.
-    if name == "process_long_text":
-        from .text.long_text import process_long_text
-
-        return process_long_text
-    if name == "render":
-        from .chains.rendering import render
-
-        return render
+    if name in _ON_DEMAND:
+        return getattr(import_module(_ON_DEMAND[name], __name__), name)
     if name == "__version__":
         from importlib.metadata import version
 

@@ -28,6 +28,8 @@ from .spans.keys import DEFAULT_PREFIX
 DEFAULT_CONFIG = """
 [pipe]
 weights = "en_max_margin"
+encoder = null
+device = null
 margin = 0.0
 singletons = false
 spans_prefix = "coref_clusters"
@@ -75,6 +77,8 @@ def make_bpm_coref(
     objective: Objective | str,
     decoder: Decoder | str,
     scorer: Callable | None,
+    encoder: str | Path | None = None,
+    device: str | None = None,
     apart: Any = (),
 ) -> CoreferenceResolver:
     """Make the pipe from its config. docs/api.md says what each key means."""
@@ -93,7 +97,16 @@ def make_bpm_coref(
     return CoreferenceResolver(
         nlp.vocab,
         name,
-        blueprint=Blueprint(lang, features, mentions, candidates, model, decoder),
+        blueprint=Blueprint(
+            lang,
+            features,
+            mentions,
+            candidates,
+            model,
+            decoder,
+            str(encoder) if encoder else None,
+            device,
+        ),
         objective=objective,
         scorer=scorer,
         weights=str(weights),

@@ -1,7 +1,8 @@
 """Put a resolver together from what the config names and what the weights bring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..context.encoder import ReadsContext
 from ..errors import BpmError
 from ..linker.mentions import MentionFinder
 from ..linker.protocols import ANY_LANGUAGE, FeatureSet
@@ -10,7 +11,7 @@ from ..linker.weights import Weights, damaged_weights
 from ..ml.candidates import CandidateGenerator
 from ..ml.confidence import calibration_size
 from ..ml.decoders import Decoder
-from ..ml.linear import Scorer, has_sound_parameters
+from ..ml.linear import Scorer, has_sound_parameters, sample_input
 from ..ml.naming import N_CLASSES, N_INPUTS
 from ..ml.parameters import set_parameters
 from .feature_sets import find_feature_set
@@ -26,6 +27,8 @@ class Blueprint:
     candidates: CandidateGenerator
     model: Scorer
     decoder: Decoder
+    encoder_folder: str | None = None
+    device: str | None = None
 
     def build(self, weights: Weights, *, blank: bool = False) -> Resolver:
         """Check the weights, give the model their parameters, and return the resolver.
@@ -41,10 +44,15 @@ class Blueprint:
         is_cut = any(array is not None and array.shape != shape for array, shape in shapes)
         if is_cut or not features.has_sound_tables(weights.tables):
             raise damaged_weights(weights.source)
+        encoder = None
+        if isinstance(features, ReadsContext):
+            encoder = replace(features.encoder, folder=self.encoder_folder, device=self.device)
+            features.encoder = encoder
+        width = 0 if encoder is None else encoder.width
         if blank:
             set_parameters(self.model, {})
-            self.model.initialize()
-        elif not has_sound_parameters(self.model, weights.params):
+            self.model.initialize(X=sample_input(width) or None)
+        elif not has_sound_parameters(self.model, weights.params, width):
             raise damaged_weights(weights.source)
         elif not set_parameters(self.model, weights.params):
             raise BpmError(
@@ -55,7 +63,7 @@ class Blueprint:
         finder = self.finder
         if finder is None or (self.features and finder == self.features.finder()):
             finder = features.finder()
-        return Resolver(features, finder, self.candidates, self.model, self.decoder)
+        return Resolver(features, finder, self.candidates, self.model, self.decoder, encoder)
 
     def _features_for(self, version: str) -> FeatureSet:
         named = self.features

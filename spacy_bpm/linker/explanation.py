@@ -8,8 +8,10 @@ from wasabi import table
 
 from ..errors import BpmError
 from ..ml.candidates import NULL, Pairs
+from ..ml.linear import dense_products
 from ..ml.objectives import entity_log_probabilities
 from ..ml.templates import weight_rows
+from ..util.arrays import offsets_of
 from .steps import HINT_BONUS, Resolver, Scored
 
 _NEW_ENTITY = "(new entity)"
@@ -17,6 +19,8 @@ _NEW_ENTITY = "(new entity)"
 
 @dataclass(frozen=True)
 class Candidate:
+    """One antecedent that a mention was compared with, and what made up its score."""
+
     antecedent: Span | None  # None is the null antecedent
     score: float
     probability: float  # an entity's goes to its best candidate
@@ -38,6 +42,8 @@ class Candidate:
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
+    """All the candidates of one mention. Printing it shows them as a table."""
+
     mention: Span
     candidates: list[Candidate]  # the best first
     rule: str | None  # what tied the mention to its chain, if not its scores
@@ -61,6 +67,7 @@ class Explanation:
 
 
 def explain(resolver: Resolver, scored: Scored | None, span: Span, margin: float) -> Explanation:
+    """Return the explanation of one mention of a Doc, given the scores of that Doc alone."""
     mention = _find_mention(scored, span)
     assert scored is not None
     profile = scored.profile
@@ -129,6 +136,12 @@ def _shares(resolver: Resolver, scored: Scored, pairs: Pairs) -> list[dict[str, 
                 shares[pair][name_feature({column: value_of[column] for column in template})] = (
                     weight
                 )
+    if context := resolver.context_features(profile):
+        block = context(pairs)
+        products = dense_products(np.asarray(resolver.model.get_param("A")), block)
+        starts = offsets_of(np.array(list(context.groups.values())))[:-1]
+        for pair, sums in zip(block.pairs, np.add.reduceat(products, starts, axis=1), strict=True):
+            shares[pair] |= zip(context.groups, sums.tolist(), strict=True)
     for pair in features.fits_hint(profile, pairs).nonzero()[0]:
         shares[pair]["the user's pronoun hint"] = HINT_BONUS
     return [dict(sorted(own.items(), key=lambda item: -abs(item[1]))) for own in shares]

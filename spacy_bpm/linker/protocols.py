@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..ml.candidates import Lane, Pairs
 from ..ml.constraints import Constraints
 from ..ml.naming import DESCRIPTION, N_NAMING_KINDS, NAME, NO_NAME, NamingCues
-from ..ml.templates import FeatureBlock, Templates
+from ..ml.templates import DenseBlock, FeatureBlock, Templates
 from ..util.arrays import Bools, Ints
 from .hints import Hints
 from .mentions import MentionFinder, Mentions, Tables
@@ -54,6 +54,26 @@ class PairFeatures(Protocol):
 
     def values(self, pairs: Pairs) -> list[tuple[Templates, Ints, NDArray[np.uint32]]]:
         """Return each set of templates, the pairs that it scores, and their values unhashed."""
+
+
+class ContextFeatures(Protocol):
+    """The real-valued features that an encoder gives to the candidate pairs of one batch."""
+
+    groups: dict[str, int]  # the name and width of each group of features, in their order
+
+    def __call__(self, pairs: Pairs) -> DenseBlock:
+        """Return the features of those pairs that the encoder reads together."""
+
+
+class ContextEncoder(Protocol):
+    """An encoder, as far as the linker knows it."""
+
+    @property
+    def width(self) -> int:
+        """The number of features that it gives a pair."""
+
+    def pair_features(self, profile: MentionProfile, classes: Ints) -> ContextFeatures:
+        """Return what computes the features of a batch's pairs, given each anaphor's class."""
 
 
 class Rules(Protocol):

@@ -1,6 +1,6 @@
 """The whole way from a batch of Docs to their chains, one step after another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,11 +13,12 @@ from ..ml.constraints import Constraints
 from ..ml.decoders import Decoder
 from ..ml.linear import Scorer
 from ..ml.naming import naming_inputs
+from ..ml.templates import Block
 from ..spans.store import StoredChain
 from ..util.arrays import Floats, Ints, run_starts
 from .hints import Hints
 from .mentions import MentionFinder, Tables
-from .protocols import FeatureSet, MentionProfile
+from .protocols import ContextEncoder, ContextFeatures, FeatureSet, MentionProfile
 
 # Added to the pairs that a pronoun hint speaks for.
 HINT_BONUS = 1.0
@@ -44,6 +45,7 @@ class Resolver:
     candidates: CandidateGenerator
     model: Scorer
     decoder: Decoder
+    encoder: ContextEncoder | None = None
 
     def score(
         self, docs: Sequence[Doc], tables: Tables, hints: Sequence[Hints], speakers_key: str | None
@@ -52,7 +54,7 @@ class Resolver:
         profile = self.features.describe(docs, self.finder, tables, hints)
         if not len(profile):
             return None
-        features = self.features.pair_features(profile)
+        features = self.pair_features(profile)
         blocks = list(self.pair_blocks(profile))
         scores = np.concatenate([self.model.predict(features(block)) for block in blocks])
         pairs = Pairs(*map(np.concatenate, zip(*blocks, strict=True)))
@@ -62,7 +64,19 @@ class Resolver:
         constraints = self.features.constraints(profile, hints, speakers_key, consistent)
         return Scored(profile, pairs, scores, constraints)
 
+    def pair_features(self, profile: MentionProfile) -> Callable[[Pairs], Sequence[Block]]:
+        """Return a function from some of the batch's pairs to all their features."""
+        hashed, context = self.features.pair_features(profile), self.context_features(profile)
+        return hashed if context is None else lambda pairs: [*hashed(pairs), context(pairs)]
+
+    def context_features(self, profile: MentionProfile) -> ContextFeatures | None:
+        """Return the encoder's features for the batch, or None if there is no encoder."""
+        if self.encoder is None:
+            return None
+        return self.encoder.pair_features(profile, self.features.anaphor_classes(profile))
+
     def pair_blocks(self, profile: MentionProfile) -> Iterator[Pairs]:
+        """Yield the candidate pairs of the batch, for a bounded number of mentions at a time."""
         return self.candidates(profile.doc, self.features.lanes(profile))
 
     def link(self, scored: Scored, margin: float, stop: int | None = None) -> ChainBuilder:

@@ -18,7 +18,7 @@ from .mentions import Tables
 FORMAT = 2
 FILE_NAME = "weights.npz"
 DEFAULT_WEIGHTS = "en_max_margin"
-SHIPPED = (DEFAULT_WEIGHTS, "en_max_antecedent")
+SHIPPED = (DEFAULT_WEIGHTS, "en_max_antecedent", "en_context", "xx_context")
 SHIPPED_FOLDER = Path(__file__).parent.parent / "trained"
 _PARAMS, _TABLES = "params.", "tables."
 _FORMAT_1_NAMES = {"links": f"{_PARAMS}W"} | {
@@ -123,9 +123,10 @@ def find_weights(name: str | Path, pipe_name: str = "bpm_coref") -> Path:
     for candidate in (path, *(folder / FILE_NAME for folder in folders)):
         if candidate.is_file():
             return candidate
+    names = ", ".join(map(repr, SHIPPED))
     raise BpmError(
-        f"There are no bpm_coref weights at {str(name)!r}. Use {' or '.join(map(repr, SHIPPED))}, "
-        f"or the path of a weights file or of a trained pipeline's folder."
+        f"There are no bpm_coref weights at {str(name)!r}. Use one of {names}, "
+        "or the path of a weights file or of a trained pipeline's folder."
     )
 
 

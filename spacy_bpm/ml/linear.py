@@ -9,14 +9,19 @@ from thinc.api import Model, NumpyOps
 from ..errors import BpmError
 from ..util.arrays import Floats
 from .parameters import parameter_key
-from .templates import FeatureBlock, is_hashed_vector, weight_rows
+from .templates import Block, DenseBlock, FeatureBlock, is_hashed_vector, weight_rows
 
-Scorer = Model[Sequence[FeatureBlock], Floats]
+Scorer = Model[Sequence[Block], Floats]
+N_GROUPS = 3  # of dense features: one for each class of anaphor
 _NAME = "bpm_linear"
 
 
 def build_linear_scorer(bits: int) -> Scorer:
-    """A scorer that, when trained from zero, has `2 ** bits` weights."""
+    """Return a scorer that, when trained from zero, has `2 ** bits` weights for hashed features.
+
+    These are its parameter "W". If its sample input has a dense block, it also gets "A", with a
+    row of weights for each group and a last row that all groups share.
+    """
     if not 8 <= bits <= 26:
         raise BpmError(f"The scorer's `bits` is {bits}. Give a number from 8 to 26.")
     # Sparse look-ups gain nothing from a GPU, even where the rest of the pipeline uses one.
@@ -24,20 +29,48 @@ def build_linear_scorer(bits: int) -> Scorer:
         _NAME,
         _forward,
         init=_init,
-        params={"W": None},
+        params={"W": None, "A": None},
         attrs={"bits": bits, "dropout_rate": 0.0},
         ops=NumpyOps(),
     )
 
 
-def has_sound_parameters(model: Scorer, params: Mapping[str, Floats]) -> bool:
-    """Say whether each linear scorer among the model's layers can use its weights in `params`."""
-    layers = enumerate(model.walk())
-    keys = [parameter_key(number, "W") for number, layer in layers if layer.name == _NAME]
-    return all(is_hashed_vector(params.get(key)) for key in keys)
+def sample_input(width: int) -> list[Block]:
+    """Return the input that initializes a scorer for `width` dense features, which may be 0."""
+    nothing = np.zeros(0, dtype=np.intp)
+    return [DenseBlock(nothing, nothing, np.zeros((0, width), dtype=np.float32))] if width else []
+
+
+def has_sound_parameters(model: Scorer, params: Mapping[str, Floats], width: int) -> bool:
+    """Say whether `params` fit the model's linear layers, given `width` dense features."""
+    dense_shape = (N_GROUPS + 1, width) if width else None
+    return all(
+        is_hashed_vector(params.get(parameter_key(number, "W")))
+        and getattr(params.get(parameter_key(number, "A")), "shape", None) == dense_shape
+        for number, layer in enumerate(model.walk())
+        if layer.name == _NAME
+    )
+
+
+def dense_products(weights: Floats, block: DenseBlock) -> Floats:
+    """Return each dense feature times its weight, with a row for each pair of the block."""
+    products = (weights[:-1] + weights[-1])[block.group]
+    products *= block.values
+    return products
+
+
+def dense_gradient(d_scores: Floats, block: DenseBlock) -> Floats:
+    """Return the gradient of the dense weights, given that of the scores."""
+    active = d_scores[block.pairs].nonzero()[0]
+    by_group = np.zeros((N_GROUPS + 1, len(active)), dtype=np.float32)
+    by_group[-1] = by_group[block.group[active], np.arange(len(active))] = d_scores[
+        block.pairs[active]
+    ]
+    return by_group @ block.values[active].astype(np.float32)
 
 
 def linear_scores(weights: Floats, blocks: Sequence[FeatureBlock]) -> Floats:
+    """Return the sum of each pair's hashed weights. The blocks hold each pair once."""
     scores = np.empty(sum(len(block.pairs) for block in blocks), dtype=weights.dtype)
     for block in blocks:
         rows = weight_rows(block.hashes, len(weights))
@@ -46,6 +79,7 @@ def linear_scores(weights: Floats, blocks: Sequence[FeatureBlock]) -> Floats:
 
 
 def linear_gradient(d_scores: Floats, blocks: Sequence[FeatureBlock], n_weights: int) -> Floats:
+    """Return the gradient of the hashed weights, given that of the scores."""
     gradient = np.zeros(n_weights, dtype=d_scores.dtype)
     for block in blocks:
         d_block = d_scores[block.pairs]
@@ -55,21 +89,35 @@ def linear_gradient(d_scores: Floats, blocks: Sequence[FeatureBlock], n_weights:
     return gradient
 
 
-def _forward(
-    model: Scorer, blocks: Sequence[FeatureBlock], is_train: bool
-) -> tuple[Floats, Callable]:
-    weights: Any = model.get_param("W")
+def _forward(model: Scorer, blocks: Sequence[Block], is_train: bool) -> tuple[Floats, Callable]:
+    hashed = [block for block in blocks if isinstance(block, FeatureBlock)]
+    dense = [block for block in blocks if isinstance(block, DenseBlock)]
     rate = model.attrs["dropout_rate"] if is_train else 0
+    weights: dict[str, Any] = {
+        name: model.get_param(name) for name in ("W", "A")[: 1 + bool(dense)]
+    }
     # Dropping a weight drops its feature from all of a mention's candidates alike.
-    mask = model.ops.get_dropout_mask(weights.shape, rate) if rate else None
+    masks = {name: model.ops.get_dropout_mask(w.shape, rate) for name, w in weights.items() if rate}
+    weights |= {name: weights[name] * mask for name, mask in masks.items()}
+    scores = linear_scores(weights["W"], hashed)
+    for block in dense:
+        # A matrix product would round a row according to its place, and so to the batch.
+        scores[block.pairs] += dense_products(weights["A"], block).sum(axis=1)
 
-    def backprop(d_scores: Floats) -> Sequence[FeatureBlock]:
-        gradient: Any = linear_gradient(d_scores.astype(np.float32), blocks, len(weights))
-        model.inc_grad("W", gradient if mask is None else gradient * mask)
+    def backprop(d_scores: Floats) -> Sequence[Block]:
+        d_scores = d_scores.astype(np.float32)
+        gradients: dict[str, Any] = {"W": linear_gradient(d_scores, hashed, len(weights["W"]))}
+        if dense:
+            gradients["A"] = sum(dense_gradient(d_scores, block) for block in dense)
+        for name, gradient in gradients.items():
+            model.inc_grad(name, gradient * masks[name] if masks else gradient)
         return []
 
-    return linear_scores(weights if mask is None else weights * mask, blocks), backprop
+    return scores, backprop
 
 
 def _init(model: Scorer, X: Any = None, Y: Any = None) -> None:
     model.set_param("W", model.ops.alloc1f(2 ** model.attrs["bits"]))
+    for block in X or ():
+        if isinstance(block, DenseBlock):
+            model.set_param("A", model.ops.alloc2f(N_GROUPS + 1, block.values.shape[1]))

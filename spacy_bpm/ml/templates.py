@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..util.arrays import Ints
+from ..util.arrays import Bools, Floats, Ints
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -63,6 +63,29 @@ class FeatureBlock(NamedTuple):
     templates: Templates
     pairs: Ints
     hashes: NDArray[np.uint32]
+
+    def select(self, kept: Bools) -> "FeatureBlock":
+        """Return the block for the pairs marked in `kept`, which are numbered anew."""
+        own = kept[self.pairs]
+        pairs = (kept.cumsum() - 1)[self.pairs[own]]
+        return FeatureBlock(self.templates, pairs, self.hashes.compress(own, axis=1))
+
+
+class DenseBlock(NamedTuple):
+    """Real-valued features that some of the candidate pairs have besides."""
+
+    pairs: Ints
+    group: Ints  # for each pair, which weights apply beside the shared ones
+    values: Floats  # a row for each pair
+
+    def select(self, kept: Bools) -> "DenseBlock":
+        """Return the block for the pairs marked in `kept`, at half precision for keeping."""
+        own = kept[self.pairs]
+        pairs = (kept.cumsum() - 1)[self.pairs[own]]
+        return DenseBlock(pairs, self.group[own], self.values[own].astype(np.float16))
+
+
+Block = FeatureBlock | DenseBlock
 
 
 def weight_rows(hashes: NDArray[np.uint32], n_weights: int) -> NDArray[np.uint32]:

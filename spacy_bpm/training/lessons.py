@@ -12,14 +12,14 @@ from ..linker.protocols import NOUN, MentionProfile
 from ..linker.steps import Resolver
 from ..ml.candidates import NULL, Pairs
 from ..ml.objectives import Gold
-from ..ml.templates import FeatureBlock
+from ..ml.templates import Block
 from ..spans.keys import PARTIAL_KEY
 from ..util.arrays import Bools, offsets_of, run_starts
 from .gold import UNMARKED, Alignment, align, gold_spans
 
 
 class Lesson(NamedTuple):
-    blocks: list[FeatureBlock]
+    blocks: list[Block]
     gold: Gold
 
 
@@ -37,19 +37,15 @@ def make_lesson(
     profile, alignment = aligned_profile(resolver, tables, doc, reference, prefix)
     if not len(profile):
         return join_lessons([])
-    features = resolver.features.pair_features(profile)
+    features = resolver.pair_features(profile)
     is_pronoun = resolver.features.anaphor_classes(profile) != NOUN
     may_mean_clause = resolver.features.may_mean_clause(profile)
     partial = PARTIAL_KEY in reference.spans
     lessons = []
     for pairs in resolver.pair_blocks(profile):
         kept, gold = label_pairs(pairs, alignment, is_pronoun, may_mean_clause, partial)
-        place = kept.cumsum() - 1
         # Features count the nearer candidates, so they are computed before any is left out.
-        blocks = [
-            FeatureBlock(templates, place[which[kept[which]]], hashes.compress(kept[which], axis=1))
-            for templates, which, hashes in features(pairs)
-        ]
+        blocks = [block.select(kept) for block in features(pairs)]
         lessons.append(Lesson(blocks, gold))
     return join_lessons(lessons)
 

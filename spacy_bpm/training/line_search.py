@@ -68,7 +68,10 @@ def descend(
             "The training data has no labelled mention to learn from. Give parsed documents "
             "with chains, as `spacy-bpm convert` makes them."
         )
-    features = _FeatureMatrix(lesson.blocks, weights)
+    hashed = [block for block in lesson.blocks if isinstance(block, FeatureBlock)]
+    if len(hashed) < len(lesson.blocks):
+        raise BpmError("The line search cannot train an encoder's features. Use `spacy train`.")
+    features = _FeatureMatrix(hashed, weights)
     start = weights[features.used].astype(float)
     point = _evaluate(objective, lesson.gold, np.zeros(len(start)), features.scores(start))
     values = [point.value]

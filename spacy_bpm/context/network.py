@@ -1,0 +1,139 @@
+"""Run an encoder's first layers on one window, and read their attention between words."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..util.arrays import Floats, Ints
+
+# Shows which of a layer's inputs run large. They do so in any text, and in any language.
+_PROBE = (
+    "The mayor thanked Ines Duarte, who had paid $200 (twice) for the old harbour's lamps. "
+    "They still work, and it pleases her."
+)
+Projection = Callable[[Tensor], Tensor]
+
+
+class Reading(NamedTuple):
+    """What the encoder makes of the chosen words of one window."""
+
+    attention: Floats  # from a word, to a stretch of pieces, by layer and head
+    states: Floats  # by word, the layer that reads the state, and dimension
+
+
+class _Dense:
+    """One or more linear layers that read the same input, as one."""
+
+    def __init__(self, *layers: Any) -> None:
+        self.weight = torch.cat([layer.weight.detach() for layer in layers])
+        self.bias = torch.cat([layer.bias.detach() for layer in layers])
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return functional.linear(x, self.weight, self.bias)
+
+
+class _IntegerDense:
+    """The same layer in 8-bit integers. Each piece has its own scale, so no other affects it."""
+
+    def __init__(self, dense: _Dense, sample: Tensor) -> None:
+        # A few inputs are always huge, and would round the rest to 0. The weights take that over.
+        largest = sample.abs().amax(0).clamp(min=0.5)
+        self._shrink = (dense.weight.abs().amax(0) / largest).sqrt()
+        weight = dense.weight / self._shrink
+        self._scale = weight.abs().amax(1) / 127
+        self._weight = (weight / self._scale[:, None]).round().to(torch.int8).T.contiguous()
+        self._bias = dense.bias
+
+    def __call__(self, x: Tensor) -> Tensor:
+        x = x * self._shrink
+        scale = torch.maximum(x.amax(1, keepdim=True), -x.amin(1, keepdim=True)).div_(127)
+        product = torch._int_mm(x.div_(scale).round_().to(torch.int8), self._weight)
+        return torch.addcmul(self._bias, product.float().mul_(scale), self._scale)
+
+
+def has_fast_integers(device: torch.device) -> bool:
+    """Say whether torch multiplies 8-bit matrices with the processor's own instructions."""
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    return device.type == "cpu" and bool(capabilities.get("avx512_vnni"))
+
+
+class Network:
+    """The first layers of a RoBERTa model, with its tokenizer."""
+
+    def __init__(self, model: Any, tokenizer: Any, n_layers: int, device: torch.device) -> None:
+        model.requires_grad_(False).eval().to(device)
+        self.tokenizer = tokenizer.backend_tokenizer
+        self.tokenizer.no_truncation()
+        self.tokenizer.no_padding()
+        self.tokenizer.encode_special_tokens = True  # A "<s>" in the text is only text.
+        self.first_id, self.last_id = tokenizer.cls_token_id, tokenizer.sep_token_id
+        self._device, self._n_heads = device, model.config.num_attention_heads
+        self._embeddings = model.embeddings
+        self._norms: list[tuple[Projection, Projection]] = []
+        self._projections: list[list[Any]] = []
+        for layer in model.encoder.layer[:n_layers]:
+            heads, mixer = layer.attention.self, layer.attention.output
+            self._norms.append((mixer.LayerNorm, layer.output.LayerNorm))
+            linear = [(heads.query, heads.key, heads.value), (mixer.dense,)]
+            linear += [(layer.intermediate.dense,), (layer.output.dense,)]
+            self._projections.append([_Dense(*layers) for layers in linear])
+        if has_fast_integers(device):
+            self._use_integers()
+
+    @torch.inference_mode()
+    def read(self, ids: Ints, words: Ints, stretches: Ints) -> Reading:
+        """Read a window of piece ids.
+
+        `words` are the places of the pieces whose attention and states are wanted, and
+        `stretches` has a start and an end for each run of pieces that they may attend to.
+        """
+        rows, bounds = (torch.as_tensor(a, device=self._device) for a in (words, stretches))
+        places = torch.arange(len(ids), device=self._device)[:, None]
+        inside = ((places >= bounds[:, 0]) & (places < bounds[:, 1])).float()
+        attention, states = [], []
+        for x, query, key in self._layers(ids):
+            states.append(x[rows])
+            scores = (query[:, rows] * query.shape[-1] ** -0.5) @ key.transpose(1, 2)
+            attention.append(scores.softmax(-1) @ inside)
+        by_pair = torch.cat(attention).permute(1, 2, 0)
+        return Reading(by_pair.cpu().numpy(), torch.stack(states, dim=1).cpu().numpy())
+
+    @torch.inference_mode()
+    def states(self, ids: Ints, words: Ints, n_layers: int) -> Floats:
+        """Return the states of the pieces at the places `words`, after so many layers."""
+        x, _, _ = next(islice(self._layers(ids), n_layers, None))
+        return x.cpu().numpy()[words]
+
+    def _layers(self, ids: Any) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        """Yield each layer's input, and its queries and keys by head."""
+        x = self._embeddings(input_ids=torch.as_tensor(ids, device=self._device)[None])[0]
+        for number, (project, mix, widen, narrow) in enumerate(self._projections, 1):
+            query, key, value = project(x).view(len(x), 3, self._n_heads, -1).permute(1, 2, 0, 3)
+            yield x, query, key
+            if number == len(self._projections):
+                return  # Nothing reads the last layer's output.
+            mixed = functional.scaled_dot_product_attention(query[None], key[None], value[None])
+            after_attention, after_network = self._norms[number - 1]
+            x = after_attention(mix(mixed[0].transpose(0, 1).reshape(x.shape)).add_(x))
+            x = after_network(narrow(functional.gelu(widen(x))).add_(x))
+
+    def _use_integers(self) -> None:
+        """Replace each linear layer by its integer form, as the probe text passes through it."""
+
+        def replace_on_call(layer: list[Any], place: int) -> Projection:
+            dense = layer[place]
+
+            def call(x: Tensor) -> Tensor:
+                layer[place] = _IntegerDense(dense, x)
+                return dense(x)
+
+            return call
+
+        for layer in self._projections:
+            layer[:] = [replace_on_call(layer, place) for place in range(len(layer))]
+        self._projections[-1][1:] = [None] * 3
+        list(self._layers(self.tokenizer.encode(_PROBE).ids))

@@ -1,0 +1,102 @@
+"""Split a Doc into word pieces, and those into windows that the encoder can read."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..linker.tokens import Tokens
+from ..util.arrays import Ints, offsets_of, run_starts
+
+LONGEST_WINDOW = 320  # in pieces
+CONTEXT = 80  # the pieces that a window has before its own words, where there are so many
+_LONGEST_WORD = 32  # in characters; the rest of a word tells the encoder nothing more
+_WORDS_AT_ONCE = 256
+
+
+class Window(NamedTuple):
+    """Words that are read together. Those from `own` on belong to no other window."""
+
+    start: int
+    own: int
+    end: int
+
+
+class Pieces(NamedTuple):
+    """The word pieces of one Doc. Its words are its rows of the token table, counted from 0."""
+
+    ids: Ints
+    bounds: Ints  # where each word's pieces start, and where the last word's end
+    first: Ints  # for each word, the piece that holds its first character
+    sentence_starts: Ints
+    first_row: int
+
+    def of_window(self, window: Window, opener: int, closer: int) -> tuple[Ints, Callable]:
+        """Return a window's ids between two marks, and a function from pieces to their places."""
+        low, high = self.bounds[window.start], self.bounds[window.end]
+        inner = self.ids[low : min(high, low + LONGEST_WINDOW)]
+        ids = np.concatenate([[opener], inner, [closer]])
+        return ids, lambda pieces: (pieces - low + 1).clip(0, len(ids) - 1)
+
+
+def read_pieces(tokenizer: Any, tokens: Tokens, doc: int) -> Pieces:
+    """Tokenize one Doc of the batch as it is written, since "don't" is not "do" and "n't"."""
+    first_row = int(tokens.doc_start[doc])
+    positions = tokens.position[first_row : tokens.doc.searchsorted(doc, side="right")]
+    rows = first_row + (positions >= 0).nonzero()[0]
+    is_spaced = tokens.space_after[rows - 1]
+    gaps = np.where(tokens.paragraph[rows] > tokens.paragraph[rows - 1], "\n", " ")
+    gaps[~is_spaced] = gaps[:1] = ""
+    words = [word[:_LONGEST_WORD] for word in _words(tokens, doc, rows)]
+    ids: list[int] = []
+    counts, firsts = [np.zeros(0, dtype=np.intp)], [np.zeros(0, dtype=np.intp)]
+    edges = sorted({0, *is_spaced.nonzero()[0][::_WORDS_AT_ONCE].tolist(), len(words)})
+    for low, high in pairwise(edges):
+        parts = [gap + word for gap, word in zip(gaps[low:high], words[low:high], strict=True)]
+        encoding = tokenizer.encode("".join(parts), add_special_tokens=False)
+        word_ends = np.cumsum([len(part) for part in parts])
+        word_starts = word_ends - [len(word) for word in words[low:high]]
+        piece_ends = np.array([end for _, end in encoding.offsets], dtype=np.intp)
+        owner = word_ends.searchsorted(piece_ends).clip(max=len(parts) - 1)
+        counts.append(np.bincount(owner, minlength=len(parts)))
+        # SentencePiece gives the space before a rare word a piece of its own.
+        is_bare_space = np.array([piece == "▁" for piece in encoding.tokens] + [False])
+        first = piece_ends.searchsorted(word_starts, side="right")
+        firsts.append(len(ids) + first + is_bare_space[first])
+        ids += encoding.ids
+    return Pieces(
+        np.array(ids, dtype=np.intp),
+        offsets_of(np.concatenate(counts)),
+        np.concatenate(firsts),
+        run_starts(tokens.sentence[rows]).nonzero()[0],
+        first_row,
+    )
+
+
+def _words(tokens: Tokens, doc: int, rows: Ints) -> list[str]:
+    """Return the text of each row. A merged token has a row for each of its words."""
+    texts = [token.text for token in tokens.docs[doc]]
+    positions = tokens.position[rows]
+    return [word for i in positions[run_starts(positions)] for word in texts[i].split()]
+
+
+def cut_into_windows(pieces: Pieces, context: int = CONTEXT) -> list[Window]:
+    """Return windows whose own words cover the Doc. Where they can, they hold whole sentences."""
+    bounds, n_words = pieces.bounds, len(pieces.first)
+    breaks = np.append(pieces.sentence_starts, n_words)
+    break_pieces = bounds[breaks]
+    windows: list[Window] = []
+    own = 0
+    while own < n_words:
+        # The context begins with the last sentence that leaves enough of it, unless that is long.
+        sentence = max(break_pieces.searchsorted(bounds[own] - context, side="right") - 1, 0)
+        start = max(breaks[sentence], bounds.searchsorted(bounds[own] - context * 3 // 2))
+        start = min(start, own)
+        limit = bounds[start] + LONGEST_WINDOW
+        end = breaks[break_pieces.searchsorted(limit, side="right") - 1]
+        if end <= own:
+            end = max(bounds.searchsorted(limit, side="right") - 1, own + 1)
+        windows.append(Window(int(start), own, int(end)))
+        own = int(end)
+    return windows
