@@ -13,6 +13,7 @@ import typer
 from ..errors import BpmError
 from . import calibrate, convert, descend, evaluate
 from .annotate.command import annotate as annotate_texts
+from .messages import without_controls
 
 app = typer.Typer(
     name="spacy-bpm",
@@ -75,5 +76,5 @@ def exiting_on_signals() -> Iterator[None]:
 
 
 def fail(message: str) -> NoReturn:
-    print(f"spacy-bpm: {message}", file=sys.stderr)
+    print(f"spacy-bpm: {without_controls(message)}", file=sys.stderr)
     sys.exit(1)

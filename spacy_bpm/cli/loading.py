@@ -16,18 +16,22 @@ HINTS_EXAMPLE = '{"pronouns": {"she": ["Thandiwe"]}, "aliases": [["Acme Ltd", "t
 
 
 def read_hints_file(path: Path) -> dict[str, Any]:
+    """Return the config keys that a JSON file of hints sets."""
+    text = decode_text(path.read_bytes(), str(path))
     try:
-        hints = json.loads(decode_text(path.read_bytes(), str(path)))
+        hints = json.loads(text)
     except json.JSONDecodeError as error:
         raise BpmError(
             f"{path}, line {error.lineno}: Not JSON ({error.msg}). Hints look like {HINTS_EXAMPLE}"
         ) from None
+    except (ValueError, RecursionError) as error:
+        raise BpmError(f"{path}: {error}") from None
     read_hints(hints, str(path))
     return {key: value for key, value in hints.items() if value}
 
 
 def load_pipeline(model: str, config: dict[str, Any], *, must_parse: bool = True) -> Language:
-    """`model` with a `bpm_coref`: its own if it has one. `config` overrides the pipe's."""
+    """Load `model`, and add a `bpm_coref` unless it has one. `config` overrides the pipe's."""
     try:
         nlp = spacy.load(model)
     except (OSError, ValueError) as error:

@@ -22,5 +22,9 @@ def decode_with_encoding(data: bytes, name: str) -> tuple[str, str]:
     encodings = ENCODINGS + UNMARKED_UTF_16 if b"\0" in data else ENCODINGS
     match = from_bytes(data, cp_isolation=encodings).best()
     if match is None or "\0" in str(match):
-        raise BpmError(f"{name} is binary or damaged. Unpack it, or save its text as UTF-8.")
+        raise binary_error(name)
     return str(match), match.encoding
+
+
+def binary_error(name: str) -> BpmError:
+    return BpmError(f"{name} is binary or damaged. Unpack it, or save its text as UTF-8.")

@@ -15,6 +15,7 @@ class OutputFormat(str, Enum):
     chains = "chains"
     resolved = "resolved"
     jsonl = "jsonl"
+    entities = "entities"
     html = "html"
     conll = "conll"
     spacy = "spacy"
@@ -23,7 +24,20 @@ class OutputFormat(str, Enum):
 class InputFormat(str, Enum):
     auto = "auto"
     text = "text"
+    markdown = "markdown"
+    html = "html"
+    transcript = "transcript"
+    vtt = "vtt"
+    srt = "srt"
+    email = "email"
+    csv = "csv"
+    tsv = "tsv"
     jsonl = "jsonl"
+
+
+class Style(str, Enum):
+    replace = "replace"
+    bracket = "bracket"
 
 
 def annotate(
@@ -49,15 +63,21 @@ def annotate(
         typer.Option("--model", "-m", help="A pipeline's name or folder. Its bpm_coref is kept."),
     ] = "en_core_web_sm",
     weights: Annotated[
-        str | None, typer.Option(help="en_max_margin, en_max_antecedent, or a path.")
+        str | None,
+        typer.Option(help="en_max_margin, en_max_antecedent, en_context, xx_context, or a path."),
     ] = None,
     margin: Annotated[float | None, typer.Option(help="Higher gives fewer, surer links.")] = None,
-    hints: Annotated[Path | None, typer.Option(help="A JSON file of pronouns and aliases.")] = None,
+    hints: Annotated[
+        Path | None, typer.Option(help="A JSON file of pronouns, aliases and apart.")
+    ] = None,
     with_resolved: Annotated[
-        bool, typer.Option("--with-resolved", help='Add the field "resolved" to JSON Lines.')
+        bool, typer.Option("--with-resolved", help='Add "resolved" and "edits" to JSON Lines.')
     ] = False,
     min_confidence: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Resolve only links at least this sure.")
+        float | None,
+        typer.Option(
+            min=0, max=1, help="Replace only what is this sure. By default, the weights decide."
+        ),
     ] = None,
     descriptions: Annotated[
         bool, typer.Option("--descriptions", help='Also resolve "the company" and short names.')
@@ -66,50 +86,82 @@ def annotate(
         bool, typer.Option("--speakers", help='Also resolve "I" and "you" in speaker turns.')
     ] = False,
     n_process: Annotated[int, typer.Option("--n-process", "-n", min=1, help="Processes.")] = 1,
+    pronouns: Annotated[
+        list[str] | None, typer.Option(help="Replace only these, as in he,she.", show_default=False)
+    ] = None,
+    style: Annotated[
+        Style | None, typer.Option(help="bracket keeps the pronoun and adds the name.")
+    ] = None,
+    text_column: Annotated[
+        str | None,
+        typer.Option(
+            help="The column of CSV or TSV that holds the documents.", show_default="text"
+        ),
+    ] = None,
+    encoder: Annotated[
+        str | None, typer.Option(help="A folder that holds the weights' encoder, for offline use.")
+    ] = None,
+    device: Annotated[
+        str | None, typer.Option(help="The torch device of the encoder, such as cuda.")
+    ] = None,
 ) -> None:
-    """Find the coreference chains of plain text or JSON Lines.
+    """Find the coreference chains of documents, tables or JSON Lines.
 
     A document may have up to 10,000,000 characters.
 
     Bad records are reported and skipped, and the exit status is then not 0.
     """
+    from ...util.atomic import check_writable
     from ..loading import read_hints_file
+    from .inputs import InputOptions
     from .run import run
     from .sources import find_sources, is_folder, plan_targets, refuse_overwriting, source_at
     from .workers import Annotator
     from .writers import WRITERS, format_of
 
+    sources = find_sources(inputs or [])
     if output_format:
         name = output_format.value
+    elif is_folder(output):
+        name = "chains"
     else:
-        name = "chains" if is_folder(output) else format_of(Path(output))
+        name = format_of(Path(output), {source.relative.suffix.lower() for source in sources})
     resolve_options = given(
-        min_confidence=min_confidence, descriptions=descriptions, speakers=speakers
+        min_confidence=min_confidence,
+        descriptions=descriptions,
+        speakers=speakers,
+        pronouns=" ".join(pronouns).replace(",", " ").split() if pronouns else None,
+        style=style and style.value,
     )
     if with_resolved and name != "jsonl":
         raise BpmError("--with-resolved adds a field to JSON Lines. Add --format jsonl.")
     resolves = with_resolved or name == "resolved"
     if resolve_options and not resolves:
+        option = next(iter(resolve_options)).replace("_", "-")
         raise BpmError(
-            "--min-confidence, --descriptions and --speakers change the resolved text. Add "
-            "--format resolved, or --format jsonl --with-resolved."
+            f"--{option} changes the resolved text. Add --format resolved, or --format jsonl "
+            "--with-resolved."
         )
 
-    sources = find_sources(inputs or [])
-    targets = plan_targets(sources, output, WRITERS[name].suffix)
+    targets = plan_targets(sources, output, WRITERS[name].suffix_for)
     also_read = [Path(path) for path in (hints, weights) if path]
     refuse_overwriting(targets, sources + [source_at(path, path) for path in also_read])
+    for target in targets:
+        if target.path:
+            check_writable(target.path)
     writer = WRITERS[name](
         resolve_options if resolves else None, several_files=len(targets[0].sources) > 1
     )
-    config = given(weights=weights, margin=margin) | (read_hints_file(hints) if hints else {})
-    written, skipped = run(Annotator(model, config, writer), targets, input_format.value, n_process)
+    config = given(weights=weights, margin=margin, encoder=encoder, device=device)
+    config |= read_hints_file(hints) if hints else {}
+    options = InputOptions(input_format.value, text_column)
+    written, skipped = run(Annotator(model, config, writer), targets, options, n_process)
     if skipped:
         raise typer.Exit(SOME_RECORDS_SKIPPED if written else 1)
 
 
 def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set. The others keep the defaults of whatever takes them."""
+    """Return the options that the user set. The others keep their defaults."""
     return {
         key: value for key, value in options.items() if value is not None and value is not False
     }

@@ -1,21 +1,28 @@
-"""Stream the records of plain text and JSON Lines sources."""
+"""Stream the records of a source: a document, a table's rows, or the lines of JSON Lines."""
 
 import codecs
 import io
 import json
-import re
 import select
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import chain
-from typing import Any, cast
+from typing import NamedTuple, cast
 
 from ...errors import BpmError
-from ...text.long_text import MAX_LENGTH
-from ...util.encoding import decode_text
-from .records import Record, json_record, text_record
-from .sources import JSON_LINES_SUFFIXES, TEXT_SUFFIXES, Source
+from ...text.long_text import MAX_LENGTH, Passage
+from ...util.encoding import binary_error, decode_text, decode_with_encoding
+from .input_formats import (
+    FORMAT_OF_SUFFIX,
+    INDENTED_JSON,
+    TABLE_FORMATS,
+    TEXT_SUFFIXES,
+    guess_format,
+    looks_like_json_lines,
+)
+from .records import Record, checked_record, json_record, table_records
+from .sources import Source
 
 CHUNK_BYTES = 65536
 # No text within the limit is larger: JSON spends at most six bytes on an ordinary character.
@@ -23,17 +30,21 @@ MAX_BYTES = 6 * MAX_LENGTH + CHUNK_BYTES
 TOO_LARGE = (
     f"The text is over the limit of {MAX_LENGTH:,} characters. Split it into several documents."
 )
+MAX_TABLE_BYTES = 500_000_000
 PAUSE_SECONDS = 0.1
-OBJECT_START = re.compile(r'\s*\{\s*["}]')
-INDENTED_JSON = re.compile(r'\s*(\[\s*\{\s*|\{[ \t]*[\r\n]\s*)"')
 
 
-def read_records(source: Source, input_format: str) -> Iterator[Record | None]:
-    """The source's records, bad ones included. None means that a stream is waiting for more."""
+class InputOptions(NamedTuple):
+    format: str = "auto"
+    text_column: str | None = None
+
+
+def read_records(source: Source, options: InputOptions) -> Iterator[Record | None]:
+    """Yield the source's records, bad ones included, and None while a stream waits for more."""
     try:
         with source.path.open("rb") if source.path else nullcontext(sys.stdin.buffer) as file:
             chunks = read_chunks(cast(io.BufferedReader, file), is_stream=source.size is None)
-            yield from records_in(chunks, source, input_format)
+            yield from records_in(chunks, source, options)
     except OSError as error:
         yield Record(source.name, problem=f"{source.name}: {error.strerror}.")
     except BpmError as error:
@@ -41,7 +52,7 @@ def read_records(source: Source, input_format: str) -> Iterator[Record | None]:
 
 
 def read_chunks(file: io.BufferedReader, is_stream: bool) -> Iterator[bytes]:
-    """The file's bytes as they arrive, and an empty chunk before each wait."""
+    """Yield the file's bytes as they arrive, and an empty chunk before each wait."""
     while True:
         if is_stream and not is_ready(file):
             yield b""
@@ -59,35 +70,52 @@ def is_ready(file: io.BufferedReader) -> bool:
 
 
 def records_in(
-    chunks: Iterator[bytes], source: Source, input_format: str
+    chunks: Iterator[bytes], source: Source, options: InputOptions
 ) -> Iterator[Record | None]:
     suffix = source.relative.suffix.lower()
-    if input_format == "auto" and suffix in TEXT_SUFFIXES + JSON_LINES_SUFFIXES:
-        input_format = "text" if suffix in TEXT_SUFFIXES else "jsonl"
+    input_format = options.format
+    if input_format == "auto":
+        input_format = FORMAT_OF_SUFFIX.get(suffix, "csv" if options.text_column else "auto")
     head = read_head(chunks)
     encoding = json.detect_encoding(head)
     start = head.decode(encoding, "replace")
     chunks = chain([head], chunks)
-    if input_format != "text" and INDENTED_JSON.match(start):
-        raise BpmError(
-            f"{source.name} is one JSON value, not JSON Lines. Put each record on a line of its "
-            "own: `jq -c '.[]'` does that for a list, `jq -c .` for objects."
-        )
-    if input_format != "text" and looks_like_json_lines(start):
+    if input_format == "jsonl" or (input_format == "auto" and suffix not in TEXT_SUFFIXES):
+        if INDENTED_JSON.match(start):
+            raise BpmError(
+                f"{source.name} is one JSON value, not JSON Lines. Put each record on a line of "
+                "its own: `jq -c '.[]'` does that for a list, `jq -c .` for objects."
+            )
+        if looks_like_json_lines(start):
+            input_format = "jsonl"
+        elif "\0" in start and input_format == "jsonl":
+            raise binary_error(source.name)  # One message for a binary file, not one a line.
+    if input_format == "auto":
+        input_format = guess_format(start)
+
+    if input_format == "jsonl":
         yield from json_records(chunks, encoding, source)
-    elif input_format == "jsonl":
-        if "\0" in start or "\ufffd" in start:
-            decode_text(head, source.name)  # One message for a binary file, not one a line.
-        yield from json_records(chunks, encoding, source)
+    elif input_format in TABLE_FORMATS:
+        too_large = f"The table is over the limit of {MAX_TABLE_BYTES:,} bytes. Split it."
+        text = decode_text(read_all(chunks, source, MAX_TABLE_BYTES, too_large), source.name)
+        for record in table_records(text, options.text_column, source.name):
+            yield record._replace(stem=source.stem)
     else:
-        data = read_all(chunks, source)
-        fields: dict[str, Any] = {"file": source.name} if source.path else {}
-        record = text_record(decode_text(data, source.name), source.name, len(data), fields)
-        yield record._replace(stem=source.stem)
+        yield document_record(read_all(chunks, source), source, input_format)
+
+
+def document_record(data: bytes, source: Source, input_format: str) -> Record:
+    text, encoding = decode_with_encoding(data, source.name)
+    fields = {"file": source.name} if source.path else {}
+    record = checked_record(Passage(text, format=input_format), source.name, len(data), fields)
+    # A page or mail that names its encoding would be misread in another.
+    if input_format in ("html", "email") and encoding == "cp1252" and "charset" in text.lower():
+        record = record._replace(encoding=encoding)
+    return record._replace(stem=source.stem)
 
 
 def read_head(chunks: Iterator[bytes]) -> bytes:
-    """Enough to tell the format, without waiting for a stream's second record."""
+    """Return enough to tell the format, without waiting for a stream's second record."""
     head = b""
     for chunk in chunks:
         head += chunk
@@ -97,17 +125,14 @@ def read_head(chunks: Iterator[bytes]) -> bytes:
     return head
 
 
-def looks_like_json_lines(start: str) -> bool:
-    is_object = [bool(OBJECT_START.match(line)) for line in start.split("\n") if line.strip()]
-    return any(is_object) and (is_object[0] or 2 * sum(is_object) >= len(is_object))
-
-
-def read_all(chunks: Iterator[bytes], source: Source) -> bytes:
+def read_all(
+    chunks: Iterator[bytes], source: Source, limit: int = MAX_BYTES, too_large: str = TOO_LARGE
+) -> bytes:
     data = bytearray()
     for chunk in chunks:
         data += chunk
-        if max(len(data), source.size or 0) > MAX_BYTES:
-            raise BpmError(f"{source.name}: {TOO_LARGE}")
+        if max(len(data), source.size or 0) > limit:
+            raise BpmError(f"{source.name}: {too_large}")
     return bytes(data)
 
 
@@ -136,7 +161,7 @@ def json_records(chunks: Iterator[bytes], encoding: str, source: Source) -> Iter
 
 
 def read_lines(chunks: Iterator[bytes], encoding: str) -> Iterator[str | None]:
-    """Lines with any ending, and None at each wait. An overlong line is cut past the limit."""
+    """Yield lines with any ending, and None at each wait. An overlong line is cut short."""
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), True)
     parts: list[str] = []
     length = 0

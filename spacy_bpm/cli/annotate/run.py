@@ -12,14 +12,15 @@ from tqdm import tqdm
 
 from ...errors import BpmError
 from ...util.atomic import atomic_path, cannot_write
-from .inputs import read_records
+from ..messages import printable, without_controls
+from .inputs import InputOptions, read_records
 from .sources import Target
 from .workers import Annotator, Item, Result, annotate_here, annotate_in_processes
 from .writers import Writer
 
 
 class Report:
-    """Counts and messages, and a progress bar where standard error is a terminal."""
+    """Keeps counts, prints messages, and draws a progress bar where standard error is a terminal."""
 
     def __init__(self, targets: list[Target]) -> None:
         sizes = [source.size for target in targets for source in target.sources]
@@ -34,7 +35,7 @@ class Report:
         self.bar.update(max(bytes_done - self.bar.n, 0))
 
     def say(self, message: str) -> None:
-        self.bar.write(f"spacy-bpm: {message}", file=sys.stderr)
+        self.bar.write(f"spacy-bpm: {printable(message)}", file=sys.stderr)
 
     def outputs(self, results: Iterable[Result]) -> Iterator[bytes]:
         for result in results:
@@ -45,20 +46,22 @@ class Report:
                 self.say(result.problem)
             else:
                 self.written += 1
+                if result.warning:
+                    self.say(result.warning)
                 if sys.stdout.isatty():
                     self.bar.clear()
                 yield result.output
 
 
 def run(
-    annotator: Annotator, targets: list[Target], input_format: str, processes: int
+    annotator: Annotator, targets: list[Target], options: InputOptions, processes: int
 ) -> tuple[int, int]:
-    """Annotate everything. Returns how many records were written and how many skipped."""
+    """Annotate everything, and return how many records were written and how many skipped."""
     writer = annotator.writer
     if writer.is_binary and targets[0].path is None and sys.stdout.isatty():
         raise BpmError(f"This format is binary. Name a file: --output corpus{writer.suffix}")
     report = Report(targets)
-    items = read_items(targets, input_format, report)
+    items = read_items(targets, options, report)
     if processes == 1:
         results = annotate_here(annotator, items, report.advance_to)
     else:
@@ -80,18 +83,20 @@ def run(
     return report.written, report.skipped
 
 
-def read_items(targets: list[Target], input_format: str, report: Report) -> Iterator[Item]:
+def read_items(targets: list[Target], options: InputOptions, report: Report) -> Iterator[Item]:
     for number, target in enumerate(targets):
         for source in target.sources:
             if source.path is None and sys.stdin.isatty():
                 report.say("Reading standard input. End the text with Ctrl-D.")
-            for record in read_records(source, input_format):
+            for record in read_records(source, options):
                 yield (number, record) if record else None
 
 
 def write(writer: Writer, outputs: Iterable[bytes], path: Path | None) -> None:
     with open_output(path) as file:
         for part in writer.assemble(outputs):
+            if file.isatty():
+                part = without_controls(part.decode(errors="replace")).encode()
             file.write(part)
             file.flush()
 

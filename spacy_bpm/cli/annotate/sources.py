@@ -3,15 +3,16 @@
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from ...errors import BpmError
+from ..messages import printable
+from .input_formats import FORMAT_OF_SUFFIX, TEXT_SUFFIXES
 
-TEXT_SUFFIXES = (".txt", ".text", ".md")
-JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
-SUFFIXES = TEXT_SUFFIXES + JSON_LINES_SUFFIXES
+SUFFIXES = (*TEXT_SUFFIXES, *FORMAT_OF_SUFFIX)
 
 FileId = tuple[int, int]
 
@@ -81,8 +82,8 @@ def folder_sources(folder: Path) -> list[Source]:
         raise BpmError(f"{folder} holds no file that ends in {kinds}. Name other files one by one.")
     if len(wanted) < len(paths):
         print(
-            f"spacy-bpm: {folder}: passing over {len(paths) - len(wanted)} of {len(paths)} files. "
-            f"From a folder, only these are read: {kinds}.",
+            f"spacy-bpm: {printable(str(folder))}: passing over {len(paths) - len(wanted)} of "
+            f"{len(paths)} files. From a folder, only these are read: {kinds}.",
             file=sys.stderr,
         )
     return sources
@@ -99,7 +100,7 @@ def visible_files(folder: Path) -> Iterator[Path]:
 
 
 def file_id(file: Path | IO[Any]) -> FileId | None:
-    """The same for every name of one file, links included."""
+    """Return what is the same for every name of one file, links included."""
     status = regular_file_status(file)
     return (status.st_dev, status.st_ino) if status else None
 
@@ -108,13 +109,19 @@ def is_folder(output: str) -> bool:
     return output.endswith(("/", os.sep)) or os.path.isdir(output)
 
 
-def plan_targets(sources: list[Source], output: str, suffix: str) -> list[Target]:
-    """One target for all sources or, where `output` is a folder, one for each."""
+def plan_targets(sources: list[Source], output: str, suffix: Callable[[str], str]) -> list[Target]:
+    """Return one target for all sources or, where `output` is a folder, one for each.
+
+    `suffix` gives an output's suffix for an input's.
+    """
     if not is_folder(output):
         return [Target(None if output == "-" else Path(output), sources)]
+    paths = [Path(output, s.relative).with_suffix(suffix(s.relative.suffix)) for s in sources]
+    counts = Counter(paths)
     planned: dict[Path, Source] = {}
-    for source in sources:
-        path = Path(output, source.relative).with_suffix(suffix)
+    for source, path in zip(sources, paths, strict=True):
+        if counts[path] > 1 and source.relative.suffix not in (".txt", path.suffix):
+            path = path.with_name(source.relative.name + path.suffix)
         if path in planned:
             raise BpmError(
                 f"{planned[path].name} and {source.name} would both be written to {path}. "

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 
 from spacy.language import Language
 
+from ...chains.resolved_text import resolve
 from ...errors import BpmError
-from ...text.long_text import Progress, process_passages
+from ...text.long_text import Processed, Progress, process_passages
 from ..loading import load_pipeline
 from .records import Record
 from .writers import Writer
@@ -32,6 +33,7 @@ class Result(NamedTuple):
     size: int
     output: bytes = b""
     problem: str | None = None
+    warning: str | None = None
 
 
 class Annotator:
@@ -44,29 +46,38 @@ class Annotator:
 
     @cached_property
     def nlp(self) -> Language:
-        return load_pipeline(self.model, self.config)
+        nlp = load_pipeline(self.model, self.config)
+        if self.writer.resolve_options:  # A wrong option is not the fault of every record.
+            resolve(nlp(""), **self.writer.resolve_options)
+        return nlp
 
     def __call__(self, batch: Batch, on_progress: Progress | None = None) -> list[Result]:
         good = [record for _, record in batch if not record.problem]
         nlp = self.nlp if good else None
         try:
             done = process_passages(nlp, [r.passage for r in good], on_progress) if nlp else []
-            docs = [doc for doc, _ in done]
-            outputs = iter([self.writer.format(*pair) for pair in zip(docs, good, strict=True)])
+            outputs = (self.output(*pair) for pair in zip(done, good, strict=True))
+            return [
+                Result(target, r.size, problem=r.problem)
+                if r.problem
+                else Result(target, r.size, *next(outputs))
+                for target, r in batch
+            ]
         except Exception as error:
             if len(batch) > 1:  # Find the record at fault, and keep the others.
                 return [result for item in batch for result in self([item])]
             [(target, record)] = batch
             cause = error if isinstance(error, BpmError) else f"{type(error).__name__}: {error}"
             return [Result(target, record.size, problem=f"{record.place}: {cause}")]
-        return [
-            Result(target, record.size, b"" if record.problem else next(outputs), record.problem)
-            for target, record in batch
-        ]
+
+    def output(self, processed: Processed, record: Record) -> tuple[bytes, None, str | None]:
+        """Return a good record's output, problem and warning."""
+        doc, warning = processed
+        return self.writer.format(doc, record), None, warning and f"{record.place}: {warning}"
 
 
 def in_batches(items: Iterable[Item]) -> Iterator[Batch]:
-    """Batches of similar size, and an empty one when the input pauses."""
+    """Yield batches of similar size, and an empty one when the input pauses."""
     batch: Batch = []
     characters = 0
     for item in items:
@@ -103,7 +114,7 @@ def annotate_in_processes(
     # Forking is unsafe once numpy or the progress bar has started a thread.
     context = multiprocessing.get_context("spawn")
     others = multiprocessing.active_children()
-    pool = ProcessPoolExecutor(processes, context, start_worker, (annotator,))
+    pool = ProcessPoolExecutor(processes, context, start_worker, (annotator, processes))
     pending: deque[Future[list[Result]]] = deque()
     try:
         for batch in in_batches(items):
@@ -129,9 +140,11 @@ def annotate_in_processes(
 worker_annotator: Annotator
 
 
-def start_worker(annotator: Annotator) -> None:
+def start_worker(annotator: Annotator, processes: int) -> None:
     global worker_annotator
     worker_annotator = annotator
+    # An encoder's torch would otherwise start a thread for every core in every worker.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // processes, 1)))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     threading.Thread(target=exit_with_parent, daemon=True).start()
 

@@ -1,5 +1,7 @@
 """The output formats of `annotate`. Workers format documents; the parent assembles them."""
 
+import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -9,25 +11,37 @@ from typing import Any
 from spacy.tokens import Doc, DocBin
 
 from ...chains.chain import Chain
+from ...chains.edits import Edit
 from ...chains.rendering import PAGE_END, page_start, section
 from ...chains.resolved_text import resolve
 from ...errors import BpmError
+from ...text.prose_view import prose_view
+from ..messages import printable, without_controls
+from .input_formats import FORMAT_OF_SUFFIX
 from .records import Record
+from .table_rows import as_plain_cell
 
 FIELDS_KEY = "bpm_fields"
 CONFIDENCE_DIGITS = 4
-CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-# JSON allows these in a string, but readers that use str.splitlines break the line there.
-UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
+# JSON allows these in a string, but a terminal obeys them or str.splitlines breaks at them.
+UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+ENTITY_COLUMNS = ["id", "name", "label", "aliases", "count", "mentions"]
 
 
 class Writer:
+    """A format. `format` makes one document's bytes, and `assemble` a file of them."""
+
     suffix = ".txt"
     is_binary = False
 
     def __init__(self, resolve_options: dict[str, Any] | None, several_files: bool) -> None:
         self.resolve_options = resolve_options
         self.several_files = several_files
+
+    @classmethod
+    def suffix_for(cls, input_suffix: str) -> str:
+        """Return the suffix that an input's file gets in an output folder."""
+        return cls.suffix
 
     def format(self, doc: Doc, record: Record) -> bytes:
         return encode(self.text(doc, record))
@@ -39,7 +53,7 @@ class Writer:
         yield from outputs
 
     def title(self, record: Record) -> str | None:
-        """What tells a document from its neighbours. A file on its own needs nothing."""
+        """Return what tells a document from its neighbours. A file on its own needs nothing."""
         if record.line is None:
             return record.place if self.several_files else None
         return f"{record.place}: {record.given_id}" if record.given_id else record.place
@@ -49,7 +63,7 @@ class ChainsWriter(Writer):
     def text(self, doc: Doc, record: Record) -> str:
         lines = [
             f"{chain.id}. {chain.name}: {' | '.join(mention.text for mention in chain)}"
-            for chain in doc._.bpm_chains
+            for chain in prose_of(doc)._.bpm_chains
         ] or ["No chains."]
         if title := self.title(record):
             lines = [f"# {title}", *lines, ""]
@@ -57,9 +71,17 @@ class ChainsWriter(Writer):
 
 
 class ResolvedWriter(Writer):
-    def text(self, doc: Doc, record: Record) -> str:
+    @classmethod
+    def suffix_for(cls, input_suffix: str) -> str:
+        is_kept = FORMAT_OF_SUFFIX.get(input_suffix.lower(), "jsonl") != "jsonl"
+        return input_suffix if is_kept else cls.suffix
+
+    def format(self, doc: Doc, record: Record) -> bytes:
         text = resolve(doc, **(self.resolve_options or {})).text
-        return text if text.endswith(("\n", "\r")) else f"{text}\n"
+        if record.cell:
+            text = record.cell.row_with(record.passage.text, text)
+        text = text if text.endswith(("\n", "\r")) else f"{text}\n"
+        return text.encode(record.encoding, "xmlcharrefreplace")
 
 
 class JsonLinesWriter(Writer):
@@ -70,16 +92,40 @@ class JsonLinesWriter(Writer):
         fields["text"] = record.passage.text
         fields["chains"] = [chain_fields(chain) for chain in doc._.bpm_chains]
         if self.resolve_options is not None:
-            fields["resolved"] = resolve(doc, **self.resolve_options).text
-        line = json.dumps(fields, ensure_ascii=False)
-        return UNICODE_LINE_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+            resolved = resolve(doc, **self.resolve_options)
+            fields["resolved"] = resolved.text
+            fields["edits"] = [edit_fields(edit) for edit in resolved.edits]
+        return json_text(fields) + "\n"
+
+
+class EntitiesWriter(Writer):
+    suffix = ".csv"
+
+    def text(self, doc: Doc, record: Record) -> str:
+        from ...chains.entity_table import entities
+
+        return csv_text(
+            [
+                record.id,
+                row["name"],
+                row["label"] or "",
+                " | ".join(row["aliases"]),
+                str(row["count"]),
+                json_text(row["mentions"]),
+            ]
+            for row in entities(doc)
+        )
+
+    def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
+        yield encode(csv_text([ENTITY_COLUMNS]))
+        yield from outputs
 
 
 class HtmlWriter(Writer):
     suffix = ".html"
 
     def text(self, doc: Doc, record: Record) -> str:
-        return section(doc, self.title(record))
+        return without_controls(section(prose_of(doc), self.title(record)))
 
     def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
         yield encode(page_start())
@@ -93,7 +139,7 @@ class ConllWriter(Writer):
     def text(self, doc: Doc, record: Record) -> str:
         from ...formats import from_doc, to_conll
 
-        return to_conll(from_doc(doc, record.id))
+        return to_conll(from_doc(prose_of(doc), record.id))
 
 
 class DocBinWriter(Writer):
@@ -116,39 +162,63 @@ WRITERS: dict[str, type[Writer]] = {
     "chains": ChainsWriter,
     "resolved": ResolvedWriter,
     "jsonl": JsonLinesWriter,
+    "entities": EntitiesWriter,
     "html": HtmlWriter,
     "conll": ConllWriter,
     "spacy": DocBinWriter,
 }
 
 
-def format_of(path: Path) -> str:
+def format_of(path: Path, input_suffixes: set[str]) -> str:
+    """Return the format that an output file's suffix asks for."""
     suffix = path.suffix.lower()
+    is_document = FORMAT_OF_SUFFIX.get(suffix, "html") not in ("html", "jsonl")
+    if is_document and input_suffixes == {suffix}:
+        return "resolved"
     if suffix == ".conllu":
         raise BpmError("annotate writes no CoNLL-U. Write .spacy, then use `spacy-bpm convert`.")
     suffix = {".json": ".jsonl", ".ndjson": ".jsonl", ".htm": ".html"}.get(suffix, suffix)
     return next((name for name, writer in WRITERS.items() if writer.suffix == suffix), "chains")
 
 
+def prose_of(doc: Doc) -> Doc:
+    """Return the Doc without its markup, for the formats that give no offsets."""
+    view = prose_view(doc)
+    return doc if view is None else view.doc
+
+
 def chain_fields(chain: Chain) -> dict[str, Any]:
-    mentions = []
-    for mention in chain:
-        confidence = mention._.bpm_confidence
-        mentions.append(
-            {
-                "start": mention.start_char,
-                "end": mention.end_char,
-                "text": mention.text,
-                "confidence": None if confidence is None else round(confidence, CONFIDENCE_DIGITS),
-            }
-        )
+    mentions = [
+        {
+            "start": mention.start_char,
+            "end": mention.end_char,
+            "text": mention.text,
+            "confidence": rounded(mention._.bpm_confidence),
+        }
+        for mention in chain
+    ]
     speaker = {} if chain.speaker is None else {"speaker": chain.speaker}
     return {"id": chain.id, "name": chain.name, **speaker, "mentions": mentions}
 
 
-def printable(line: str) -> str:
-    """On one line, and without the characters that a terminal would obey."""
-    return CONTROL_CHARACTER.sub("\ufffd", " ".join(line.split()))
+def edit_fields(edit: Edit) -> dict[str, Any]:
+    return edit._asdict() | {"confidence": rounded(edit.confidence)}
+
+
+def rounded(confidence: float | None) -> float | None:
+    return None if confidence is None else round(confidence, CONFIDENCE_DIGITS)
+
+
+def json_text(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def csv_text(rows: Iterable[list[str]]) -> str:
+    table = io.StringIO()
+    writer = csv.writer(table, lineterminator="\n")
+    writer.writerows([as_plain_cell(printable(cell)) for cell in row] for row in rows)
+    return table.getvalue()
 
 
 def encode(text: str) -> bytes:
