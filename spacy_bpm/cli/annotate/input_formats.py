@@ -25,11 +25,11 @@ TABLE_FORMATS = ("csv", "tsv")
 BEGINNINGS = {
     "vtt": r"WEBVTT\b",
     "srt": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ ?-->",
-    "html": r"(?i:<(?:!doctype html|\?xml|!--|(?:html|head|body|div|p|h1|article|section|ul)[\s>]))",
+    "html": r"(?i:<(?:!doctype html|\?xml|!--|(?:html|head|body|div|p|h1|article|section)[\s>]))",
     "email": r"(?:From .*\n)?(?=(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*)*?(?i:from):.*@)"
     r"(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*){2}",
     "markdown": r"(?s:(?:.*\n)?```.*\n```)|#{1,6} \w.*\n\r?\n",
-    "csv": r"""(?i:(?:"?[\w-]+"?[,;\t|])+"?text"?[,;\t|\r\n]|"?text"?[,;\t|]"?[\w-]+"?[,;\t|\r\n])""",
+    "csv": r'(?i:(?=(?:.*[,;\t])?"?text"?[,;\t\r\n]))[\w"-]+(?:[,;\t][\w"-]+)+\r?\n',
 }
 OBJECT_START = re.compile(r'\s*\{\s*["}]')
 INDENTED_JSON = re.compile(r'\s*(\[\s*\{\s*|\{[ \t]*[\r\n]\s*)"')

@@ -20,7 +20,7 @@ from .writers import Writer
 
 
 class Report:
-    """Keeps counts, prints messages, and draws a progress bar where standard error is a terminal."""
+    """Counts records, prints messages, and draws a progress bar on a terminal."""
 
     def __init__(self, targets: list[Target]) -> None:
         sizes = [source.size for target in targets for source in target.sources]
