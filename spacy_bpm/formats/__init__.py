@@ -1,7 +1,7 @@
-"""Read and write coreference corpora: CoNLL-2012, CoNLL-U, JSON Lines and .spacy."""
+"""Read and write coreference corpora: CoNLL-2012, CoNLL-U, JSON Lines, brat and .spacy."""
 
-from .conll import to_conll
-from .document import Document, Mention, Turn
+from .conll_writing import to_conll
+from .document import Document, Mention, Plural, Turn
 from .reading import read_documents
 from .report import Report
 from .spacy_docs import from_doc, to_docs
@@ -11,6 +11,7 @@ from .writing import write_documents
 __all__ = [
     "Document",
     "Mention",
+    "Plural",
     "Report",
     "Turn",
     "fill_words",

@@ -15,7 +15,7 @@ class Bracket(NamedTuple):
     label: str = ""
 
     def written(self, opening: str) -> str:
-        """The bracket, with `opening` in place of the chain's id where it opens."""
+        """Return the bracket as text, with `opening` in place of the chain's id where it opens."""
         return (f"({opening}" if self.opens else self.chain) + (")" if self.closes else "")
 
 
@@ -57,7 +57,7 @@ class BracketReader:
 
 
 def token_chains(document: Document, index: TokenIndex, report: Report) -> list[list[TokenMention]]:
-    """The document's chains on the tokens of `index`, in order of first mention."""
+    """Return the document's chains on the tokens of `index`, in order of first mention."""
     chains = []
     for chain in document.chains:
         kept = []
@@ -74,8 +74,8 @@ def token_chains(document: Document, index: TokenIndex, report: Report) -> list[
 def brackets_by_token(
     chains: Iterable[tuple[str, list[TokenMention]]], report: Report
 ) -> dict[int, list[Bracket]]:
-    """The brackets of each token that has any, for chains given with their ids."""
-    mentions = [(m, id) for id, chain in chains for m in _without_crossing(chain, report)]
+    """Return the brackets of each token that has any, for chains given with their ids."""
+    mentions = [(m, id) for id, chain in chains for m in without_crossing(chain, report)]
     opening, single, closing = (defaultdict[int, list[Bracket]](list) for _ in range(3))
     for (start, end, label), id in sorted(mentions, key=lambda pair: text_order(pair[0])):
         if end - start == 1:
@@ -83,7 +83,7 @@ def brackets_by_token(
         else:
             opening[start].append(Bracket(id, True, False, label))
             closing[end - 1].insert(0, Bracket(id, False, True))
-    # Where a token both ends and begins mentions, "(1" then "1)" would pair with each other.
+    # This is the order that the UD validator asks for.
     return {
         token: closing[token] + opening[token] + single[token]
         if opening[token]
@@ -92,11 +92,12 @@ def brackets_by_token(
     }
 
 
-def _without_crossing(chain: list[TokenMention], report: Report) -> list[TokenMention]:
+def without_crossing(chain: list[TokenMention], report: Report) -> list[TokenMention]:
+    """Return a chain in text order without the mentions that begin in another and end after it."""
     kept = []
     open_ends: list[int] = []
     for mention in chain:
-        while open_ends and open_ends[-1] <= mention.start + 1:
+        while open_ends and open_ends[-1] <= mention.start:
             open_ends.pop()
         if open_ends and open_ends[-1] < mention.end:
             report.dropped["crossing"] += 1

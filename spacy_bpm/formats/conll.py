@@ -1,35 +1,41 @@
-"""CoNLL-2012 and its shorter layouts: a token a line, with brackets in the last column."""
+"""Read CoNLL-2012 and its other layouts: a token a line, with brackets in the last column."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
-from ..errors import BpmError
-from .brackets import Bracket, BracketReader, brackets_by_token, token_chains
-from .document import NO_WORD, Document, TokenIndex, from_words
-from .lines import Line, Pending, Source
-from .report import Report, error_at, reporting
+from .brackets import Bracket, BracketReader
+from .conll_titles import PARTIAL_COMMENT, parse_title, usual_title
+from .document import NO_WORD, Document, Mention, Original, Word, from_words, is_number
+from .lines import Line, Pending, Source, naming
+from .report import Report, error_at
+from .ud_rows import COLUMNS, NODE_ID, Row, read_rows
 
 BEGIN = re.compile(r"#\s*begin\s+document\b\s*(.*)", re.IGNORECASE)
-PARTIAL_COMMENT = "# partial = true"
 _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
-_TITLE = re.compile(r"(.*?)\s*(?:;\s*(?:part\s+([0-9]+))?)?", re.IGNORECASE)
 _BRACKET = re.compile(r"\(([\w.-]+)(\)?)|([\w.-]+)\)")
 _CELL = re.compile(r"[-_*]|(?:(?:\([\w.-]+(?![\w.-])\)?|[\w.-]+\))\|?)+")
 _BLANK_CELLS = ("-", "_", "*")
-_SPEAKER_COLUMN = 9
+_TAG_COLUMN, _SPEAKER_COLUMN = 4, 9
 
 
 @dataclass
 class _Block:
-    """The lines of one document, blank ones included."""
+    """One document. `lines` has its rows and blank lines, and `whole` its comments too."""
 
     title: str | None = None
     partial: bool = False
+    is_closed: bool = False
     lines: list[Line] = field(default_factory=list)
+    whole: list[Line] = field(default_factory=list)
+
+    @property
+    def is_begun(self) -> bool:
+        return self.title is not None or bool(self.lines)
 
 
 class _Layout(NamedTuple):
@@ -41,7 +47,7 @@ class _Layout(NamedTuple):
 
 def read_conll(source: Source) -> Iterator[Pending]:
     for index, block in enumerate(_blocks(source.lines)):
-        yield partial(_read_document, source.name, source.default_id(index), block)
+        yield partial(_read_document, source, source.default_id(index), block)
 
 
 def looks_like_row(text: str) -> bool:
@@ -49,68 +55,171 @@ def looks_like_row(text: str) -> bool:
     return len(columns) > 1 and bool(_CELL.fullmatch(columns[-1]))
 
 
-def _blocks(lines: list[Line]) -> Iterator[_Block]:
-    block, next_is_partial, name = _Block(), False, None
+def _blocks(lines: list[Line]) -> list[_Block]:
+    blocks, next_is_partial, name = [_Block()], False, None
+    # Comments and blank lines go with the row or title after them, or else with the last one.
+    between: list[Line] = []
     for line in lines:
-        text = line.text
-        if text.startswith("#") and not (len(text.split()) == 2 and looks_like_row(text)):
+        text, block = line.text, blocks[-1]
+        is_comment = text.startswith("#") and not (len(text.split()) == 2 and looks_like_row(text))
+        between.append(line)
+        if is_comment:
             begin = BEGIN.match(text)
-            if begin or _END.match(text):
-                if block.title is not None or block.lines:
-                    yield block
-                block = _Block(begin[1], next_is_partial) if begin else _Block()
+            if begin:
+                blocks.append(_Block(begin[1], next_is_partial))
+            elif _END.match(text):
+                block.is_closed = True
             next_is_partial = text.split() == PARTIAL_COMMENT.split()
-        elif text or block.lines:
-            if text and block.title is None and _layout_of(row := text.split()).word == 3:
+            if not begin and not _END.match(text):
+                continue
+        elif text:
+            is_new = block.is_closed
+            if (is_new or block.title is None) and _layout_of(row := text.split()).word == 3:
                 # Without "#begin document", the first two columns tell documents apart.
-                if block.lines and row[:2] != name:
-                    yield block
-                    block = _Block()
-                name = row[:2]
-            block.lines.append(line)
-    if block.title is not None or block.lines:
-        yield block
+                is_new, name = is_new or row[:2] != name, row[:2]
+            if is_new and block.is_begun:
+                blocks.append(_Block())
+            blocks[-1].is_closed = False
+            blocks[-1].lines.append(line)
+        else:
+            if block.lines and not block.is_closed:
+                block.lines.append(line)
+            continue
+        blocks[-1].whole += between
+        between = []
+    # The file's last line break leaves an empty string after it, which is no line.
+    blocks[-1].whole += between[:-1] if between and not between[-1].raw else between
+    return [block for block in blocks if block.is_begun]
 
 
-def _read_document(source: str, default_id: str, block: _Block, report: Report) -> Document:
+def _read_document(source: Source, default_id: str, block: _Block, report: Report) -> Document:
     lines = [line for line in block.lines if line.text]
     rows = _split_columns(lines)
     layout = _layout(rows)
-    brackets = BracketReader(source)
-    words, speakers = [], []
-    # The last column is the chains' unless the word stands there.
-    least = (layout.word or 0) + 1
-    for index, (line, row) in enumerate(zip(lines, rows, strict=True)):
-        if len(row) < least or (layout.number is not None and not row[layout.number].isdecimal()):
-            raise error_at(
-                source,
-                line.number,
-                f"{line.text[:60]!r} lacks the columns of the other lines. "
-                "Give it a token number and a word.",
-            )
-        words.append(NO_WORD if layout.word is None else row[layout.word])
-        speaker = row[_SPEAKER_COLUMN] if len(row) > _SPEAKER_COLUMN + 1 else "-"
-        speakers.append(None if speaker in _BLANK_CELLS else speaker)
-        if len(row) > least and row[-1] not in _BLANK_CELLS:
-            brackets.add(_parse_cell(row[-1], source, line.number), index, index + 1, line.number)
-    id, part = _parse_title(block.title or "")
+    id, part = parse_title(block.title or "")
     if block.title is None and layout.word == 3:
-        id, part = rows[0][:2]
-    document = from_words(
-        id or default_id,
-        words,
-        brackets.chains().values(),
-        speakers=speakers,
-        sentence_starts=_sentence_starts(block, rows, layout),
-    )
+        id, part = next(row for row in rows if _layout_of(row) == layout)[:2]
+    id = id or default_id
+    with naming(id):
+        _check_ending(source, block, rows)
+        if layout.word == 1 and _has_ud_columns(rows):
+            ud_rows = [Row(line.number, row) for line, row in zip(lines, rows, strict=True)]
+            _check_rows(source.name, lines, [_is_ud_row(row) for row in rows])
+            document, least = read_rows(source.name, id, ud_rows), COLUMNS
+            is_word = [row.is_word for row in ud_rows]
+        else:
+            # The last column is the chains' unless the word stands there.
+            least, number = (layout.word or 0) + 1, layout.number
+            fits = [
+                len(row) >= least and (number is None or is_number(row[number])) for row in rows
+            ]
+            _check_rows(source.name, lines, fits)
+            document = _plain_document(id, block, rows, layout)
+            is_word = [True] * len(rows)
+        cells = [row[-1] if len(row) > least else "" for row in rows]
+        if source.labelled:
+            word_cells = list(compress(zip(lines, cells, strict=True), is_word))
+            document.chains = _chains(source.name, word_cells, document.syntax)
     document.part, document.partial = part, block.partial
+    if block.title and block.title != usual_title(document):
+        document.title = block.title
+    document.original = _original(document, block, lines, cells, is_word)
     return document
 
 
-def _parse_title(title: str) -> tuple[str, str | None]:
-    match = _TITLE.fullmatch(title)
-    id, part = match.groups() if match else (title, None)
-    return id[1:-1] if id.startswith("(") and id.endswith(")") else id, part
+def _check_ending(source: Source, block: _Block, rows: list[list[str]]) -> None:
+    last = block.whole[-1]
+    if block.title is not None:
+        is_cut = not block.is_closed
+    else:
+        # Where every other row has all its columns, a short one with no line break was cut.
+        is_last = bool(last.text) and last is source.lines[-1] and not block.is_closed
+        is_cut = is_last and len(rows) > 2 and len(rows[-1]) < min(map(len, rows[:-1]))
+    if is_cut:
+        raise error_at(
+            source.name,
+            last.number,
+            "the document has no end, so the file seems to be cut off. Copy it again, or if it "
+            "is whole, add '#end document'.",
+        )
+
+
+def _check_rows(source: str, lines: list[Line], fits: list[bool]) -> None:
+    if not all(fits):
+        line = lines[fits.index(False)]
+        raise error_at(
+            source,
+            line.number,
+            f"{line.text[:60]!r} lacks the columns of the other lines. "
+            "Give it a token number and a word.",
+        )
+
+
+def _has_ud_columns(rows: list[list[str]]) -> bool:
+    """Say whether the rows begin with CoNLL-U's ten columns, as Democrat's do."""
+    has_head = [_is_ud_row(row) and (is_number(row[6]) or row[6] == "_") for row in rows]
+    return rows[0][0].partition("-")[0] == "1" and sum(has_head) > len(rows) / 2
+
+
+def _is_ud_row(row: list[str]) -> bool:
+    return len(row) >= COLUMNS and bool(NODE_ID.fullmatch(row[0]))
+
+
+def _plain_document(id: str, block: _Block, rows: list[list[str]], layout: _Layout) -> Document:
+    words = [NO_WORD if layout.word is None else row[layout.word] for row in rows]
+    speakers = [row[_SPEAKER_COLUMN] if len(row) > _SPEAKER_COLUMN + 1 else "-" for row in rows]
+    # GerDraCor has named entities in the speakers' column.
+    is_entity = any(speaker.startswith("(") and "*" in speaker for speaker in speakers)
+    document = from_words(
+        id,
+        words,
+        [],
+        speakers=[None if is_entity or name in _BLANK_CELLS else name for name in speakers],
+        sentence_starts=_sentence_starts(block, rows, layout),
+    )
+    for bounds, word, row in zip(document.tokens or (), words, rows, strict=True):
+        tag = row[_TAG_COLUMN] if layout.word == 3 and len(row) > _TAG_COLUMN + 1 else "-"
+        document.syntax.append(Word(*bounds, word, xpos="" if tag in _BLANK_CELLS else tag))
+    return document
+
+
+def _chains(source: str, cells: list[tuple[Line, str]], words: list[Word]) -> list[list[Mention]]:
+    brackets = BracketReader(source)
+    for index, (line, cell) in enumerate(cells):
+        if cell and cell not in _BLANK_CELLS:
+            brackets.add(_parse_cell(cell, source, line.number), index, index + 1, line.number)
+    return [
+        [Mention(words[start].start, words[end - 1].end) for start, end, _ in chain]
+        for chain in brackets.chains().values()
+    ]
+
+
+def _original(
+    document: Document, block: _Block, lines: list[Line], cells: list[str], is_word: list[bool]
+) -> Original:
+    """Keep the document's lines, with the chains' column cut off each word's."""
+    has_column = sum(not cell or bool(_CELL.fullmatch(cell)) for cell in cells) > len(cells) / 2
+    # LitBank leaves the column empty where there is no mention, so those lines end in a tab.
+    tab_is_stray = any(
+        line.raw.endswith("\t") and ")" in cell for line, cell in zip(lines, cells, strict=True)
+    )
+    stems, blanks = {}, Counter[str]()
+    for line, cell in compress(zip(lines, cells, strict=True), is_word):
+        if line.raw.endswith("\t") and not (cell and tab_is_stray):
+            stems[line.number], cell = line.raw, ""
+        elif cell and has_column:
+            stems[line.number] = line.raw.rstrip().removesuffix(cell)
+        else:
+            stems[line.number], cell = line.raw.rstrip() + ("\t" if "\t" in line.text else " "), "-"
+        blanks[cell] += cell in ("", *_BLANK_CELLS)
+    places = [place for place, line in enumerate(block.whole) if line.number in stems]
+    return Original(
+        "conll",
+        [stems.get(line.number, line.raw) for line in block.whole],
+        [(place, word[:2]) for place, word in zip(places, document.syntax, strict=True)],
+        document.identity,
+        blank=max(+blanks, key=blanks.__getitem__, default="-"),
+    )
 
 
 def _split_columns(lines: list[Line]) -> list[list[str]]:
@@ -130,11 +239,11 @@ def _split_columns(lines: list[Line]) -> list[list[str]]:
 
 
 def _layout_of(row: list[str]) -> _Layout:
-    if len(row) >= 4 and row[1].isdecimal() and row[2].isdecimal():
+    if len(row) >= 4 and is_number(row[1]) and is_number(row[2]):
         return _Layout(number=2, word=3)
-    if len(row) >= 4 and row[1].isdecimal() and not row[0].isdecimal():
+    if len(row) >= 4 and is_number(row[1]) and not is_number(row[0]):
         return _Layout(number=1, word=2)
-    if len(row) >= 2 and row[0].isdecimal():
+    if len(row) >= 2 and is_number(row[0]):
         return _Layout(number=0, word=1)
     return _Layout(number=None, word=0)
 
@@ -143,7 +252,7 @@ def _layout(rows: list[list[str]]) -> _Layout:
     if len(rows) > 1 and all(len(row) <= 2 and row[0] == rows[0][0] for row in rows):
         return _Layout(number=None, word=None)  # The first column is the document's name.
     if rows and all(
-        len(row) == 2 and row[0].isdecimal() and _CELL.fullmatch(row[1]) for row in rows
+        len(row) == 2 and is_number(row[0]) and _CELL.fullmatch(row[1]) for row in rows
     ):
         return _Layout(number=0, word=None)
     votes = Counter(map(_layout_of, rows))
@@ -178,31 +287,3 @@ def _sentence_starts(block: _Block, rows: list[list[str]], layout: _Layout) -> l
     if len(rows) > 1 and all(follows_blank):
         return [0]
     return [index for index, starts in enumerate(follows_blank) if starts]
-
-
-def to_conll(document: Document, *, report: Report | None = None) -> str:
-    """One tokenized document in the twelve columns of CoNLL-2012."""
-    if document.tokens is None:
-        raise BpmError(f"{document.name} has no tokens. Use write_documents, which tokenizes.")
-    index = TokenIndex(document.tokens)
-    with reporting(report) as log:
-        chains = token_chains(document, index, log)
-        brackets = brackets_by_token(((str(n), chain) for n, chain in enumerate(chains, 1)), log)
-    words, speakers = document.words, index.speakers(document.turns)
-    part = document.part or "000"
-    name = _one_cell(document.id.lstrip("#"))
-    # The official scorer takes any line inside a document for a token, so the mark goes before.
-    lines = [PARTIAL_COMMENT] if document.partial else []
-    lines.append(f"#begin document ({' '.join(document.id.split())}); part {part}")
-    for sentence in index.sentences(document.sentence_starts):
-        for number, token in enumerate(sentence):
-            cell = "|".join(bracket.written(bracket.chain) for bracket in brackets.get(token, ()))
-            word, speaker = _one_cell(words[token]), _one_cell(speakers[token] or "")
-            columns = (name, int(part), number, word, *"-*---", speaker, "*", cell or "-")
-            lines.append("\t".join(map(str, columns)))
-        lines.append("")
-    return "\n".join([*lines, "#end document\n"])
-
-
-def _one_cell(text: str) -> str:
-    return "_".join(text.split()) or "-"

@@ -1,173 +1,237 @@
-"""CoNLL-U with CorefUD's `Entity=` brackets."""
+"""Read CoNLL-U with CorefUD's `Entity=` brackets."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
-from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from ..util.extras import import_extra
-from .brackets import Bracket, BracketReader, brackets_by_token, token_chains
-from .document import Document, TokenIndex, from_words
-from .lines import Line, Pending, Source
+from .brackets import Bracket, BracketReader
+from .document import Document, Mention, Original, Plural, Spanless, is_number
+from .lines import Line, Pending, Source, naming
 from .report import Report, error_at
+from .ud_rows import COLUMNS, NODE_ID, Row, read_rows
 
-_COLUMNS = 10
-_NODE_ID = re.compile(r"[0-9]+(?:[-.][0-9]+)?")
 _BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)")
-_PIECE = re.compile(r"\[([0-9]+)/[0-9]+\]$")
-_ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
-_ESCAPE = re.compile(r"\\[stnr]|\\u[0-9a-fA-F]{4}")
+# The id of one piece of a discontinuous mention, such as "e5[1/2]".
+_PIECE = re.compile(r"(.*)\[([0-9]+)/[0-9]+\]")
+_LABEL_ATTRIBUTE = re.compile(r"(?:^|,)label:([^,]*)")
+
+# A word or an empty node, as `Spanless` gives one.
+Node = tuple[int, ...]
 
 
 @dataclass
 class _Block:
     """The lines of one document, and the names of the fields inside its brackets."""
 
-    id: str | None = None
     fields: list[str] = field(default_factory=list)
+    id: str | None = None
     lines: list[Line] = field(default_factory=list)
     has_rows: bool = False
 
 
-def _library() -> Any:
-    return import_extra("conllu", "CoNLL-U")
+@dataclass
+class _Found:
+    """A mention as the file gives it, with the indices of its nodes."""
+
+    nodes: list[int]
+    attributes: dict[str, str]
+    has_gap: bool = False
 
 
 def looks_like_row(text: str) -> bool:
-    columns = _split_columns(text)
-    return len(columns) == _COLUMNS and bool(_NODE_ID.fullmatch(columns[0]))
+    columns = split_columns(text)
+    return len(columns) == COLUMNS and bool(NODE_ID.fullmatch(columns[0]))
 
 
 def read_corefud(source: Source) -> Iterator[Pending]:
-    _library()  # A missing package must not pass for a bad document.
     for index, block in enumerate(_blocks(source.lines)):
-        yield partial(_read_document, source.name, block.id or source.default_id(index), block)
+        yield partial(_read_document, source, block.id or source.default_id(index), block)
 
 
-def _blocks(lines: list[Line]) -> Iterator[_Block]:
-    block = _Block()
-    for line in lines:
-        key, value = _comment(line.text)
-        if key in ("newdoc", "newdoc id"):
-            if block.id is not None or block.has_rows:
-                yield block
-                block = _Block(fields=block.fields)
-            block.id = value
-        elif key == "global.Entity":
-            block.fields = value.split("-")
-        elif line.text:
-            block.lines.append(line)
-            block.has_rows |= key is None
-    if block.id is not None or block.has_rows:
-        yield block
-
-
-def _comment(text: str) -> tuple[str | None, str]:
+def split_comment(text: str) -> tuple[str | None, str]:
+    """Return the key and the value of a comment line. The key is None for any other line."""
     if not text.startswith("#"):
         return None, ""
     key, _, value = text[1:].partition("=")
     return " ".join(key.split()), value.strip()
 
 
-def _split_columns(text: str) -> list[str]:
+def split_columns(text: str) -> list[str]:
     columns = text.split("\t")
-    return [cell.strip() for cell in columns] if len(columns) == _COLUMNS else text.split()
+    return [cell.strip() for cell in columns] if len(columns) == COLUMNS else text.split()
 
 
-class _Words:
-    """The words of a document, with their whitespace, speakers and sentences."""
-
-    def __init__(self) -> None:
-        self.words: list[str] = []
-        self.gaps = [""]
-        self.speakers: list[str | None] = []
-        self.sentence_starts: list[int] = []
-        self.last_gap_is_default = False
-        # The last word's number, the surface form and the MISC column of a multi-word token.
-        self._multiword: tuple[range, str, dict[str, str]] | None = None
-
-    def expect_multiword(self, numbers: range, form: str, misc: dict[str, str]) -> None:
-        self._multiword = numbers, form, misc
-
-    def add(self, number: int, form: str, misc: dict[str, str], speaker: str | None) -> None:
-        if number == 1 or not self.words:
-            self.sentence_starts.append(len(self.words))
-        if "SpacesBefore" in misc:
-            self.gaps[-1] = _unescape(misc["SpacesBefore"])
-        self.words.append(form)
-        self.speakers.append(speaker)
-        if self._multiword and number == self._multiword[0].stop - 1:
-            numbers, surface, misc = self._multiword
-            self._multiword = None
-            # "do" and "n't" spell "don't" and are joined. "de" and "le" for "du" stay apart.
-            if "".join(self.words[-len(numbers) :]) == surface:
-                for back in range(1, min(len(numbers), len(self.gaps))):
-                    self.gaps[-back] = ""
-        self.last_gap_is_default = "SpacesAfter" not in misc
-        default = "" if misc.get("SpaceAfter") == "No" else " "
-        self.gaps.append(_unescape(misc.get("SpacesAfter", default)))
+def _blocks(lines: list[Line]) -> Iterator[_Block]:
+    block = _Block()
+    # Comments belong to the sentence after them, which may turn out to begin a document.
+    comments: list[Line] = []
+    for line in lines:
+        key, value = split_comment(line.text)
+        if key in ("newdoc", "newdoc id"):
+            if block.id is not None and not block.has_rows:
+                block.lines, comments = comments, []
+            if block.id is not None or block.has_rows:
+                yield block
+                block = _Block(block.fields)
+            block.id = value
+        elif key == "global.Entity":
+            block.fields = value.split("-")
+        if key is not None:
+            comments.append(line)
+        elif line.text:
+            block.lines += [*comments, line]
+            block.has_rows, comments = True, []
+    block.lines += comments
+    if block.id is not None or block.has_rows:
+        yield block
 
 
-def _read_document(source: str, id: str, block: _Block, report: Report) -> Document:
-    parse_id = _library().parser.parse_id_value
-    words, brackets = _Words(), BracketReader(source)
+def _read_document(source: Source, id: str, block: _Block, report: Report) -> Document:
+    with naming(id):
+        rows, comments = _rows(source.name, block.lines)
+        _check_ending(source.name, block.lines, rows)
+        document = read_rows(source.name, comments.get("part_of") or id, rows)
+        if source.labelled:
+            _add_chains(document, source.name, rows, block.fields, report)
+    document.part = comments["part"] if is_number(comments.get("part", "")) else None
+    document.partial = comments.get("partial") == "true"
+    document.title = comments.get("conll_title")
+    places = {line.number: place for place, line in enumerate(block.lines)}
+    word_lines = [places[row.line] for row in rows if row.is_word]
+    words = [(place, word[:2]) for place, word in zip(word_lines, document.syntax, strict=True)]
+    lines = [line.text for line in block.lines]
+    document.original = Original("conllu", lines, words, document.identity)
+    return document
+
+
+def _rows(source: str, lines: list[Line]) -> tuple[list[Row], dict[str, str]]:
+    """Return the rows, and the first value of each kind of comment."""
+    rows: list[Row] = []
     comments: dict[str, str] = {}
     speaker = next_speaker = None
-    for number, text in block.lines:
-        key, value = _comment(text)
+    for number, text, _ in lines:
+        key, value = split_comment(text)
         if key is not None:
             comments.setdefault(key, value)
             next_speaker = value if key in ("speaker", "speaker_id") else next_speaker
             continue
-        columns = _split_columns(text)
-        try:
-            node = parse_id(columns[0]) if len(columns) == _COLUMNS and columns[1] else None
-        except _library().exceptions.ParseException:
-            node = None
-        if node is None:
+        columns = split_columns(text)
+        if len(columns) != COLUMNS or not columns[1] or not NODE_ID.fullmatch(columns[0]):
             raise error_at(
                 source,
                 number,
                 f"{text[:60]!r} is not a CoNLL-U line. Give it ten columns, starting with a "
                 "token id and a word, with tabs between them.",
             )
-        misc = dict(item.partition("=")[::2] for item in columns[-1].split("|"))
-        start = len(words.words)
-        if isinstance(node, int):
-            if node == 1 or not words.words:
-                speaker, next_speaker = next_speaker, None
-            words.add(node, columns[1], misc, speaker)
-        elif node[1] == "-":
-            words.expect_multiword(range(node[0], node[2] + 1), columns[1], misc)
-        if "Entity" in misc:
-            found = _parse_entity(misc["Entity"], block.fields, source, number)
-            brackets.add(found, start, len(words.words), number)
-    if words.last_gap_is_default:
-        words.gaps[-1] = ""
-    chains = []
-    for chain_id, mentions in brackets.chains().items():
-        if piece := _PIECE.search(chain_id):
-            report.dropped["discontinuous"] += len(mentions) if piece[1] == "1" else 0
-        else:
-            chains.append([mention for mention in mentions if mention.start < mention.end])
-            report.dropped["zero"] += len(mentions) - len(chains[-1])
-    document = from_words(
-        id,
-        words.words,
-        chains,
-        gaps=words.gaps,
-        speakers=words.speakers,
-        sentence_starts=words.sentence_starts,
-    )
-    document.part = comments["part"] if comments.get("part", "").isdecimal() else None
-    document.partial = comments.get("partial") == "true"
-    return document
+        if columns[0] == "1" or (not rows and columns[0].isdecimal()):
+            speaker, next_speaker = next_speaker, None
+        row = Row(number, columns, speaker)
+        if "Speaker=" in columns[-1]:
+            row = row._replace(speaker=unquote(row.misc.get("Speaker", speaker or "")))
+        rows.append(row)
+    return rows, comments
 
 
-def _parse_entity(value: str, names: list[str], source: str, line: int) -> Iterator[Bracket]:
+def _check_ending(source: str, lines: list[Line], rows: list[Row]) -> None:
+    """Refuse a document whose last sentence stops short of its own heads or its `# text`."""
+    words = [row for row in rows if row.is_word]
+    first = max((i for i, word in enumerate(words) if word.columns[0] == "1"), default=0)
+    sentence = words[first:]
+    previous = words[first - 1].line if first else 0
+    last = rows[-1].line if rows else 0
+    comments = [
+        (line.number, *split_comment(line.text)) for line in lines if line.number > previous
+    ]
+    lacks_rows = any(number > last and key in ("sent_id", "text") for number, key, _ in comments)
+    heads = [int(word.columns[6]) for word in sentence if is_number(word.columns[6])]
+    text = "".join(next((value for _, key, value in comments if key == "text"), "").split())
+    spelled = "".join("".join(word.columns[1] for word in sentence).split())
+    has_range = any(row.is_range and row.line > previous for row in rows)
+    lacks_words = not has_range and text != spelled and text.startswith(spelled)
+    if lacks_rows or lacks_words or max(heads, default=0) > len(sentence):
+        raise error_at(
+            source,
+            lines[-1].number,
+            "the last sentence lacks words, so the file seems to be cut off. Copy it again.",
+        )
+
+
+def _add_chains(
+    document: Document, source: str, rows: list[Row], fields: list[str], report: Report
+) -> None:
+    nodes = _nodes(document, rows)
+    mentions = _mentions(source, rows, fields)
+    chains: dict[str, list[Mention]] = {}
+    opened_at: dict[tuple[str, int], Mention] = {}
+    for id, found in mentions.items():
+        chain = chains[id] = []
+        spanless = []
+        for mention in found:
+            own = [nodes[i] for i in mention.nodes]
+            words = [node for node in own if len(node) == 2]
+            number = mention.attributes.get("head", "")
+            head = (
+                own[int(number) - 1] if is_number(number) and 0 < int(number) <= len(own) else None
+            )
+            if mention.has_gap or not words:
+                report.dropped["discontinuous" if mention.has_gap else "zero"] += 1
+                spanless.append((frozenset(own), head))
+                continue
+            chain.append(Mention(words[0][0], words[-1][1], _label(mention.attributes)))
+            opened_at[id, mention.nodes[0]] = chain[-1]
+            if head:
+                document.heads[chain[-1][:2]] = head
+        document.spanless += [Spanless(chain[0][:2] if chain else id, *pair) for pair in spanless]
+    document.chains = [chain for chain in chains.values() if chain]
+    for position, row in enumerate(row for row in rows if not row.is_range):
+        for id, member_ids in _split_antecedents(row).items():
+            if plural := opened_at.get((id, position)):
+                members = [_nearest(chains[m], plural) for m in member_ids if chains.get(m)]
+                document.plurals.append(Plural(*plural[:2], [m[:2] for m in members]))
+
+
+def _nodes(document: Document, rows: list[Row]) -> list[Node]:
+    """Return the words and empty nodes in the order of their rows."""
+    nodes: list[Node] = []
+    words = iter(document.syntax)
+    end = serial = 0
+    for row in rows:
+        if row.is_word:
+            nodes.append(next(words)[:2])
+            end, serial = nodes[-1][1], 0
+        elif not row.is_range:
+            serial += 1
+            nodes.append((end, end, serial))
+    return nodes
+
+
+def _mentions(source: str, rows: list[Row], fields: list[str]) -> dict[str, list[_Found]]:
+    brackets = BracketReader(source)
+    for position, row in enumerate(row for row in rows if not row.is_range):
+        if "Entity=" in row.columns[-1] and "Entity" in row.misc:
+            found = _parse_entity(row.misc["Entity"], fields, source, row.line)
+            brackets.add(found, position, position + 1, row.line)
+    mentions: dict[str, list[_Found]] = {}
+    pieces = []
+    for id, chain in brackets.chains().items():
+        for start, end, opening in chain:
+            mention = _Found(list(range(start, end)), _attributes(opening, fields))
+            if piece := _PIECE.fullmatch(id):
+                pieces.append((piece[1], piece[2] == "1", mention))
+            else:
+                mentions.setdefault(id, []).append(mention)
+    for id, is_first, mention in sorted(pieces, key=lambda piece: piece[2].nodes[0]):
+        chain_so_far = mentions.setdefault(id, [])
+        if is_first or not chain_so_far or not chain_so_far[-1].has_gap:
+            chain_so_far.append(_Found([], mention.attributes, has_gap=True))
+        chain_so_far[-1].nodes += mention.nodes
+    return mentions
+
+
+def _parse_entity(value: str, fields: list[str], source: str, line: int) -> Iterator[Bracket]:
+    """Yield the brackets of an `Entity` value. The label of each is all that stands inside it."""
     if _BRACKET.sub("", value):
         raise error_at(
             source,
@@ -175,91 +239,34 @@ def _parse_entity(value: str, names: list[str], source: str, line: int) -> Itera
             f"unbalanced bracket in 'Entity={value[:60]}'. Write '(e1', 'e1)' or '(e1)'.",
         )
     for opened, also_closed, closed in _BRACKET.findall(value):
-        values = (opened or closed).split("-")
-        # Undeclared fields are CorefUD's, except in the older "(person-1)".
-        type_first = len(values) > 1 and values[0].isalpha() and values[1].isdecimal()
-        declared = names or (["etype", "GRP"] if type_first else ["eid", "etype"])
-        fields = dict(zip(declared, values, strict=False))
-        chain = fields.get("eid") or fields.get("GRP") or values[0]
-        label = unquote(fields.get("etype") or fields.get("entity", "")) if opened else ""
-        yield Bracket(chain, bool(opened), bool(also_closed or closed), label)
+        attributes = _attributes(opened or closed, fields)
+        chain = attributes.get("eid") or attributes.get("GRP") or (opened or closed).split("-")[0]
+        yield Bracket(chain, bool(opened), bool(also_closed or closed), opened)
 
 
-def _unescape(gap: str) -> str:
-    plain = {escape: character for character, escape in _ESCAPES.items()}
-    text = _ESCAPE.sub(lambda match: plain.get(match[0]) or chr(int(match[0][2:], 16)), gap)
-    return text if text.isspace() or not text else " "
+def _attributes(inside: str, fields: list[str]) -> dict[str, str]:
+    values = inside.split("-")
+    # Undeclared fields are CorefUD's, except in the older "(person-1)".
+    type_first = len(values) > 1 and values[0].isalpha() and values[1].isdecimal()
+    declared = fields or (["etype", "GRP"] if type_first else ["eid", "etype", "head", "other"])
+    return dict(zip(declared, values, strict=False))
 
 
-def _escape(gap: str) -> str:
-    return "".join(_ESCAPES.get(character, f"\\u{ord(character):04X}") for character in gap)
+def _label(attributes: dict[str, str]) -> str:
+    own = _LABEL_ATTRIBUTE.search(attributes.get("other", ""))
+    return unquote(own[1] if own else attributes.get("etype") or attributes.get("entity", ""))
 
 
-def to_corefud(documents: Iterable[Document], report: Report) -> Iterator[str]:
-    """The sentences of tokenized documents, as text."""
-    # CorefUD wants entity ids to be unique in the whole file.
-    entity_ids = (f"e{number}" for number in count(1))
-    for document in documents:
-        yield from _write_document(document, entity_ids, report)
+def _split_antecedents(row: Row) -> dict[str, list[str]]:
+    """Return the ids of each plural's members, from a value such as "e4<e19,e8<e19"."""
+    members: dict[str, list[str]] = {}
+    if "Split" in row.columns[-1]:
+        for link in row.misc.get("SplitAnte", row.misc.get("Split", "")).split(","):
+            member, _, plural = link.partition("<")
+            members.setdefault(plural, []).append(member)
+    return members
 
 
-def _write_document(document: Document, entity_ids: Iterator[str], report: Report) -> Iterator[str]:
-    token_list = _library().TokenList
-    index = TokenIndex(document.tokens or ())
-    chains = [(next(entity_ids), chain) for chain in token_chains(document, index, report)]
-    brackets = brackets_by_token(chains, report)
-    text, speakers = document.text, index.speakers(document.turns)
-    gaps = [text[a:b] for a, b in zip([0, *index.ends], [*index.starts, len(text)], strict=True)]
-    # A speaker belongs to a whole sentence, so a new speaker starts a new one.
-    changes = [index.starts[i] for i in range(1, len(speakers)) if speakers[i] != speakers[i - 1]]
-    comments = {"newdoc id": _one_line(document.id), "global.Entity": "eid-etype"}
-    if document.part is not None:
-        comments["part"] = document.part
-    if document.partial:
-        comments["partial"] = "true"
-    sentences = index.sentences([*document.sentence_starts, *changes])
-    if not sentences:
-        yield token_list([], comments).serialize()
-    for number, sentence in enumerate(sentences, 1):
-        comments["sent_id"] = "_".join(f"{document.name}-{number}".split())
-        if speaker := speakers[sentence[0]]:
-            comments["speaker"] = _one_line(speaker)
-        comments["text"] = _one_line(text[index.starts[sentence[0]] : index.ends[sentence[-1]]])
-        rows = [
-            {
-                "id": position,
-                "form": _one_line(text[index.starts[token] : index.ends[token]]),
-                **dict.fromkeys(("lemma", "upos", "xpos", "feats")),
-                # CorefUD's scorer needs a tree, so every word hangs from the first.
-                "head": 0 if position == 1 else 1,
-                "deprel": "root" if position == 1 else "dep",
-                "deps": None,
-                "misc": _misc(brackets.get(token, []), gaps, token) or None,
-            }
-            for position, token in enumerate(sentence, 1)
-        ]
-        yield token_list(rows, comments).serialize()
-        comments = {}
-
-
-def _misc(brackets: list[Bracket], gaps: list[str], token: int) -> dict[str, str]:
-    misc = {}
-    if brackets:
-        misc["Entity"] = "".join(bracket.written(_opening(bracket)) for bracket in brackets)
-    gap, is_last = gaps[token + 1], token + 2 == len(gaps)
-    if not gap and not is_last:
-        misc["SpaceAfter"] = "No"
-    elif gap != ("" if is_last else " "):
-        misc["SpacesAfter"] = _escape(gap)
-    if token == 0 and gaps[0]:
-        misc["SpacesBefore"] = _escape(gaps[0])
-    return misc
-
-
-def _opening(bracket: Bracket) -> str:
-    label = quote(bracket.label, safe="").replace("-", "%2D")
-    return f"{bracket.chain}-{label}" if label else bracket.chain
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+def _nearest(chain: list[Mention], plural: Mention) -> Mention:
+    """Return the chain's last mention before the plural, or else its first."""
+    return max((m for m in chain if m.end <= plural.start), default=min(chain))

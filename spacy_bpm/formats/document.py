@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -28,6 +28,61 @@ class Turn(NamedTuple):
     speaker: str
 
 
+class Plural(NamedTuple):
+    """A mention with split antecedents. `members` holds the offsets of one mention of each."""
+
+    start: int
+    end: int
+    members: list[Offsets]
+    confidence: float | None = None
+    threshold: float | None = None  # The least confidence that resolved text accepts by default.
+
+
+class Word(NamedTuple):
+    """A node of a dependency tree, with the offsets of the token that it stands in.
+
+    The words of a contraction, such as "de" and "el" in "del", share their offsets. `head` is
+    the index of another word of the document, or None for a root.
+    """
+
+    start: int
+    end: int
+    form: str
+    lemma: str = ""
+    upos: str = ""
+    xpos: str = ""
+    feats: str = ""
+    head: int | None = None
+    deprel: str = ""
+
+
+class Spanless(NamedTuple):
+    """A mention that is no stretch of text: a dropped pronoun, or a phrase with a gap.
+
+    `chain` is the offsets of an ordinary mention of its chain, or else the chain's id. A word is
+    its token's offsets; an empty node is its position twice, and a serial number.
+    """
+
+    chain: Offsets | str
+    words: frozenset[tuple[int, ...]]
+    head: tuple[int, ...] | None
+
+
+class Original(NamedTuple):
+    """The lines of the file that a document came from, so that new chains can be put into them.
+
+    For each line with a word, `words` has its index in `lines` and the offsets of its token. In
+    CoNLL-2012, those lines stop where the chains' column begins, and `blank` is its empty value.
+    """
+
+    format: str
+    lines: list[str]
+    words: list[tuple[int, Offsets]]
+    # The id, part and text as they were read. The lines do not serve a document with others.
+    identity: tuple[str, str | None, str]
+    blank: str = "-"
+
+
 @dataclass
 class Document:
     """A text with its chains. Every offset counts characters of `text`."""
@@ -45,6 +100,15 @@ class Document:
     partial: bool = False
     # The mention that each was linked to. Only a pipeline's predictions have these.
     antecedents: dict[Offsets, Offsets] = field(default_factory=dict, compare=False)
+    plurals: list[Plural] = field(default_factory=list)
+    # What follows "#begin document", where that is not the usual "(id); part 000".
+    title: str | None = field(default=None, compare=False)
+    # The tags and trees, if the file or the Doc had any.
+    syntax: list[Word] = field(default_factory=list, compare=False, repr=False)
+    # The head that the file names for a mention, given as a word of a Spanless mention is.
+    heads: dict[Offsets, tuple[int, ...]] = field(default_factory=dict, compare=False, repr=False)
+    spanless: list[Spanless] = field(default_factory=list, compare=False, repr=False)
+    original: Original | None = field(default=None, compare=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -58,6 +122,16 @@ class Document:
     @property
     def has_words(self) -> bool:
         return not self.tokens or any(self.text[s:e] != NO_WORD for s, e in self.tokens)
+
+    @property
+    def identity(self) -> tuple[str, str | None, str]:
+        return self.id, self.part, self.text
+
+    def original_in(self, format: str) -> Original | None:
+        """Return the lines that the document was read from, if they are in `format` and fit it."""
+        original = self.original
+        fits = original and (original.format, original.identity) == (format, self.identity)
+        return original if fits else None
 
 
 class TokenMention(NamedTuple):
@@ -108,8 +182,20 @@ def _turns(tokens: list[Offsets], speakers: Sequence[str | None]) -> list[Turn]:
     return turns
 
 
+def without_labels(document: Document) -> Document:
+    """Return a copy of the document without its chains and all that depends on them."""
+    return replace(
+        document, chains=[], plurals=[], antecedents={}, heads={}, spanless=[], partial=False
+    )
+
+
+def is_number(text: str) -> bool:
+    """Say whether `text` is a token's or a part's number: a few digits, which `int` accepts."""
+    return text.isdecimal() and len(text) < 10
+
+
 def trimmed(text: str, start: int, end: int) -> Offsets:
-    """The offsets without whitespace at either edge."""
+    """Return the offsets without the whitespace at either edge."""
     while start < end and text[start].isspace():
         start += 1
     while start < end and text[end - 1].isspace():
@@ -117,9 +203,9 @@ def trimmed(text: str, start: int, end: int) -> Offsets:
     return start, end
 
 
-def text_order(mention: Mention | TokenMention) -> Offsets:
+def text_order(mention: Mention | TokenMention | Plural | Offsets) -> Offsets:
     """A sort key that puts a mention before those nested in it."""
-    return mention.start, -mention.end
+    return mention[0], -mention[1]
 
 
 class TokenIndex:
@@ -130,17 +216,17 @@ class TokenIndex:
         self.ends = [end for _, end in tokens]
 
     def covering(self, start: int, end: int) -> Offsets:
-        """The range of the tokens that overlap these characters."""
+        """Return the range of the tokens that overlap these characters."""
         return bisect_right(self.ends, start), bisect_left(self.starts, end)
 
     def exact(self, start: int, end: int) -> Offsets | None:
-        """The same range, or None unless its edges are the characters' own."""
+        """Return the range of tokens with exactly these edges, or None if there is none."""
         first, stop = self.covering(start, end)
         fits = first < stop and self.starts[first] == start and self.ends[stop - 1] == end
         return (first, stop) if fits else None
 
     def speakers(self, turns: Iterable[Turn]) -> list[str | None]:
-        """The speaker of each token."""
+        """Return the speaker of each token, or None for a token outside every turn."""
         speakers: list[str | None] = [None] * len(self.starts)
         for start, end, speaker in turns:
             first, stop = self.covering(start, end)
@@ -148,6 +234,6 @@ class TokenIndex:
         return speakers
 
     def sentences(self, sentence_starts: Iterable[int]) -> list[range]:
-        """The tokens of each sentence."""
+        """Return the range of tokens of each sentence, given the characters that start them."""
         breaks = {bisect_right(self.ends, start) for start in sentence_starts}
         return [range(*pair) for pair in pairwise(sorted({0, len(self.starts), *breaks}))]

@@ -8,47 +8,58 @@ from typing import Any
 
 from ..errors import BpmError
 from .document import Document
-from .jsonl_records import INCLUSIVE, TOKEN_ENDS, read_record, token_mentions
-from .lines import Pending, Source
+from .json_values import as_bounds
+from .jsonl_dialects import chains_of, in_plain_layout
+from .jsonl_records import ID_FIELDS, has_token_offsets, read_record
+from .jsonl_tokens import EXCLUSIVE, INCLUSIVE, sentences_of
+from .lines import Pending, Source, naming
 from .report import Report, error_at
 
-EXCLUSIVE = TOKEN_ENDS[1]
 # Real data with this many mentions has one of a single word, which shows how ends are counted.
 _ENOUGH_MENTIONS = 50
 _INCLUSIVE_TOOLS_FIELDS = ("doc_key", "sentences", "document")
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
+_ID_IN_LINE = re.compile(rf'\s*{{\s*"(?:{"|".join(ID_FIELDS)})"\s*:\s*"([^"]+)"')
 
 
 def read_jsonl(
     source: Source, report: Report, *, token_ends: str | None, predicted: bool
 ) -> Iterator[Pending]:
-    records = _records(source)
-    if predicted:
-        # e2e-coref and its successors write their output beside the gold clusters.
-        for _, record in records:
-            if isinstance(record, dict) and "predicted_clusters" in record:
-                record["clusters"] = record["predicted_clusters"]
-    ends = token_ends or _detect_token_ends([record for _, record in records], source.name, report)
+    def plain(record: Any) -> Any:
+        if isinstance(record, Exception):
+            problem = getattr(record, "msg", "too large or too deeply nested")
+            return BpmError(f"not valid JSON ({problem}). Write one object a line.")
+        try:
+            return in_plain_layout(
+                record, token_ends=token_ends, predicted=predicted, labelled=source.labelled
+            )
+        except BpmError as error:
+            return error
+
+    records = [(line, plain(record)) for line, record in _records(source)]
+    ends = _detect_token_ends([record for _, record in records], source.name, report)
     for index, (line, record) in enumerate(records):
-        yield partial(_read_document, source.name, line, record, source.default_id(index), ends)
+        yield partial(_read_document, source, line, record, source.default_id(index), ends)
 
 
 def _read_document(
-    source: str, line: int, record: Any, default_id: str, token_ends: str, report: Report
+    source: Source, line: int, record: Any, default_id: str, token_ends: str, report: Report
 ) -> Document:
-    if isinstance(record, Exception):
-        problem = getattr(record, "msg", "too large or too deeply nested")
-        raise error_at(source, line, f"not valid JSON ({problem}). Write one object a line.")
-    try:
-        return read_record(record, default_id, token_ends)
-    except BpmError as error:
-        raise error_at(source, line, str(error)) from None
+    # A line that is cut off cannot be parsed, but its id usually comes first.
+    id = _ID_IN_LINE.match(source.lines[line - 1].text)
+    with naming(id[1] if id else None):
+        try:
+            if isinstance(record, BpmError):
+                raise record
+            return read_record(record, default_id, token_ends)
+        except BpmError as error:
+            raise error_at(source.name, line, str(error)) from None
 
 
 def _records(source: Source) -> list[tuple[int, Any]]:
-    """Each record, or the error that parsing it gave, with its line."""
+    """Return each record, or the error that parsing it gave, with the number of its line."""
     records: list[tuple[int, Any]] = []
-    for number, text in source.lines:
+    for number, text, _ in source.lines:
         if text and not text.startswith(("#", "//")):
             try:
                 records.append((number, json.loads(text.removesuffix(","))))
@@ -66,7 +77,7 @@ def _records(source: Source) -> list[tuple[int, Any]]:
 
 
 def _indented_records(text: str) -> Iterator[tuple[int, Any]]:
-    """The objects of a JSON array, or objects that each take several lines."""
+    """Yield the objects of a JSON array, or objects that each take several lines."""
     decoder = json.JSONDecoder()
     position, line = 0, 1
     if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
@@ -83,14 +94,17 @@ def _detect_token_ends(records: list[Any], source: str, report: Report) -> str:
     lengths: list[int] = []
     ends_past_last_token = has_inclusive_fields = False
     for record in records:
+        if isinstance(record, BpmError) or "token_ends" in record or not has_token_offsets(record):
+            continue
         try:
-            mentions, n_tokens = token_mentions(record)
+            mentions = [as_bounds(item) for chain in chains_of(record)[1] for item in chain]
+            sentences = sentences_of(record)
         except BpmError:
             continue  # Reported when the record is read.
-        if "token_ends" not in record:
-            lengths += [end - start for start, end in mentions]
-            ends_past_last_token |= any(end == n_tokens for _, end in mentions)
-            has_inclusive_fields |= any(name in record for name in _INCLUSIVE_TOOLS_FIELDS)
+        n_tokens = None if sentences is None else sum(map(len, sentences))
+        lengths += [end - start for start, end in mentions]
+        ends_past_last_token |= any(end == n_tokens for _, end in mentions)
+        has_inclusive_fields |= any(name in record for name in _INCLUSIVE_TOOLS_FIELDS)
     # One empty mention among many is a slip in an exclusive file, not a sign of the other kind.
     if not lengths or lengths.count(0) > len(lengths) / _ENOUGH_MENTIONS:
         return INCLUSIVE

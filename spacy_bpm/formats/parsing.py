@@ -1,6 +1,7 @@
 """Run a base pipeline on a document's tokens, and on nothing else that the document knows."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import accumulate, islice, pairwise
 
 import spacy
@@ -12,6 +13,7 @@ from ..errors import BpmError
 from ..text.long_text import FACTORY, without_tensor
 from ..text.pieces import cut_into_pieces, join, tokenize
 from .document import Document
+from .trees import doc_syntax, has_tree
 
 DEFAULT_BASE = "en_core_web_sm"
 # spaCy's default batch suits sentences. As many whole documents would take gigabytes.
@@ -29,7 +31,7 @@ def load_base(base: str | Language) -> Language:
 
 
 def parse_documents(documents: Iterable[Document], nlp: Language) -> Iterator[tuple[Document, Doc]]:
-    """Each document with its Doc, on which the pipes before any `bpm_coref` have run."""
+    """Yield each document with its Doc, on which the pipes before any `bpm_coref` have run."""
     factories = [nlp.get_pipe_meta(name).factory for name in nlp.pipe_names]
     later = nlp.pipe_names[factories.index(FACTORY) :] if FACTORY in factories else []
     for batch in minibatch(documents, _BATCH_SIZE):
@@ -39,6 +41,21 @@ def parse_documents(documents: Iterable[Document], nlp: Language) -> Iterator[tu
         )
         for document, some in zip(batch, pieces, strict=True):
             yield document, join([without_tensor(doc) for doc in islice(parsed, len(some))])
+
+
+def with_trees(documents: Iterable[Document], base: str | Language) -> Iterator[Document]:
+    """Yield the documents, with the pipeline's parse for each that has no tree of its own."""
+    for document in documents:
+        if document.has_words and not has_tree(document):
+            base = load_base(base)  # Loaded once, and only if some document needs it.
+            [(_, doc)] = parse_documents([document], base)
+            syntax = doc_syntax(doc, document.text)
+            starts = document.sentence_starts or [t.idx for t in doc if t.is_sent_start]
+            tokens = [word[:2] for word in syntax]
+            document = replace(
+                document, syntax=syntax, tokens=tokens, sentence_starts=starts, original=None
+            )
+        yield document
 
 
 def _bare_doc(document: Document, nlp: Language) -> Doc:
@@ -61,7 +78,7 @@ def _bare_doc(document: Document, nlp: Language) -> Doc:
 
 
 def _pieces(doc: Doc, text: str) -> list[Doc]:
-    """The parser's memory grows with its input, so a book goes through in pieces."""
+    """Cut a long Doc into pieces, since the parser's memory grows with its input."""
     ends = list(accumulate(map(len, cut_into_pieces(text))))
     if len(ends) == 1:
         return [doc]

@@ -9,10 +9,10 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..errors import BpmError
-from . import conll, corefud
-from .document import Document, Mention, Offsets, text_order, trimmed
+from . import brat, conll, corefud
+from .document import Document, Mention, Offsets, Plural, text_order, trimmed
 from .jsonl import read_jsonl
-from .jsonl_records import TOKEN_ENDS
+from .jsonl_tokens import TOKEN_ENDS
 from .lines import Pending, Source, read_source
 from .report import Report, counted, error_at, reporting, some_of
 from .spacy_docs import from_doc
@@ -29,6 +29,7 @@ SUFFIXES = {
     ".ndjson": "jsonl",
     ".json": "jsonl",
     ".spacy": "spacy",
+    ".ann": "brat",
 }
 _ZLIB_HEADER = b"\x78\x9c"
 _LINES_TO_DETECT = 200
@@ -43,19 +44,26 @@ def read_documents(
     predicted: bool = False,
     report: Report | None = None,
 ) -> Iterator[Document]:
-    """Read files and folders in any of the formats. docs/formats.md has the options."""
+    """Yield the documents of files and folders, detecting the format of each file.
+
+    A bad document raises BpmError, unless `skip_bad` is set. `partial` marks every document as
+    partly labelled. `token_ends` says how JSON counts a mention's end. With `predicted`, a
+    system's output is preferred to the gold chains that stand beside it in a JSON record.
+    """
     if token_ends not in (None, *TOKEN_ENDS):
         raise BpmError(f"Token ends are 'inclusive' or 'exclusive', not {token_ends!r}.")
     with reporting(report) as log:
         for path in corpus_files(paths, log):
-            for pending in _pending_documents(path, log, token_ends, predicted):
+            for pending in pending_documents(
+                path, path.read_bytes(), log, token_ends=token_ends, predicted=predicted
+            ):
                 if document := build(pending, log, skip_bad=skip_bad):
                     document.partial |= partial
                     yield document
 
 
 def build(pending: Pending, report: Report, *, skip_bad: bool = False) -> Document | None:
-    """The document with its chains in order, or None if it is skipped."""
+    """Read one document and put its chains in order. Return None if it is skipped."""
     own = Report()  # The mentions of a skipped document are not counted.
     try:
         document = pending(own)
@@ -69,7 +77,9 @@ def build(pending: Pending, report: Report, *, skip_bad: bool = False) -> Docume
         return None
     chains = (_tidy(chain, document.text, own) for chain in document.chains)
     document.chains = sorted(filter(None, chains), key=lambda chain: text_order(chain[0]))
+    document.plurals = _tidy_plurals(document.plurals, document.text)
     report.dropped += own.dropped
+    report.unread_relations += own.unread_relations
     return document
 
 
@@ -90,6 +100,18 @@ def _tidy(chain: list[Mention], text: str, report: Report) -> list[Mention]:
     return sorted(kept.values(), key=text_order)
 
 
+def _tidy_plurals(plurals: list[Plural], text: str) -> list[Plural]:
+    """Return those with several members, in text order and without whitespace at any edge."""
+    kept = []
+    for plural in plurals:
+        start, end = trimmed(text, plural.start, plural.end)
+        members = {trimmed(text, *member) for member in plural.members}
+        worded = sorted(member for member in members if member[0] < member[1])
+        if start < end and len(worded) > 1:
+            kept.append(plural._replace(start=start, end=end, members=worded))
+    return sorted(kept, key=text_order)
+
+
 def format_by_name(path: Path) -> str | None:
     suffix = path.suffix.lower()
     # OntoNotes' files end in ".v4_gold_conll" and the like.
@@ -97,52 +119,72 @@ def format_by_name(path: Path) -> str | None:
 
 
 def corpus_files(paths: Paths, report: Report) -> list[Path]:
-    """The files named, and the corpus files in the folders named, at any depth."""
+    """Return the files named, and the corpus files in the folders named, at any depth."""
     files = []
+    named_labels: set[Path] = set()
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if not path.exists():
             raise BpmError(f"{path} does not exist.")
         if not path.is_dir():
-            files.append(path)
+            labels = path.with_suffix(".ann")
+            is_brat = (path in brat.companions(labels) and labels.is_file()) or path == labels
+            # A pattern such as narc/* names each of a brat document's files.
+            if not (is_brat and labels in named_labels):
+                files.append(labels if is_brat else path)
+            named_labels.update([labels] if is_brat else [])
             continue
         visible = [
             file
             for file in sorted(path.rglob("*"))
             if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
         ]
-        others = [file.name for file in visible if not format_by_name(file)]
-        if len(others) == len(visible):
+        found = list(filter(format_by_name, visible))
+        known = {*found, *files_beside(found)}
+        others = [f.name for f in visible if f not in known and f.name != brat.CONFIGURATION]
+        if not found:
             raise BpmError(
-                f"{path} holds no .conll, .conllu, .jsonl or .spacy file. "
+                f"{path} holds no .conll, .conllu, .jsonl, .spacy or .ann file. "
                 "Name files with other endings one by one."
             )
         if others:
             report.notes.append(
                 f"Ignored {counted(len(others), 'other file')} in {path}: {some_of(others)}."
             )
-        files += filter(format_by_name, visible)
+        files += found
     return files
 
 
-def _pending_documents(
-    path: Path, report: Report, token_ends: str | None, predicted: bool
+def files_beside(files: list[Path]) -> list[Path]:
+    """Return the other files that reading these opens, such as the texts of brat's .ann files."""
+    labels = [file for file in files if format_by_name(file) == "brat"]
+    return [other for file in labels for other in brat.companions(file) if other.exists()]
+
+
+def pending_documents(
+    path: Path,
+    data: bytes,
+    report: Report,
+    *,
+    token_ends: str | None = None,
+    predicted: bool = False,
+    labelled: bool = True,
 ) -> Iterator[Pending]:
-    data = path.read_bytes()
+    """Cut a file's bytes into documents, for `build`. Unless `labelled`, chains may be skipped."""
     try:
         if format_by_name(path) == "spacy" or data.startswith(_ZLIB_HEADER):
             yield from (pending for _, pending in read_docbin(path, data, Vocab()))
             return
-        source = read_source(path, data)
+        source = read_source(path, data, labelled=labelled)
         format = _detect(source, format_by_name(path))
-        if format == "jsonl":
+        if format == "brat":
+            yield from brat.read_brat(path, source)
+        elif format == "jsonl":
             yield from read_jsonl(source, report, token_ends=token_ends, predicted=predicted)
         elif format:
             yield from (conll.read_conll if format == "conll" else corefud.read_corefud)(source)
         else:
             report.notes.append(f"{path} is empty.")
     except BpmError as error:
-        if isinstance(error.__cause__, ImportError):
-            raise
         yield bind(_fail, error)  # A bad file is skipped as a bad document is.
 
 
@@ -167,7 +209,9 @@ def _read_doc(source: Source, index: int, doc: Doc, report: Report) -> Document:
 
 
 def _detect(source: Source, by_name: str | None) -> str | None:
-    """The format by the content, since endings such as .conll and .txt are used for several."""
+    """Return the format by the content, since endings such as .conll are used for several."""
+    if by_name == "brat":
+        return by_name
     lines = [line for line in source.lines if line.text][:_LINES_TO_DETECT]
     rows = [line for line in lines if not line.text.startswith("#")]
     if rows and corefud.looks_like_row(rows[0].text) and not conll.BEGIN.match(lines[0].text):
@@ -185,6 +229,6 @@ def _detect(source: Source, by_name: str | None) -> str | None:
     raise error_at(
         source.name,
         rows[0].number,
-        "this is not CoNLL-2012, CoNLL-U or JSON Lines. For unlabelled text, use "
-        "`spacy-bpm annotate`.",
+        "this is not CoNLL-2012, CoNLL-U, JSON Lines or the text of an .ann file. For "
+        "unlabelled text, use `spacy-bpm annotate`.",
     )

@@ -1,5 +1,6 @@
 """What reading and writing had to leave out, so that nothing is lost silently."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -9,12 +10,16 @@ from dataclasses import dataclass, field
 from ..errors import BpmError
 
 _MAX_NAMED = 3
+# What a terminal obeys, and what some programs take for the end of a line.
+CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _DROP_REASONS = {
     "zero": "zero (no words)",
     "discontinuous": "discontinuous",
     "off_token": "off a token boundary",
     "repeated": "listed twice in one chain",
     "crossing": "crossing another of the same chain, which brackets cannot express",
+    "shared": "also in another chain, which CorefUD forbids",
+    "across": "across a sentence end, which CorefUD forbids",
 }
 
 
@@ -29,9 +34,13 @@ class Report:
     # The names of the documents skipped for having underscores in place of words.
     masked: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # brat's relations that are not coreference, by their type.
+    unread_relations: Counter[str] = field(default_factory=Counter)
+    # The names of the documents written as CoNLL-U without a real tree.
+    treeless: list[str] = field(default_factory=list)
 
     def messages(self) -> list[str]:
-        """One line for each thing that the user should know."""
+        """Return one line for each thing that the user should know."""
         lines = [f"Skipped: {error}" for error in self.errors]
         if self.masked:
             lines.append(
@@ -43,12 +52,17 @@ class Report:
             for reason, count in self.dropped.items()
             if count
         ]
-        return lines + self.notes
+        if unread := self.unread_relations:
+            lines.append(
+                f"Left out {counted(unread.total(), 'relation')} of a type other than Coref and "
+                f"Split_antecedent: {some_of(list(unread))}."
+            )
+        return [printable(line) for line in lines + self.notes]
 
 
 @contextmanager
 def reporting(report: Report | None) -> Iterator[Report]:
-    """The caller's report, or else one whose messages become warnings."""
+    """Yield the caller's report, or else a new one whose messages become warnings."""
     own = Report()
     yield own if report is None else report
     for message in own.messages():
@@ -56,7 +70,17 @@ def reporting(report: Report | None) -> Iterator[Report]:
 
 
 def error_at(source: str, line: int, problem: str) -> BpmError:
-    return BpmError(f"{source}, line {line}: {problem}")
+    return BpmError(printable(f"{source}, line {line}: {problem}"))
+
+
+def printable(text: str) -> str:
+    """Return `text` with the replacement character in place of each control character."""
+    return CONTROL_CHARACTER.sub("\ufffd", text)
+
+
+def one_line(text: str, space: str = " ") -> str:
+    """Return `text` as it can stand in a line, with `space` for each run of whitespace."""
+    return printable(space.join(text.split()))
 
 
 def counted(count: int, noun: str) -> str:

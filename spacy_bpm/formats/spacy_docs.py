@@ -7,15 +7,19 @@ from spacy.tokens import Doc, Span
 
 from ..errors import BpmError
 from ..spans.keys import DEFAULT_PREFIX, PARTIAL_KEY, SPEAKERS_KEY
+from ..spans.members import StoredPlural, read_plurals, write_plurals
 from ..spans.store import last_run, read_chains
 from .brackets import token_chains
-from .document import Document, Mention, Offsets, TokenIndex, Turn, trimmed
+from .document import Document, Mention, Offsets, Plural, TokenIndex, Turn, trimmed
+from .jsonl_records import id_and_part
 from .parsing import parse_documents
 from .report import Report, reporting
+from .trees import doc_syntax
 
 # What a round trip needs and a Doc has no place for.
 DOCUMENT_KEY = "bpm_document"
 _LAYOUT = 1
+_FIELDS_KEY = "bpm_fields"
 
 
 def to_docs(
@@ -46,28 +50,44 @@ def _add_labels(doc: Doc, document: Document, report: Report) -> None:
     index = TokenIndex([(token.idx, token.idx + len(token)) for token in doc])
     for number, chain in enumerate(token_chains(document, index, report), 1):
         doc.spans[f"{DEFAULT_PREFIX}_{number}"] = [Span(doc, *mention) for mention in chain]
+    write_plurals(doc, _token_plurals(document.plurals, index))
     add_turns(doc, document.turns)
     if document.partial:
         doc.spans[PARTIAL_KEY] = [doc[:]] if len(doc) else []
+    store_identity(doc, document)
+
+
+def _token_plurals(plurals: list[Plural], index: TokenIndex) -> Iterator[StoredPlural]:
+    for start, end, members, confidence, threshold in plurals:
+        found = [bounds for member in members if (bounds := index.exact(*member))]
+        if (bounds := index.exact(start, end)) and len(found) == len(members):
+            yield StoredPlural(*bounds, found, confidence, threshold)
+
+
+def store_identity(doc: Doc, document: Document) -> None:
+    """Note the document's id, part, title and sentences on the Doc, for `from_doc`."""
     doc.user_data[DOCUMENT_KEY] = {
         "layout": _LAYOUT,
         "id": document.id,
         "part": document.part,
         "sentence_starts": document.sentence_starts,
-    }
+    } | ({"title": document.title} if document.title else {})
 
 
 def from_doc(doc: Doc, id: str = "doc", *, spans_prefix: str | None = None) -> Document:
-    """The text, tokens, chains and speakers of a Doc. One from `to_docs` keeps its own id."""
-    stored = doc.user_data.get(DOCUMENT_KEY, {})
-    if stored.get("layout", _LAYOUT) > _LAYOUT:
-        raise BpmError("A newer spacy-bpm converted this document. Upgrade spacy-bpm.")
+    """Return the text, tokens, parse, chains and speakers of a Doc as a Document.
+
+    `id` is for a Doc that has none: one from `to_docs` or `spacy-bpm annotate` keeps its own.
+    The chains are those under `spans_prefix`, by default the ones that were predicted last.
+    """
     text, run = doc.text, last_run(doc)
-    tokens = token_offsets(doc, text)
-    document = Document(stored.get("id", id), text, tokens=tokens, part=stored.get("part"))
+    prefix = spans_prefix or run.prefix
+    document = _identified(doc, text, id)
+    document.tokens = token_offsets(doc, text)
+    if any(map(doc.has_annotation, ("DEP", "POS", "TAG"))):
+        document.syntax = doc_syntax(doc, text)
     document.partial = PARTIAL_KEY in doc.spans
-    document.sentence_starts = list(stored.get("sentence_starts") or sentence_starts(doc))
-    for chain in read_chains(doc, spans_prefix or run.prefix):
+    for chain in read_chains(doc, prefix):
         bounds = [trimmed(text, *b) for b in zip(chain.start_chars, chain.end_chars, strict=True)]
         labels = [doc.vocab.strings[tags[0]] if tags else "" for tags in chain.tags]
         document.chains.append(
@@ -76,10 +96,39 @@ def from_doc(doc: Doc, id: str = "doc", *, spans_prefix: str | None = None) -> D
         for mention, antecedent in zip(bounds, chain.antecedents, strict=True):
             if chain.is_predicted and antecedent >= 0:
                 document.antecedents[mention] = bounds[antecedent]
+    document.plurals = doc_plurals(doc, text, prefix)
     for span in doc.spans.get(run.speakers_key or SPEAKERS_KEY, ()):
         if span.label:
             document.turns.append(Turn(span.start_char, span.end_char, span.label_))
     return document
+
+
+def _identified(doc: Doc, text: str, default_id: str) -> Document:
+    stored = doc.user_data.get(DOCUMENT_KEY, {})
+    if stored.get("layout", _LAYOUT) > _LAYOUT:
+        raise BpmError("A newer spacy-bpm converted this document. Upgrade spacy-bpm.")
+    # Release 0.1.0's `annotate` kept the id only among the fields of its input.
+    id, part = id_and_part(doc.user_data.get(_FIELDS_KEY, {}), default_id)
+    return Document(
+        stored.get("id", id),
+        text,
+        sentence_starts=list(stored.get("sentence_starts") or sentence_starts(doc)),
+        part=stored.get("part", part),
+        title=stored.get("title"),
+    )
+
+
+def doc_plurals(doc: Doc, text: str, prefix: str | None = None) -> list[Plural]:
+    """Return the Doc's split antecedents with character offsets. `text` is the Doc's text."""
+
+    def characters(start: int, end: int) -> Offsets:
+        span = doc[start:end]
+        return trimmed(text, span.start_char, span.end_char)
+
+    return [
+        Plural(*characters(start, end), [characters(*m) for m in members], confidence, threshold)
+        for start, end, members, confidence, threshold in read_plurals(doc, prefix)
+    ]
 
 
 def token_offsets(doc: Doc, text: str) -> list[Offsets]:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from ..errors import BpmError
 from .brackets import token_chains
-from .document import Document, Mention, TokenIndex
+from .document import Document, Mention, TokenIndex, without_labels
 from .report import Report
 
 
 def names_of(document: Document) -> list[str]:
-    """The names under which another file may hold this document. e2e-coref appends "_0"."""
+    """Return the names under which another file may hold this document. e2e-coref appends "_0"."""
     name = document.name
     return [name, f"{name}_0", name.removesuffix("_0")]
 
@@ -32,7 +32,7 @@ def fill_words(documents: Iterable[Document], corpus: Iterable[Document]) -> Ite
 
 
 def on_tokens_of(document: Document, other: Document) -> Document:
-    """`other` with the chains of `document`, matched token by token."""
+    """Return `other` with the chains of `document`, matched token by token."""
     tokens = other.tokens
     if tokens is None:
         raise BpmError(
@@ -47,4 +47,4 @@ def on_tokens_of(document: Document, other: Document) -> Document:
             f"{len(tokens):,} tokens. Use the tokenized corpus that the offsets refer to."
         )
     moved = [[Mention(tokens[s][0], tokens[e - 1][1], label) for s, e, label in c] for c in chains]
-    return replace(other, chains=moved, partial=document.partial, antecedents={})
+    return replace(without_labels(other), chains=moved, partial=document.partial)

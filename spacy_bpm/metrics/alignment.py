@@ -13,6 +13,6 @@ def same_but_for_spacing(first: str, second: str) -> bool:
 
 
 def offsets_without_spaces(text: str) -> Callable[[int, int], Offsets]:
-    """A function from offsets in `text` to offsets in `text` with its whitespace removed."""
+    """Return a function from offsets in `text` to offsets in `text` with its whitespace removed."""
     before = list(accumulate((not character.isspace() for character in text), initial=0))
     return lambda start, end: (before[start], before[end])

@@ -7,9 +7,12 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import BpmError
+from ..formats import from_doc
 from ..spans.keys import DEFAULT_PREFIX, PARTIAL_KEY
 from ..spans.store import read_spans
 from .alignment import Offsets, offsets_without_spaces, same_but_for_spacing
+from .document_scores import score_documents
+from .pairing import on_one_text
 from .scorer import CorpusScorer
 
 
@@ -18,12 +21,20 @@ def score_coref(
     *,
     spans_prefix: str = DEFAULT_PREFIX,
     singletons: bool = False,
+    match: str = "exact",
     **kwargs: Any,
 ) -> dict[str, float]:
     """Score the chains of each `example.predicted` against those of `example.reference`.
 
-    Mentions match by character offset, so the two Docs may be tokenized differently.
+    Mentions match by character offset, so the two Docs may be tokenized differently. With
+    `match="head"` they match by their heads in the reference's parse, or else the prediction's.
     """
+    if match != "exact":
+        docs = ((example.reference, example.predicted) for example in examples)
+        pairs = (
+            on_one_text(*(from_doc(d, spans_prefix=spans_prefix) for d in two)) for two in docs
+        )
+        return score_documents(pairs, singletons=singletons, match=match)
     scorer = CorpusScorer(singletons=singletons)
     for example in examples:
         reference, predicted = example.reference, example.predicted

@@ -64,7 +64,7 @@ def ceafe_similarity(overlaps: Overlaps) -> float:
 
 
 def _sparse_pairing(overlaps: Overlaps, similarity: np.ndarray) -> np.ndarray:
-    """Which overlaps the best pairing uses."""
+    """Return a mask of the overlaps that the best pairing uses."""
     sparse = import_extra("scipy.sparse", "Scoring")
     csgraph = import_extra("scipy.sparse.csgraph", "Scoring")
     n_gold, n_predicted = len(overlaps.gold_sizes), len(overlaps.predicted_sizes)

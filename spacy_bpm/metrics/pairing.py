@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from ..errors import BpmError
 from ..formats import Document, Mention, Report
+from ..formats.document import without_labels
 from ..formats.report import counted, some_of
 from ..formats.wordless import names_of, on_tokens_of
 from .alignment import Offsets, offsets_without_spaces, same_but_for_spacing
@@ -54,12 +55,13 @@ def pair_documents(
         )
     for document, match in zip(gold, matches, strict=True):
         if match:
-            yield _on_one_text(document, match)
+            yield on_one_text(document, match)
         elif not skip_missing:
-            yield document, replace(document, chains=[])
+            yield document, without_labels(document)
 
 
-def _on_one_text(gold: Document, predicted: Document) -> Pair:
+def on_one_text(gold: Document, predicted: Document) -> Pair:
+    """Return the pair with the mentions of both sides as offsets into the same text."""
     if gold.text == predicted.text or not (gold.has_words or predicted.has_words):
         return gold, predicted
     if not gold.has_words:
@@ -79,7 +81,7 @@ def _on_one_text(gold: Document, predicted: Document) -> Pair:
 
 
 def _same_but_for_spelling(first: list[str], second: list[str]) -> bool:
-    """Tools rewrite some tokens, such as "(" to "-LRB-"."""
+    """Say whether only some tokens differ, as where a tool writes "-LRB-" for "("."""
     return len(first) == len(second) and sum(map(str.__eq__, first, second)) > len(first) / 2
 
 
@@ -91,8 +93,11 @@ def _respaced(predicted: Document, gold: Document) -> Document:
         first, stop = without_spaces(start, end)
         return places[first], places[stop - 1] + 1
 
+    # A head that is an empty node has no characters to move.
+    heads = {bounds: head for bounds, head in predicted.heads.items() if len(head) == 2}
     return replace(
-        gold,
+        without_labels(gold),
+        heads={move(*bounds): move(*head) for bounds, head in heads.items()},
         chains=[[Mention(*move(m.start, m.end)) for m in chain] for chain in predicted.chains],
         antecedents={move(*a): move(*b) for a, b in predicted.antecedents.items()},
     )

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
+from ..errors import BpmError
+from .head_matching import match_by_head
 from .measures import Overlaps, Recall, bcub_recall, ceafe_similarity, lea_recall, muc_recall
 
 Chains = Iterable[Iterable[Hashable]]
@@ -17,10 +19,14 @@ _CONLL_MEASURES = ("muc", "bcub", "ceafe")
 class CorpusScorer:
     """Scores chains of hashable mentions: `add` each document, then read `scores()`.
 
-    Chains of one mention are dropped on both sides unless `singletons` is set.
+    Chains of one mention are dropped on both sides unless `singletons` is set. With
+    `match="head"`, mentions are HeadedMentions, and match if they have the same head.
     """
 
-    def __init__(self, *, singletons: bool = False) -> None:
+    def __init__(self, *, singletons: bool = False, match: str = "exact") -> None:
+        if match not in ("exact", "head"):
+            raise BpmError(f"Mentions are matched by 'exact' or 'head', not by {match!r}.")
+        self.match = match
         self._min_size = 1 if singletons else 2
         # Recall's numerator and denominator, then precision's.
         self._totals = {measure: np.zeros(4) for measure in _MEASURES}
@@ -30,11 +36,11 @@ class CorpusScorer:
         key, response = _partition(gold), _partition(predicted)
         if partial:
             marked = {mention for chain in key for mention in chain}
-            response = [[mention for mention in chain if mention in marked] for chain in response]
-        overlaps = _overlaps(
-            [chain for chain in key if len(chain) >= self._min_size],
-            [chain for chain in response if len(chain) >= self._min_size],
+            response = [[m for m in chain if m in marked] for chain in self._matched(key, response)]
+        key, response = (
+            [chain for chain in side if len(chain) >= self._min_size] for side in (key, response)
         )
+        overlaps = _overlaps(key, self._matched(key, response))
         for measure, recall in _SYMMETRIC.items():
             self._totals[measure] += (*recall(overlaps), *recall(overlaps.swapped()))
         gold_sizes, predicted_sizes = overlaps.gold_sizes, overlaps.predicted_sizes
@@ -42,8 +48,17 @@ class CorpusScorer:
         self._totals["ceafe"] += (similarity, len(gold_sizes), similarity, len(predicted_sizes))
         self._totals["mention"] += (found, gold_sizes.sum(), found, predicted_sizes.sum())
 
+    def _matched(
+        self, key: list[list[Hashable]], response: list[list[Hashable]]
+    ) -> list[list[Hashable]]:
+        """Return the response with each mention that matches a gold one replaced by it."""
+        if self.match == "exact":
+            return response
+        matches = match_by_head(*((m for chain in side for m in chain) for side in (key, response)))
+        return [[matches.get(mention, mention) for mention in chain] for chain in response]
+
     def scores(self) -> dict[str, float]:
-        """`coref_conll_f`, and `coref_<measure>_p`, `_r` and `_f`, from 0 to 1."""
+        """Return `coref_conll_f`, and `coref_<measure>_p`, `_r` and `_f`, from 0 to 1."""
         scores = {}
         for measure, totals in self._totals.items():
             recall, precision = _ratio(*totals[:2]), _ratio(*totals[2:])
@@ -55,7 +70,7 @@ class CorpusScorer:
 
 
 def _partition(chains: Chains) -> list[list[Hashable]]:
-    """A mention that is listed more than once stays in the first chain that has it."""
+    """Keep a mention that is listed more than once only in the first chain that has it."""
     seen: set[Hashable] = set()
     partition = []
     for chain in chains:

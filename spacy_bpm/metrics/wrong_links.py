@@ -20,7 +20,7 @@ class WrongLink(NamedTuple):
 
 
 def wrong_links(gold: Document, predicted: Document) -> list[WrongLink]:
-    """In text order. Both documents must have the same text."""
+    """Return the wrong links in text order. Both documents must have the same text."""
     chains_of: dict[Offsets, set[int]] = {}
     previous: dict[Offsets, Offsets] = {}
     for number, chain in enumerate(gold.chains):
@@ -42,7 +42,7 @@ def wrong_links(gold: Document, predicted: Document) -> list[WrongLink]:
 def _links(
     predicted: Document, marked: dict[Offsets, set[int]] | None
 ) -> Iterator[tuple[Offsets, Offsets]]:
-    """Each mention with its antecedent. With `marked`, links pass through all other mentions."""
+    """Yield each mention with its antecedent. With `marked`, links pass through other mentions."""
     for chain in predicted.chains:
         # The nearest mention, on the way back from each, that the gold data can judge.
         judged: dict[Offsets | None, Offsets | None] = {}
@@ -58,7 +58,7 @@ def _links(
 
 
 def in_context(text: str, bounds: Offsets) -> str:
-    """One line with the mention in square brackets."""
+    """Return one line of the text, with the mention in square brackets."""
     start, end = bounds
     before = ("…" if start > _CONTEXT else "") + text[max(0, start - _CONTEXT) : start]
     after = text[end : end + _CONTEXT] + ("…" if end + _CONTEXT < len(text) else "")

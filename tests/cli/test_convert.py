@@ -80,7 +80,7 @@ def test_what_converts_with_a_message(convert, tmp_path, content, message):
         ("in -f spacy", "-o train.spacy"),
         ("nowhere -o out.spacy", "nowhere does not exist"),
         ("in -o out.txt", "Set --format"),
-        ("bad.conll -o in", "in is a folder"),
+        ("bad.conll -o in", "Cannot write in: Is a directory"),
         ("in -o in/good.conll", "is also an input"),
         ("in -o out.spacy --model en_missing", "spacy download"),
         ("empty.conll -o out.conll", "no document"),

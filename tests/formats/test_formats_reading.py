@@ -1,5 +1,4 @@
 import json
-import sys
 
 import pytest
 
@@ -160,7 +159,7 @@ def test_conllu_multiword_tokens_empty_nodes_and_discontinuous_mentions(read, re
         "6 chef Entity=e1)",
     )
     [document] = read(content)
-    assert (document.text, chain_texts(document)) == ("Ana's: de le chef", [["Ana's", "chef"]])
+    assert (document.text, chain_texts(document)) == ("Ana's: du chef", [["Ana's", "chef"]])
     assert report.dropped == {"zero": 1, "discontinuous": 1}
 
 
@@ -315,9 +314,3 @@ def test_folders_are_read_in_order_at_any_depth(tmp_path, report):
         (tmp_path / name).write_text("0\tAna\t(1)\n")
     assert [d.id for d in read_documents(tmp_path, report=report)] == ["a", "b", "c"]
     assert report.notes == [f"Ignored 1 other file in {tmp_path}: README.md."]
-
-
-def test_a_missing_conllu_package_is_not_a_bad_document(read, monkeypatch):
-    monkeypatch.setitem(sys.modules, "conllu", None)
-    with pytest.raises(BpmError, match=r"needs conllu.*spacy-bpm\[train\]"):
-        read(CONLLU, skip_bad=True)

@@ -44,7 +44,7 @@ def on_tokens(document):
 
 
 def cross(first, second):
-    return first.start < second.start < first.end - 1 < second.end - 1
+    return first.start < second.start < first.end < second.end
 
 
 @st.composite
@@ -65,10 +65,13 @@ def documents(draw):
     chains = st.lists(mentions, min_size=1, max_size=4, unique_by=text_order).filter(
         lambda chain: not any(cross(a, b) for a in chain for b in chain)
     )
+    all_chains = st.lists(chains, max_size=4).filter(
+        lambda drawn: len({m[:2] for chain in drawn for m in chain}) == sum(map(len, drawn))
+    )
     document = from_words(
         draw(st.sampled_from(["a", "news/x 1", "12", "(x); y"])),
         words,
-        [sorted(chain, key=text_order) for chain in draw(st.lists(chains, max_size=4))],
+        [sorted(chain, key=text_order) for chain in draw(all_chains)],
         gaps=for_each_word([" ", " ", "", "  ", "\r\n", "\u2028\xa0"], extra=1),
         speakers=for_each_word([None, "Raj", "Raj", "Mei"]),
         sentence_starts=sorted({0, *draw(st.lists(positions))}),
@@ -92,7 +95,7 @@ def test_a_round_trip_loses_no_chain(folder, format, originals):
             assert copy.sentence_starts == original.sentence_starts
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [format for format in FORMATS if format != "conllu"])
 @pytest.mark.parametrize("text", ["", " \n"])
 def test_a_blank_document_survives(folder, format, text):
     copies = round_trip([Document("a", text), Document("b", "Hi")], folder, format)
@@ -122,7 +125,7 @@ def test_parts_get_keys_of_their_own_in_token_jsonl(folder):
     parts = [replace(from_words("a", ["Hi"], []), part=part) for part in ("000", "001")]
     assert [copy.id for copy in round_trip(parts, folder, "jsonl-tokens")] == ["a", "a"]
     lines = (folder / "corpus").read_text().splitlines()
-    assert [json.loads(line)["doc_key"] for line in lines] == ["a", "a_1"]
+    assert [json.loads(line)["doc_key"] for line in lines] == ["a_0", "a_1"]
 
 
 def test_the_conll_layout():

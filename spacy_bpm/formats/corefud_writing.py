@@ -1,0 +1,227 @@
+"""Write CoNLL-U that the UD validator and udapi accept, with CorefUD's attributes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import count, groupby, pairwise
+from urllib.parse import quote
+
+from .conll_titles import title_of, usual_title
+from .corefud import split_columns, split_comment
+from .corefud_entities import ENTITY_FIELDS, entity_attributes
+from .document import Document, Original, TokenIndex, Word
+from .report import Report, counted, one_line, printable, some_of
+from .trees import Tree, has_tree, syntax_of
+from .ud_rows import GAP_ESCAPES
+
+_COREFERENCE_ATTRIBUTES = ("Entity=", "SplitAnte=", "Split=", "Bridge=")
+_UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+_RELATIONS = (
+    "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse "
+    "dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan "
+    "parataxis punct reparandum vocative xcomp"
+)
+_IS_UPOS, _IS_RELATION = frozenset(_UPOS.split()), frozenset(_RELATIONS.split())
+_FEATURE = re.compile(
+    r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*(,[A-Z0-9][A-Za-z0-9]*)*"
+)
+
+
+def to_corefud(
+    documents: Iterable[Document], report: Report, *, as_read: bool = False
+) -> Iterator[str]:
+    """Yield the text of each tokenized document.
+
+    A document from a CoNLL-U file keeps its lines, with its chains in place of the old ones.
+    Unless `as_read` is set, lines that lack a tree or a sentence's id or text are made anew.
+    """
+    entity_ids = (f"e{number}" for number in count(1))
+    sentence_ids: set[str] = set()
+    empty, flat = [], []
+    for document in documents:
+        original = document.original_in("conllu")
+        if not document.tokens:
+            empty.append(document.name)
+            continue
+        if not (original and (as_read or _is_complete(original, document))):
+            original = _new_lines(document, sentence_ids)
+            if not has_tree(document):
+                flat.append(document.name)
+        yield _with_chains(original, document, entity_ids, report)
+    if empty:
+        report.notes.append(
+            f"Left out {counted(len(empty), 'document')} without a word, which CoNLL-U cannot "
+            f"hold: {some_of(empty)}."
+        )
+    report.treeless += flat
+
+
+def _is_complete(original: Original, document: Document) -> bool:
+    keys = [split_comment(line)[0] for line in original.lines]
+    comments = keys.count("sent_id") == keys.count("text") == len(document.sentence_starts)
+    is_parsed = all(word.deprel and word.upos for word in syntax_of(document))
+    # The marks that only our own comments can hold are not in a foreign file's lines.
+    is_marked = ("partial" in keys) == document.partial and "newdoc id" in keys
+    return comments and is_parsed and is_marked
+
+
+def _with_chains(
+    original: Original, document: Document, entity_ids: Iterator[str], report: Report
+) -> str:
+    sentences = _sentences(original.lines)
+    nodes = {}
+    for number, places in enumerate(sentences):
+        ids = [(place, original.lines[place].split()[0]) for place in places]
+        rows = [place for place, id in ids if not id.startswith("#") and "-" not in id]
+        nodes.update({place: (number, position) for position, place in enumerate(rows)})
+    word_at = {place: word for word, (place, _) in enumerate(original.words)}
+    tree = Tree(syntax_of(document))
+    attributes = entity_attributes(document, tree, [nodes[p] for p in word_at], entity_ids, report)
+    keys = [split_comment(line)[0] for line in original.lines]
+    declare_at = next((i + 1 for i, key in enumerate(keys) if key in ("newdoc", "newdoc id")), 0)
+    lines = []
+    for places in sentences:
+        for place in places:
+            if place == declare_at:
+                lines.append(f"# global.Entity = {ENTITY_FIELDS}")
+            if keys[place] is None:
+                lines.append(
+                    _row(original.lines[place], attributes.get(word_at.get(place, -1), []))
+                )
+            elif keys[place] != "global.Entity":
+                lines.append(printable(original.lines[place].replace("\t", " ")))
+        lines.append("")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _sentences(lines: list[str]) -> list[range]:
+    """Return the range of lines of each sentence, comments included."""
+    starts, has_word, after_row = [0], False, 0
+    for place, line in enumerate(lines):
+        if line.startswith("#"):
+            continue
+        id = line.split()[0]
+        if has_word and (id == "1" or id.startswith(("1-", "0."))):
+            starts.append(after_row)
+            has_word = False
+        has_word, after_row = has_word or id.isdecimal(), place + 1
+    return [range(*pair) for pair in pairwise([*starts, after_row])]
+
+
+def _row(line: str, attributes: list[str]) -> str:
+    *columns, misc = split_columns(line)
+    kept = [a for a in misc.split("|") if a != "_" and not a.startswith(_COREFERENCE_ATTRIBUTES)]
+    for attribute in attributes:
+        # Treebanks keep the attributes in alphabetical order.
+        kept.insert(sum(other.lower() < attribute.lower() for other in kept), attribute)
+    return "\t".join(map(printable, [*columns, "|".join(kept) or "_"]))
+
+
+def _new_lines(document: Document, sentence_ids: set[str]) -> Original:
+    """Lay out a document as CoNLL-U without chains. `sentence_ids` holds the ids in use."""
+    words = syntax_of(document)
+    index = TokenIndex([word[:2] for word in words])
+    speakers = index.speakers(document.turns)
+    lines = _document_comments(document)
+    places = []
+    stem = one_line(document.name, "_").replace("/", "_")  # A slash marks parallel treebanks.
+    free_ids = (id for number in count(1) if (id := f"{stem}-{number}") not in sentence_ids)
+    for sentence in _sentence_ranges(document, index, speakers):
+        sentence_ids.add(id := next(free_ids))
+        speaker = speakers[sentence[0]]
+        rows, text = [], ""
+        arcs = _arcs(words, sentence)
+        for (start, end), group in groupby(sentence, lambda i: words[i][:2]):
+            own = list(group)
+            following = words[own[-1] + 1].start if own[-1] + 1 < len(words) else None
+            form = one_line(document.text[start:end])
+            text += form + ("" if following == end else " ")
+            misc = _spacing(document.text, start, end, following, is_first=own[0] == 0)
+            numbers = [i - sentence.start + 1 for i in own]
+            if len(own) > 1:
+                rows.append(([f"{numbers[0]}-{numbers[-1]}", form, *"_______"], misc))
+            for i, number in zip(own, numbers, strict=True):
+                other = [f"Speaker={quote(speakers[i] or '')}"] if speakers[i] != speaker else []
+                columns = [str(number), *_tags(words[i], form if len(own) == 1 else None)]
+                rows.append(([*columns, *arcs[i], "_"], other + (misc if len(own) == 1 else [])))
+        lines.append(f"# sent_id = {id}")
+        lines += [f"# speaker = {one_line(speaker)}"] if speaker else []
+        lines.append(f"# text = {text.rstrip()}")
+        for columns, misc in rows:
+            places += [len(lines)] if columns[0].isdecimal() else []
+            lines.append("\t".join([*columns, "|".join(misc) or "_"]))
+    lines = [unicodedata.normalize("NFC", line) for line in lines]
+    found = [(place, word[:2]) for place, word in zip(places, words, strict=True)]
+    return Original("conllu", lines, found, document.identity)
+
+
+def _document_comments(document: Document) -> list[str]:
+    # The CorefUD scorer keeps one document of each id, so each part needs an id of its own.
+    comments = {
+        "newdoc id": document.name,
+        "part_of": document.id if document.id != document.name else None,
+        "part": document.part,
+        "conll_title": document.title if title_of(document) != usual_title(document) else None,
+        "partial": "true" if document.partial else None,
+    }
+    return [f"# {key} = {one_line(value)}" for key, value in comments.items() if value]
+
+
+def _sentence_ranges(
+    document: Document, index: TokenIndex, speakers: list[str | None]
+) -> list[range]:
+    """Start a sentence at each new speaker too, and join those that a mention crosses."""
+    breaks = {sentence.start for sentence in index.sentences(document.sentence_starts)}
+    breaks.update(i for i in range(1, len(speakers)) if speakers[i] != speakers[i - 1])
+    plurals = [bounds for plural in document.plurals for bounds in (plural[:2], *plural.members)]
+    for start, end in [*plurals, *(mention[:2] for chain in document.chains for mention in chain)]:
+        first, stop = index.covering(start, end)
+        breaks.difference_update(range(first + 1, stop))
+    return [range(*pair) for pair in pairwise([*sorted(breaks), len(speakers)])]
+
+
+def _arcs(words: list[Word], sentence: range) -> dict[int, tuple[str, str]]:
+    """Return each word's HEAD and DEPREL. Words with no head in the sentence hang from its root."""
+    loose = [i for i in sentence if (head := words[i].head) is None or head not in sentence]
+    root = min(loose, key=lambda i: words[i].head is not None)
+    arcs = {root: ("0", "root")}
+    for i in sentence:
+        head, relation = words[i].head, words[i].deprel
+        if head is not None and head in sentence:
+            arcs[i] = str(head - sentence.start + 1), _relation(relation)
+        elif i != root:
+            is_root = head is None and relation
+            arcs[i] = str(root - sentence.start + 1), "parataxis" if is_root else "dep"
+    return arcs
+
+
+def _relation(label: str) -> str:
+    """Return a label that UD allows. One from another scheme becomes a subtype: "dep:pobj"."""
+    main, *subtypes = re.findall("[a-z]+", label.lower()) or ["dep"]
+    return ":".join([main, *subtypes[:1]] if main in _IS_RELATION else ["dep", main])
+
+
+def _tags(word: Word, form: str | None) -> list[str]:
+    features = sorted(filter(_FEATURE.fullmatch, word.feats.split("|")), key=str.lower)
+    return [
+        form or one_line(word.form),
+        one_line(word.lemma) or "_",
+        word.upos if word.upos in _IS_UPOS else "X",
+        one_line(word.xpos, "_") or "_",
+        "|".join(features) or "_",
+    ]
+
+
+def _spacing(text: str, start: int, end: int, following: int | None, is_first: bool) -> list[str]:
+    gap, misc = text[end:following], []
+    if not gap and following is not None:
+        misc.append("SpaceAfter=No")
+    elif gap != ("" if following is None else " "):
+        misc.append(f"SpacesAfter={_escape(gap)}")
+    if is_first and start:
+        misc.append(f"SpacesBefore={_escape(text[:start])}")
+    return misc
+
+
+def _escape(gap: str) -> str:
+    return "".join(GAP_ESCAPES.get(character, f"\\u{ord(character):04X}") for character in gap)
