@@ -1,0 +1,1 @@
+"""Plurals with several antecedents, as in "Anna met Tom. They talked."."""
