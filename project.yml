@@ -88,8 +88,8 @@ assets:
     git: {repo: "https://github.com/ltgoslo/NARC", branch: "main", path: "data/v1.0/annotation_bokmaal"}
 
 workflows:
-  all: [convert, tables, train, calibrate, evaluate, package]
-  weights: [convert, tables, train, calibrate, train-max-antecedent, ship]
+  all: [convert, tables, train, plurals, calibrate, evaluate, package]
+  weights: [convert, tables, train, plurals, calibrate, train-max-antecedent, ship]
   demo: [demo-convert, demo-train, demo-evaluate]
   custom: [custom-convert, custom-train, custom-package]
 
@@ -111,6 +111,11 @@ commands:
     script:
       - "python -m spacy train configs/max_margin.cfg -o training/max_margin --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.tables training/tables.npz --system.seed ${vars.seed}"
 
+  - name: plurals
+    help: "Add the model of plurals with two antecedents to the default model"
+    script:
+      - "python -m scripts.split_model '${vars.data}' corpus/train training/max_margin/model-last"
+
   - name: calibrate
     help: "Fit the default model's confidences on held-out data"
     script:
@@ -131,6 +136,7 @@ commands:
     help: "Train and calibrate the 2004 model"
     script:
       - "python -m spacy train configs/max_antecedent.cfg -o training/max_antecedent --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.tables training/tables.npz --system.seed ${vars.seed}"
+      - "python -m scripts.split_model '${vars.data}' corpus/train training/max_antecedent/model-last"
       - "python -m spacy_bpm calibrate training/max_antecedent/model-last corpus/calibration.spacy"
 
   - name: ship
