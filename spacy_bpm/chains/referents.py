@@ -46,12 +46,19 @@ class Referents:
             last = pronoun  # "Either he or she" is two people.
         place = places.get((i, last.i + 1)) or first or second
         is_owner = None
-        if any(end > last.i + 1 for end in self.ends_from(i)):
+        if place is None and (i, i + 2) in places and self._stands_alone(pronoun):
+            place = places[i, i + 2]
+        elif any(end > last.i + 1 for end in self.ends_from(i)):
             is_owner = True
         elif place and (subject := self.rewriter.subject_over(pronoun)) is not None:
             doer = self.index.find(self.doc, subject.i, subject.i + 1)
             is_owner = doer is not None and doer[0] is place[0]
         return Slot(pronoun, last, is_owner), place
+
+    def _stands_alone(self, pronoun: Token) -> bool:
+        """Say whether the next word only goes with the pronoun, as in "they all"."""
+        phrase = self.grammar.phrase_of(self.doc[pronoun.i : pronoun.i + 2], frozenset())
+        return phrase.kind == Kind.PRONOUN and phrase.parts[0].head == pronoun.i
 
     def of_pronoun(
         self, token: Token, pronoun: Pronoun, place: Place | None, site: Token, outer: Outer = ()
@@ -86,8 +93,8 @@ class Referents:
         if len(outer) > DEEPEST_NESTING or self._is_circular(entry, site, outer):
             return None
         bases = entry.pronouns(self.doc).keys()
-        phrase = entry.main(self.doc)[1]
-        if not self.rewriter.can_name(phrase, bases, site):
+        phrase = self.rewriter.fitted(entry.main(self.doc)[1], bases, site)
+        if phrase is None:
             return None
         named = self._worded(phrase, confidence, threshold, site, (*outer, entry))
         if named is None or not (outer or self._is_sure(place, named.confidence)):
@@ -111,7 +118,10 @@ class Referents:
 
     def _of_members(self, token: Token, site: Token, outer: Outer) -> Referent | None:
         """Return "Anna and Tom" for a plural with several antecedents."""
-        plural = self.index.plural_by_bounds.get((token.i, token.i + 1))
+        plurals = self.index.plural_by_bounds
+        plural = plurals.get((token.i, token.i + 1))
+        if plural is None and (token.i, token.i + 2) in plurals and self._stands_alone(token):
+            plural = plurals[token.i, token.i + 2]
         if plural is None or len(outer) > DEEPEST_NESTING:
             return None
         confidence = plural.confidence

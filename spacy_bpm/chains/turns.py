@@ -10,7 +10,6 @@ from ..spans.store import last_run
 from ..text.speaker_turns import ADDRESSEES_KEY
 from .index import index_of
 
-
 Turns = list[tuple[int, int, str]]
 
 

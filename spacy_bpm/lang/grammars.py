@@ -28,10 +28,10 @@ class Rewriter(Protocol):
         """Return the subject of the verb before the pronoun, if the pronoun's form needs it."""
 
     def is_fixed(self, pronoun: Token) -> bool:
-        """Say whether the word belongs to a compound or a set phrase, where no name can stand."""
+        """Say whether the word must stay whatever its chain, as in a path or a set phrase."""
 
-    def can_name(self, phrase: Phrase, pronouns: Set[str], site: Token) -> bool:
-        """Say whether the main phrase of a chain with these pronouns makes sense at `site`."""
+    def fitted(self, phrase: Phrase, pronouns: Set[str], site: Token) -> Phrase | None:
+        """Return as much of a chain's main phrase as suits the place of `site`, or None."""
 
     def phrase_text(
         self, doc: Doc, phrase: Phrase, inner: Callable[[Token], str | None]

@@ -4,10 +4,21 @@ from itertools import pairwise
 
 from spacy.tokens import Span, Token
 
-from .word_classes import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, RELATIVES, plain, rights_of
+from .word_classes import (
+    CONJUNCTIONS,
+    DETERMINERS,
+    PREPOSITIONS,
+    PRONOUNS,
+    RELATIVES,
+    is_symbol,
+    lefts_of,
+    plain,
+    rights_of,
+)
 
 POSSESSIVE_MARKS = frozenset({"'s", "'"})
 BREAKS = frozenset({",", ";", ":", "(", "[", "—", "–", "--"})
+QUANTIFIERS = frozenset({"all", "both", "each"})
 JOINTS = CONJUNCTIONS - {"&"}
 AFTER_HEAD = BREAKS | JOINTS | PREPOSITIONS | RELATIVES
 
@@ -16,6 +27,11 @@ def head_of(span: Span) -> Token:
     """The word that a phrase is about: "unit" in "a unit of Halden's"."""
     if len(span) == 1:
         return span[0]
+    if len(span) == 2 and plain(span[1]) in QUANTIFIERS and plain(span[0]) in PRONOUNS:
+        return span[0]
+    if is_symbol(span[-1]):  # Parsers take an emoji for a noun.
+        words = [token.i for token in span if not _is_filler(token)]
+        return head_of(span.doc[span.start : words[-1] + 1]) if words else span[0]
     if span[0].dep or span[-1].dep:
         root = span.root
         if _is_nominal(root):
@@ -33,11 +49,11 @@ def head_of(span: Span) -> Token:
 
 
 def _is_nominal(token: Token) -> bool:
-    return token.tag_.startswith("NN") or token.tag_ == "PRP"
+    return (token.tag_.startswith("NN") or token.tag_ == "PRP") and not is_symbol(token)
 
 
 def _is_filler(token: Token) -> bool:
-    return token.is_space or token.is_punct or plain(token) in POSSESSIVE_MARKS
+    return token.is_space or token.is_punct or plain(token) in POSSESSIVE_MARKS or is_symbol(token)
 
 
 def _roots(span: Span) -> list[Token]:
@@ -125,11 +141,51 @@ def _in_one_name(first: Token, second: Token) -> bool:
 
 def name_in_apposition(span: Span, head: Token) -> Token | None:
     """The head of the name in "her brother, Tom" or "the cellist Duarte Pinho"."""
-    if head.tag_ not in {"NN", "NNS"} or not head.is_lower:
+    is_common = head.tag_ in {"NN", "NNS"} and head.is_lower
+    if not is_common and not _may_be_office(head):
         return None
     for child in rights_of(head):
-        if child.dep_ == "appos" and child.i < span.end and child.tag_.startswith("NNP"):
+        is_name = child.tag_.startswith("NNP") or child.ent_type_ == "PERSON"
+        is_holder = is_common or child.ent_type_ == "PERSON" or not head.ent_type
+        if child.dep_ == "appos" and child.i < span.end and is_name and is_holder:
+            if not is_common and any(t.dep_ == "det" for t in lefts_of(child)):
+                return None  # "the Fed, the Central Bank"
             between = span.doc[head.i : child.i]
             # A bracket holds an abbreviation or a remark more often than a name.
             return None if any(token.is_bracket for token in between) else child
     return None
+
+
+def _may_be_office(head: Token) -> bool:
+    """Say whether a word with a capital may describe, as in "the CEO" or "our President"."""
+    has_article = any(token.dep_ in {"det", "poss"} for token in lefts_of(head))
+    return head.tag_.startswith("NN") and has_article and head.ent_type_ in {"", "ORG"}
+
+
+def name_beside(head: Token) -> Token | None:
+    """Return the name that a sentence equates with a description: "Ada" for "Ada is a nurse"."""
+    if name := name_in_apposition(head.doc[head.i : head.right_edge.i + 1], head):
+        return name
+    verb = head.head
+    if head.dep_ == "appos":
+        bearers = [verb]
+    else:
+        if head.dep_ == "pobj" and plain(verb) == "as":
+            verb = verb.head
+        elif head.dep_ not in {"attr", "oprd"}:
+            return None
+        if not verb.tag_.startswith("VB"):
+            return None
+        bearers = [t for t in rights_of(verb) if t.dep_ == "dobj"]
+        if any(t.dep_ == "neg" for t in verb.children):
+            return None
+        while verb.dep_ == "conj" and not _subjects(verb):
+            verb = verb.head
+        bearers = bearers or _subjects(verb)
+    if len(bearers) != 1 or bearers[0].tag_ != "NNP" or bearers[0].conjuncts:
+        return None
+    return bearers[0]
+
+
+def _subjects(verb: Token) -> list[Token]:
+    return [token for token in lefts_of(verb) if token.dep_ in {"nsubj", "nsubjpass"}]

@@ -3,45 +3,108 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Set
+from typing import NamedTuple
 
-from spacy.tokens import Span
+from spacy.tokens import Span, Token
 
 from ...grammar_types import Kind, Phrase
-from .short_phrase import POSSESSIVE_END, phrase_of
-from .word_classes import PREPOSITIONS, TITLES, word_set
+from .heads import name_beside
+from .short_phrase import POSSESSIVE_END, is_bare, is_misattached, phrase_of
+from .word_classes import DETERMINERS, PREPOSITIONS, TITLES, plain, word_set
 
 RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.
+_DEFINITE = word_set("the this that these those")
 _PARTICLES = word_set("of for and the on de la le du da di del van von der den al el bin ibn")
 
 
+class _Option(NamedTuple):
+    """The first mention with some wording."""
+
+    place: int
+    phrase: Phrase
+    mention: Span
+
+    @property
+    def head(self) -> Token:
+        return self.mention.doc[self.phrase.parts[0].head]
+
+
 def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phrase]:
-    """The place and phrase of the mention that names a chain best."""
-    texts: dict[str, tuple[int, Phrase]] = {}
+    """Return the place and the phrase of the mention that names a chain best."""
+    by_text: dict[str, _Option] = {}
     counts: Counter[str] = Counter()
+    places: Counter[str] = Counter()  # How often each phrase is marked as the name of a place.
     for i, mention in enumerate(mentions):
-        text = mention.text
-        if text not in texts:
-            texts[text] = (i, phrase_of(mention, pronouns))
-        counts[texts[text][1].text] += 1
-    best = max(phrase.kind for _, phrase in texts.values())
-    # A possessive comes last, so that "Ivo" is taken before "Ivo's".
-    ordered = sorted(texts, key=lambda text: bool(POSSESSIVE_END.search(text)))
-    if best < Kind.NAME:
-        first = next(phrase for _, phrase in texts.values() if phrase.kind == best)
-        return next(texts[text] for text in ordered if texts[text][1].text == first.text)
-    names = [texts[text] for text in ordered if texts[text][1].kind == best]
-    # The commonest name decides who this is, so that one wrong link cannot rename a chain.
-    place, usual = max(names, key=lambda name: (counts[name[1].text], -name[0]))
+        if mention.text not in by_text:
+            by_text[mention.text] = _Option(i, phrase_of(mention, pronouns), mention)
+        text = by_text[mention.text].phrase.text
+        counts[text] += 1
+        places[text] += mention[-1].ent_type_ == "GPE"
+    options = list(by_text.values())
+    best = max(option.phrase.kind for option in options)
+    if best == Kind.NAME:
+        chosen = _choose_name([o for o in options if o.phrase.kind >= Kind.ROLE], counts, places)
+    else:
+        chosen = _choose_description([o for o in options if o.phrase.kind == best])
+    # Of mentions with one phrase a possessive comes last, so that "Ivo" is taken before "Ivo's".
+    same = (option for option in options if option.phrase.text == chosen.phrase.text)
+    chosen = min(same, key=lambda o: (-o.phrase.kind, bool(POSSESSIVE_END.search(o.mention.text))))
+    if Kind.DESCRIPTION <= best < Kind.NAME:
+        return chosen.place, _name_beside(chosen, pronouns) or chosen.phrase
+    return chosen.place, chosen.phrase
+
+
+def _choose_name(options: list[_Option], counts: Counter[str], places: Counter[str]) -> _Option:
+    """Return the fullest form of the commonest name, so one wrong link cannot rename a chain."""
+    names = [option for option in options if option.phrase.kind == Kind.NAME]
+    usual = max(names, key=lambda name: counts[name.phrase.text])
+    text = usual.phrase.text
+    # A longer name that holds a town's is that of something else: "Oslo", "Oslo Airport".
+    is_place = places[text] * 2 > counts[text]
     fuller = [
-        (i, name)
-        for i, name in names
-        if _spells_out(name.text, usual.text)
-        and (i <= place or counts[name.text] * RAREST_NAME >= counts[usual.text])
+        name
+        for name in names
+        if _spells_out(name.phrase.text, text)
+        and len(name.phrase.parts) == len(usual.phrase.parts)
+        and not (is_place and name_words(text) < name_words(name.phrase.text) and counts[text] > 1)
+        and (name.place <= usual.place or counts[name.phrase.text] * RAREST_NAME >= counts[text])
     ]
-    return max(fuller, key=lambda name: _fullness(name[1].text))
+    return max(fuller, key=lambda name: _fullness(name.phrase.text), default=usual)
+
+
+def _choose_description(options: list[_Option]) -> _Option:
+    """Return the first description, or its definite repetition if the first is a poor one."""
+    first = options[0]
+    doc, part, head = first.mention.doc, first.phrase.parts[0], first.head
+    rest = doc[head.i + 1 : first.mention.end]
+    is_misparsed = any(plain(t) in PREPOSITIONS and is_misattached(t, head) for t in rest)
+    if len(first.phrase.parts) > 1 or not (is_misparsed or is_bare(doc, part)):
+        return first
+    needed = set() if is_misparsed else name_words(first.phrase.text) - {"more", "other"}
+    repeated = (
+        option
+        for option in options[1:]
+        if option.head.lower == head.lower
+        and plain(option.mention[0]) in _DEFINITE
+        and needed <= name_words(option.phrase.text)
+    )
+    return next(repeated, first)
+
+
+def _name_beside(option: _Option, pronouns: Set[str]) -> Phrase | None:
+    """Return the name that the sentence gives to a description, though the chain lacks it."""
+    if option.phrase.is_plural or len(option.phrase.parts) > 1 or not option.head.dep:
+        return None
+    name = name_beside(option.head)
+    if name is None or ("it" in pronouns and name.ent_type_ == "PERSON"):
+        return None
+    phrase = phrase_of(name.doc[name.left_edge.i : name.right_edge.i + 1], pronouns)
+    has_article = plain(name.doc[phrase.parts[0].start]) in DETERMINERS
+    return phrase if phrase.kind == Kind.NAME and (name.ent_type or not has_article) else None
 
 
 def name_words(name: str) -> set[str]:
+    """Return the words of a name in lower case, without its article."""
     return set(re.findall(r"\w+", name.lower())) - {"the"}
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Set
 from spacy.tokens import Doc, Span, Token
 
 from ...grammar_types import Change, Kind, Phrase, Referent, Slot
-from . import verbs, word_forms
+from . import fixed_uses, verbs, word_forms
 from .heads import POSSESSIVE_MARKS
-from .short_phrase import phrase_of, tidy
+from .short_phrase import is_bare, phrase_of, tidy, without_tail
 from .word_classes import DETERMINERS, PRONOUNS, opens_sentence, plain, rights_of, word_before
 
 
@@ -15,19 +15,25 @@ class EnglishRewriter:
     """Puts names into one English Doc. The `Rewriter` protocol describes the methods."""
 
     opens_sentence = staticmethod(opens_sentence)
-    last_of_pair = staticmethod(word_forms.last_of_pair)
+    last_of_pair = staticmethod(fixed_uses.last_of_pair)
     subject_over = staticmethod(word_forms.subject_over)
-    is_fixed = staticmethod(word_forms.is_fixed)
+    is_fixed = staticmethod(fixed_uses.is_fixed)
 
     def __init__(self, doc: Doc) -> None:
         self.apostrophe = word_forms.apostrophe_of(doc)
 
-    def can_name(self, phrase: Phrase, pronouns: Set[str], site: Token) -> bool:
-        head = site.doc[phrase.parts[0].head]
+    def fitted(self, phrase: Phrase, pronouns: Set[str], site: Token) -> Phrase | None:
+        doc, part = site.doc, phrase.parts[0]
+        head = doc[part.head]
         if word_forms.is_identified_as(site, head):
-            return False
-        # "Sir" or "dear" is no name for whoever is addressed.
-        return not ("you" in pronouns and phrase.kind < Kind.NAME and word_forms.is_vocative(head))
+            return None
+        if "you" in pronouns and phrase.kind < Kind.NAME and word_forms.is_vocative(head):
+            return None  # "Sir" or "dear" is no name for whoever is addressed.
+        if word_forms.is_partitive(site) and (len(phrase.parts) > 1 or is_bare(doc, part)):
+            return None  # "one of people"
+        # In "the police in Belgium's raid", the raid would seem to be Belgium's.
+        is_owner = plain(site) in PRONOUNS and word_forms.is_possessive(site, None)
+        return without_tail(doc, phrase) if is_owner else phrase
 
     def phrase_text(
         self, doc: Doc, phrase: Phrase, inner: Callable[[Token], str | None]
@@ -56,7 +62,7 @@ class EnglishRewriter:
     def replace_pronoun(self, slot: Slot, referent: Referent) -> list[Change]:
         pronoun, last, _ = slot
         person, base, case, _ = PRONOUNS[plain(pronoun)]
-        if case == "reflexive" or word_forms.is_fixed(pronoun):
+        if case == "reflexive" or fixed_uses.is_fixed(pronoun):
             return []
         if person == 3 and verbs.is_question_tag(pronoun):
             return []
@@ -64,11 +70,16 @@ class EnglishRewriter:
         if pronoun.i and pronoun.nbor(-1).is_alpha and not pronoun.nbor(-1).whitespace_:
             text = " " + text  # "get'em"
         changes = [Change(pronoun.i, last.i + 1, text)]
+        if quantifier := word_forms.quantifier_after(pronoun):
+            if not referent.is_plural or not referent.text.startswith(("the ", "these ", "those ")):
+                return []
+            text = f"{quantifier.lower_} {referent.text}"  # "I like them all"
+            return [Change(pronoun.i, quantifier.i + 1, word_forms.cased_like(text, pronoun))]
         if case not in {"subject", "either"}:
             return changes
         becomes_singular = base in {"they", "i", "you", "we"} and not referent.is_plural
         agreeing = verbs.agreeing_verbs(pronoun, case == "subject") if becomes_singular else []
-        if agreeing is None:
+        if agreeing is None or (becomes_singular and word_forms.is_quantified(pronoun)):
             return []
         clitic = verbs.clitic_after(last)
         if clitic is not None:

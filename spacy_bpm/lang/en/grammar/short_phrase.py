@@ -16,6 +16,7 @@ from .word_classes import (
     PRONOUNS,
     RELATIVES,
     TITLES,
+    is_symbol,
     opens_sentence,
     plain,
     word_set,
@@ -25,12 +26,19 @@ CLAUSES = word_set("relcl acl advcl appos ccomp parataxis")
 NAME_SUFFIXES = word_set("inc ltd llc llp plc co corp jr sr")
 NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn al el - & .")
 PLURALS = word_set("people police cattle men women children folk clergy feet teeth mice geese")
+NO_ONE_IN_PARTICULAR = word_set("no neither none not n't n’t which what whose whatever how")
 POSSESSIVE_END = re.compile(r"(?<=\S)['’ʼ][sS]$|(?<=[sS])['’ʼ]$")
+# After their object, "of" belongs to these verbs, though parsers often give it to the object.
+VERBS_WITH_OF = ("accus", "acquit", "convict", "depriv", "inform", "notif", "remind", "suspect")
+HESITATION = re.compile(r"\b(uh|um),? ")
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
 
 
 def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
-    """`pronouns` are those of its chain, as in {"she"}: they outvote the tagger."""
+    """Return the short phrase of a mention.
+
+    `pronouns` are those of its chain, as in {"she"}. They outvote the tagger.
+    """
     doc = mention.doc
     heads = conjuncts_of(mention, head_of(mention))
     starts = [mention.start] + [_conjunct_start(doc, *pair) for pair in pairwise(heads)]
@@ -43,10 +51,47 @@ def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
     kinds = [part.kind for part in parts]
     if len(parts) == 1:
         return Phrase(parts, text, kinds[0], _is_plural(doc, parts[0], pronouns))
-    if max(kinds) >= Kind.DESCRIPTION:
+    if plain(mention[0]) == "neither":
+        kinds = [Kind.CLAUSE]
+    elif max(kinds) >= Kind.DESCRIPTION:
         kinds = [max(kind, Kind.DESCRIPTION) for kind in kinds]
     is_plural = not pronouns & {"he", "she", "it"} and not parts[-1].joint.endswith(" or ")
     return Phrase(parts, text, min(kinds), is_plural)
+
+
+def is_bare(doc: Doc, part: Part) -> bool:
+    """Say whether a description has no article, owner or number, as "people" has none."""
+    words = doc[part.start : part.head + 1]
+    return part.kind == Kind.DESCRIPTION and not any(
+        plain(t).partition(" ")[0] in DETERMINERS or t.like_num or t.tag_ == "POS" for t in words
+    )
+
+
+def without_tail(doc: Doc, phrase: Phrase) -> Phrase:
+    """Cut a description before a preposition other than "of": "the police in Belgium"."""
+    part = phrase.parts[-1]
+    if part.kind != Kind.DESCRIPTION:
+        return phrase
+    for token in doc[part.head + 1 : part.end]:
+        if _opens_tail(token) and token.lower_ != "of" and not token.ent_type:
+            end = token.i if doc[part.head + 1].lower_ == "of" else part.head + 1
+            # Without its tail, "sailors from the ship" would mean sailors at large.
+            joint = part.joint + ("the " if is_bare(doc, part) else "")
+            return phrase._replace(parts=[*phrase.parts[:-1], part._replace(joint=joint, end=end)])
+    return phrase
+
+
+def _opens_tail(token: Token) -> bool:
+    return plain(token) in PREPOSITIONS and bool(token.whitespace_)
+
+
+def is_misattached(preposition: Token, head: Token) -> bool:
+    """Say whether a phrase after the head belongs to the verb, or is itself a clause."""
+    following = preposition.doc[preposition.i + 1 : preposition.i + 2]
+    if any(t.dep_ == "pcomp" and t.tag_ == "VBG" for t in following) and head.dep_ == "dobj":
+        return True
+    is_governed = head.dep_ == "dobj" and plain(head.head).startswith(VERBS_WITH_OF)
+    return is_governed and preposition.lower_ == "of" and preposition.i == head.i + 1
 
 
 def part_text(doc: Doc, part: Part) -> str:
@@ -55,7 +100,7 @@ def part_text(doc: Doc, part: Part) -> str:
 
 def tidy(text: str, last: Token) -> str:
     """One line of text, without a possessive mark that its last token has swallowed."""
-    text = " ".join(text.split())
+    text = HESITATION.sub("", " ".join(text.split()))
     return POSSESSIVE_END.sub("", text) if POSSESSIVE_END.search(last.text) else text
 
 
@@ -88,6 +133,7 @@ def _part(joint: str, span: Span, head: Token, pronouns: Set[str]) -> Part:
     is_name = _is_name(doc[start : span.end], head, pronouns)
     if is_name:
         start = _name_start(doc[start : head.i + 1])
+        span = doc[span.start : min(span.end, _person_end(head) or span.end)]
     end = _phrase_end(doc[start : span.end], head, is_name)
     start, end = _trim(doc[start:end], head, keep_mark=is_name and _is_brand(head, pronouns))
     return Part(joint, start, end, head.i, _kind(doc[start:end], head, is_name))
@@ -117,15 +163,44 @@ def _is_brand(head: Token, pronouns: Set[str]) -> bool:
 
 
 def _name_start(span: Span) -> int:
-    """Skip the description in "the Lisbon cellist Duarte Pinho"."""
+    """Skip the description in "the Lisbon cellist Duarte Pinho" or "harmless Seller"."""
     doc, head = span.doc, span[-1]
+    if (person := _person_of(head)) and person.start > span.start + 1:
+        before = doc[span.start : person.start]
+        if not all(t.lower_.rstrip(".") in TITLES or t.text in NAME_PARTICLES for t in before):
+            is_joined = before[-1].text in NAME_PARTICLES
+            return span.start if is_joined else person.start  # "Home Secretary Ada Roy"
     i = head.i
     while i > span.start and not (doc[i - 1].is_lower and doc[i - 1].text not in NAME_PARTICLES):
         i -= 1
-    if i == span.start or doc[i - 1].tag_ != "NN" or head.is_lower:
+    if i == span.start or head.is_lower or doc[i].text in NAME_PARTICLES:
         return span.start
-    is_described = plain(span[0]) in DETERMINERS or head.ent_type_ in {"PERSON", "ORG"}
-    return i if is_described and doc[i].text not in NAME_PARTICLES else span.start
+    has_article = plain(span[0]) in DETERMINERS or span[0].like_num
+    if doc[i - 1].tag_ == "NN":
+        return i if has_article or head.ent_type_ in {"PERSON", "ORG"} else span.start
+    is_stray = doc[i - 1].tag_[:2] in {"JJ", "RB", "VB", "UH"} and not doc[i - 1].ent_type
+    is_place = head.ent_type_ in {"GPE", "LOC"}  # "northern Italy" is not Italy.
+    return i if is_stray and not has_article and not is_place else span.start
+
+
+def _person_of(head: Token) -> Span | None:
+    """Return the entity around `head`, if it is a person's name of two words or more."""
+    if head.ent_type_ != "PERSON":
+        return None
+    doc, start, end = head.doc, head.i, head.i + 1
+    while start and doc[start].ent_iob_ == "I":
+        start -= 1
+    while end < len(doc) and doc[end].ent_iob_ == "I":
+        end += 1
+    return doc[start:end] if sum(t.is_title for t in doc[start:end]) > 1 else None
+
+
+def _person_end(head: Token) -> int | None:
+    """Return where "Ada Roy of Leeds" is cut, or None if no such phrase follows a person."""
+    person = _person_of(head)
+    if person is None or person.end == len(head.doc):
+        return None
+    return person.end if _opens_tail(head.doc[person.end]) else None
 
 
 def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
@@ -150,11 +225,14 @@ def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
             token.dep_ == "det" and plain(token.nbor(-1)) in PREPOSITIONS
         )
         is_example = (token.lower_, following.lower_) == ("such", "as") or token.text == "including"
-        if token.text in BREAKS or is_dash or starts_clause or is_relative or is_example:
+        is_verb = token.tag_ in {"VBZ", "VBP", "VBD", "MD"} and token.is_stop and token.is_lower
+        if token.text in BREAKS or is_dash or starts_clause or is_relative or is_example or is_verb:
             end = token.i
             break
     for token in doc[head.i + 1 : end]:
-        if plain(token) in PREPOSITIONS and token.whitespace_:
+        if _opens_tail(token):
+            if is_misattached(token, head):
+                return token.i
             tail = doc[token.i + 1 : end]
             is_long = end - span.start > LONGEST_PHRASE
             if token.lower_ == "between" and end < span.end and "and" not in tail.text.split():
@@ -169,7 +247,9 @@ def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
 
 def _trim(span: Span, head: Token, keep_mark: bool) -> tuple[int, int]:
     doc, start, end = span.doc, span.start, span.end
-    while start < head.i and (doc[start].is_space or doc[start].text in BREAKS):
+    while start < head.i and (
+        doc[start].is_space or doc[start].text in BREAKS or is_symbol(doc[start])
+    ):
         start += 1
     while end - 1 > head.i:
         last = doc[end - 1]
@@ -183,8 +263,9 @@ def _trim(span: Span, head: Token, keep_mark: bool) -> tuple[int, int]:
             break
         is_dangling = last.is_lower and (word in PREPOSITIONS or word in CONJUNCTIONS)
         is_dangling = is_dangling and doc[end - 2].text != "-"
-        is_mark = word in POSSESSIVE_MARKS or (last.is_punct and word not in {"%", ")"})
-        if not (last.is_space or is_mark or is_dangling):
+        is_kept = word == "%" or (word == ")" and "(" in doc[start:end].text)
+        is_mark = word in POSSESSIVE_MARKS or (last.is_punct and not is_kept)
+        if not (last.is_space or is_mark or is_dangling or is_symbol(last)):
             break
         end -= 1
     if start < head.i and doc[start].is_punct and not doc[end - 1].is_punct:
@@ -195,16 +276,17 @@ def _trim(span: Span, head: Token, keep_mark: bool) -> tuple[int, int]:
 
 def _kind(span: Span, head: Token, is_name: bool) -> Kind:
     words = re.findall(r"[\w'’]+", span.text.lower())
-    if is_name:
+    if is_name and words:
         is_role = len(words) == 2 and words[0] in DETERMINERS
         return Kind.ROLE if is_role or set(words) <= TITLES else Kind.NAME
     word = plain(head)
-    if not words or word in PRONOUNS or (word in NAMELESS and set(words) <= NAMELESS):
+    if not words or word in PRONOUNS or (word in NAMELESS and set(words) <= NAMELESS | {"else"}):
         return Kind.PRONOUN
     if words[0] in {"you", "we", "us"}:  # "you guys"
         return Kind.PRONOUN
-    is_verb = head.tag_.startswith("VB") and head.tag_ != "VBG" and words[0] not in DETERMINERS
-    if is_verb or words[0] in {"no", "neither", "none", "which", "what", "whose", "whatever"}:
+    is_verb = head.tag_.startswith("VB") and head.tag_ != "VBG"
+    is_noun = words[0] in DETERMINERS or not (is_verb or head.tag_ in {"UH", "MD", "WRB"})
+    if not is_noun or words[0] in NO_ONE_IN_PARTICULAR:
         return Kind.CLAUSE
     return Kind.DESCRIPTION
 

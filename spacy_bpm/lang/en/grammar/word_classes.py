@@ -1,5 +1,7 @@
 """Closed word classes, and steps from one word to the next."""
 
+from unicodedata import category
+
 from spacy.tokens import Token
 
 from ...grammar_types import Pronoun
@@ -48,6 +50,8 @@ PREPOSITIONS = word_set(
 RELATIVES = word_set("who whom whose which that where when")
 CONJUNCTIONS = word_set("and or & nor")
 TITLES = word_set(f"{wordlists.TITLES} lady st".replace(".", ""))
+# Unicode categories. Emoji are joined and varied by marks and invisible characters.
+_SYMBOLS = word_set("So Sk Mn Me Cf Cn")
 APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
 
 
@@ -96,3 +100,19 @@ def opens_sentence(token: Token) -> bool:
     if before.is_alpha or before.text in {",", ";"}:
         return bool(token.is_sent_start) and before.text not in {",", ";"}
     return before.text[-1] in ".!?…" or bool(token.is_sent_start)
+
+
+def is_shouted(token: Token) -> bool:
+    """Say whether a pronoun is in capitals. "IT" and "US" count only among other such words."""
+    if not token.text.isupper():
+        return False
+    if token.text not in {"IT", "US"}:
+        return True
+    near = [t.text for t in token.doc[max(token.i - 2, 0) : token.i + 3] if t != token]
+    words = [text for text in near if text.isupper() != text.islower() or text.istitle()]
+    return sum(text.isupper() and text != "I" for text in words) * 2 > len(words)
+
+
+def is_symbol(token: Token) -> bool:
+    """Say whether the token is an emoji, a piece of one, or a sign such as "®"."""
+    return all(category(character) in _SYMBOLS for character in token.text)

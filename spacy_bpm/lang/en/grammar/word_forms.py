@@ -8,8 +8,10 @@ from ...grammar_types import Kind, Part
 from .word_classes import (
     CONJUNCTIONS,
     DETERMINERS,
+    NAMELESS,
     PREPOSITIONS,
     PRONOUNS,
+    is_shouted,
     lefts_of,
     opens_sentence,
     plain,
@@ -45,7 +47,6 @@ ESCORTING = word_set(
     "drive drives drove driven walk walks walked take takes took taken bring brings brought send "
     "sends sent carry carried escort escorted accompany accompanied follow followed"
 )
-ALTERNATIVES = {"he": "she", "him": "her", "his": "her", "she": "he", "her": "his"}
 REFLEXIVES = {"he": "himself", "she": "herself", "it": "itself"}
 
 
@@ -87,7 +88,7 @@ def _has_capital_of_sentence(first: Token, part: Part) -> bool:
 
 def cased_like(text: str, token: Token) -> str:
     """`text` with the capitals that it needs in the place of `token`."""
-    if is_shouted(token):
+    if token.text != "I" and is_shouted(token):
         return text.upper()
     if not token.text[0].isupper():
         return text
@@ -99,16 +100,10 @@ def cased_like(text: str, token: Token) -> str:
     return text if is_styled else text[0].upper() + text[1:]
 
 
-def is_shouted(token: Token) -> bool:
-    if token.text != "I":
-        return token.text.isupper()
-    words = [t for t in token.doc[max(token.i - 1, 0) : token.i + 3] if t.is_upper or t.is_lower]
-    return len(words) > 1 and all(word.is_upper for word in words)
-
-
 def possessive_of(text: str, is_plural: bool, apostrophe: str) -> str:
     if text.endswith(("'s", "’s")):
         return text
+    is_plural = is_plural or bool(re.search(r" of .*[^aeisu]e?s$", text))  # "the House of Lords"
     return text + apostrophe + ("" if is_plural and text[-1] in "sS" else "s")
 
 
@@ -168,43 +163,33 @@ def subject_over(pronoun: Token) -> Token | None:
         verb = verb.head
 
 
-def last_of_pair(pronoun: Token) -> Token:
-    """The "she" of "he or she", which is one mention; otherwise the pronoun itself."""
-    joint = word_after(pronoun)
-    other = word_after(joint) if joint is not None and plain(joint) in {"or", "/"} else None
-    if other is not None and plain(other) == ALTERNATIVES.get(plain(pronoun)):
-        return other
-    return pronoun
-
-
-def is_fixed(pronoun: Token) -> bool:
-    """Whether the word is part of a compound or of a set phrase, where no name can stand."""
-    doc, i = pronoun.doc, pronoun.i
-    if not pronoun.whitespace_ and i + 2 < len(doc) and doc[i + 1].text == "-":
-        return not doc[i + 1].whitespace_  # "she-wolf"
-    before, after = word_before(pronoun), word_after(pronoun)
-    if pronoun.text in {"US", "IT"} and pronoun.tag_.startswith("NN"):
-        return True
-    if plain(pronoun) == "mine":
-        return pronoun.tag_.startswith("VB") or any(t.dep_ == "det" for t in lefts_of(pronoun))
-    if plain(pronoun) == "i" and pronoun.dep_ in {"compound", "nummod", "appos"}:
-        return True  # "World War I"
-    if PRONOUNS[plain(pronoun)].person == 3:
-        return False
-    if before is not None and plain(before) in {"thank", "bless", "excuse", "pardon"}:
-        return not any(child.dep_ == "nsubj" for child in lefts_of(before))
-    if after is None:
-        return False
-    if plain(after) in {"guys", "two", "all", "people"} and plain(pronoun) == "you":
-        return True
-    end = word_after(after)
-    is_aside = end is not None and end.text == "," and (before is None or before.is_punct)
-    return is_aside and (plain(pronoun), plain(after)) in {("you", "know"), ("i", "mean")}
-
-
 def is_identified_as(subject: Token, head: Token) -> bool:
     """Whether the clause says who its subject is, which "Anna is Anna" would not."""
     return subject.dep_ == "nsubj" and head.dep_ == "attr" and head.head == subject.head
+
+
+def is_partitive(pronoun: Token) -> bool:
+    """Say whether this is the "them" of "one of them"."""
+    of = word_before(pronoun)
+    share = word_before(of) if of is not None and plain(of) == "of" else None
+    if share is None or plain(pronoun) not in {"them", "us"}:
+        return False
+    return share.like_num or plain(share) in NAMELESS | DETERMINERS or share.tag_ == "JJS"
+
+
+def is_quantified(pronoun: Token) -> bool:
+    """Say whether "all", "both" or "each" follows the pronoun, as in "they all"."""
+    following = word_after(pronoun)
+    return following is not None and plain(following) in {"all", "both", "each"}
+
+
+def quantifier_after(pronoun: Token) -> Token | None:
+    """Return the "all" of "I like them all.", which would have to stand before a name."""
+    following = word_after(pronoun)
+    if following is None or plain(pronoun) != "them" or plain(following) not in {"all", "both"}:
+        return None
+    end = word_after(following)
+    return following if end is None or end.is_punct or following.head == pronoun else None
 
 
 def is_vocative(head: Token) -> bool:

@@ -27,8 +27,8 @@ class BracketRewriter:
     def is_fixed(self, pronoun: Token) -> bool:
         return False
 
-    def can_name(self, phrase: Phrase, pronouns: Set[str], site: Token) -> bool:
-        return True
+    def fitted(self, phrase: Phrase, pronouns: Set[str], site: Token) -> Phrase | None:
+        return phrase
 
     def phrase_text(
         self, doc: Doc, phrase: Phrase, inner: Callable[[Token], str | None]
