@@ -30,13 +30,14 @@ class CorpusFormat(str, Enum):
     conllu = "conllu"
     jsonl = "jsonl"
     jsonl_tokens = "jsonl-tokens"
+    brat = "brat"
 
 
 def convert(
     inputs: Annotated[list[Path], typer.Argument(help="Files or folders.", show_default=False)],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="The file to write. By default, standard output."),
+        typer.Option("--output", "-o", help="The file, or for brat the folder, to write."),
     ] = None,
     output_format: Annotated[
         CorpusFormat | None,
@@ -52,32 +53,42 @@ def convert(
     words_from: Annotated[
         Path | None, typer.Option(help="A corpus with the words of inputs that have only offsets.")
     ] = None,
+    parse: Annotated[
+        bool, typer.Option("--parse", help="Give CoNLL-U the pipeline's tree where there is none.")
+    ] = False,
 ) -> None:
-    """Convert labelled data between CoNLL-2012, CoNLL-U, JSON Lines and .spacy.
+    """Convert labelled data between CoNLL-2012, CoNLL-U, JSON Lines, brat and .spacy.
 
-    The format of each input is detected. All documents go to one file.
+    The format of each input is detected. All documents go to one file or folder.
     """
     from ..formats import Report, fill_words, read_documents, write_documents
+    from ..formats.parsing import with_trees
     from ..formats.reading import corpus_files
     from ..formats.report import counted
-    from ..formats.writing import to_texts
+    from ..formats.writing import check_output, to_texts
 
     format = output_format.value if output_format else None
     output = None if output == Path("-") else output
-    if output is None and format in (None, "spacy"):
+    if output is None and format in (None, "spacy", "brat"):
         raise BpmError(
-            "Name the file to write, as in `-o train.spacy`, or print a text format with --format."
+            "Name the output, as in `-o train.spacy`, or print a text format with --format."
         )
     report = Report()
     files = corpus_files(inputs, report)
     word_files = corpus_files(words_from or [], Report())
     refuse_input_as_output(output, files + word_files)
+    if output:
+        format = check_output(output, format)
+    if parse and format != "conllu":
+        raise BpmError("--parse adds trees to CoNLL-U. Leave it out, or write a .conllu file.")
     ends = token_ends.value if token_ends else None
     documents = read_documents(
         files, skip_bad=skip_bad, partial=partial, token_ends=ends, report=report
     )
     if word_files:
         documents = fill_words(documents, read_documents(word_files, report=Report()))
+    if parse:
+        documents = with_trees(documents, model)
     counts: Counter[str] = Counter()
     checked = with_progress(_checked(documents, counts, report))
     try:
@@ -120,5 +131,6 @@ def _checked(
     if names and not counts["chain"]:
         report.notes.append(
             "The input has no chains. They belong in CoNLL's last column, CoNLL-U's Entity=, "
-            f'JSON\'s "chains" or "clusters", or the span groups {DEFAULT_PREFIX}_1, _2 and so on.'
+            f'JSON\'s "chains" or "clusters", brat\'s .ann files, or the span groups '
+            f"{DEFAULT_PREFIX}_1, _2 and so on."
         )

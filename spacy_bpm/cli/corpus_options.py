@@ -34,8 +34,10 @@ TokenEndsOption = Annotated[
 ]
 
 
-def refuse_input_as_output(output: Path | None, inputs: Iterable[Path]) -> None:
-    if output and output.is_file() and any(map(output.samefile, inputs)):
+def refuse_input_as_output(output: Path | None, inputs: list[Path]) -> None:
+    from ..formats.reading import files_beside
+
+    if output and output.is_file() and any(map(output.samefile, inputs + files_beside(inputs))):
         raise BpmError(
             f"{output} is also an input. Write to another file, outside any folder that is read."
         )

@@ -1,7 +1,9 @@
 """`spacy-bpm evaluate`: score a pipeline or a file of predictions against gold chains."""
 
+from collections.abc import Iterable, Iterator
+from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +16,15 @@ from .corpus_options import (
     refuse_input_as_output,
     with_progress,
 )
+
+if TYPE_CHECKING:
+    from ..formats import Report
+    from ..metrics.pairing import Pair
+
+
+class Match(str, Enum):
+    exact = "exact"
+    head = "head"
 
 
 def evaluate(
@@ -48,6 +59,13 @@ def evaluate(
     partial: PartialOption = False,
     skip_bad: SkipBadOption = False,
     token_ends: TokenEndsOption = None,
+    match: Annotated[
+        Match, typer.Option(help="head matches mentions as the CorefUD scorer does by default.")
+    ] = Match.exact,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", "-m", help="The pipeline that finds heads in files with no tree."),
+    ] = None,
 ) -> None:
     """Score a pipeline on a corpus, or one file against another.
 
@@ -57,6 +75,7 @@ def evaluate(
     from ..formats.reading import corpus_files
     from ..metrics.pairing import pair_documents
     from ..metrics.prediction import predict_documents, predict_parsed, stored_parses
+    from ..util.atomic import check_writable
     from .annotate.command import given
     from .evaluation_results import collect_results, print_results, write_results
     from .loading import load_pipeline
@@ -72,8 +91,8 @@ def evaluate(
     predicted_files = [] if is_pipeline else corpus_files(system, report)
     weights_files = [Path(weights)] if weights and Path(weights).exists() else []
     refuse_input_as_output(output, gold_files + predicted_files + weights_files)
-    if output and output.is_dir():
-        raise BpmError(f"{output} is a folder. Name a file, such as {output / 'scores.json'}.")
+    if output:
+        check_writable(output)
     reading = given(skip_bad=skip_bad, token_ends=token_ends and token_ends.value, report=report)
     config = given(weights=weights, margin=margin, singletons=singletons)
     try:
@@ -90,14 +109,46 @@ def evaluate(
             else:
                 predicted = list(read_documents(predicted_files, predicted=True, **reading))
                 pairs = pair_documents(documents, predicted, report, skip_missing=skip_missing)
+        if match == Match.head:
+            pairs = _with_heads(pairs, model, report)
         results = collect_results(
-            with_progress(pairs), singletons=singletons, partial=partial, list_links=wrong_links
+            with_progress(pairs),
+            singletons=singletons,
+            partial=partial,
+            list_links=wrong_links,
+            match=match.value,
         )
     finally:
         print_report(report)
     if output:
         write_results(results, output)
     print_results(results)
+
+
+def _with_heads(pairs: Iterable["Pair"], model: str | None, report: "Report") -> Iterator["Pair"]:
+    """Pass the pairs on, with a parse by `model` for those that have neither heads nor a tree."""
+    from ..formats.parsing import load_base, with_trees
+    from ..formats.report import counted, some_of
+    from ..formats.trees import has_tree
+    from ..metrics.head_matching import names_heads
+
+    base = load_base(model) if model else None
+    unnamed = []
+    for gold, predicted in pairs:
+        if gold.original_in("conllu") and not names_heads(gold):
+            unnamed.append(gold.name)
+        # These were counted as left out when they were read, but matching by head scores them.
+        for _, words, _ in (*gold.spanless, *predicted.spanless):
+            report.dropped["discontinuous" if min(map(len, words)) == 2 else "zero"] -= 1
+        if base and not has_tree(predicted):
+            [gold] = with_trees([gold], base)
+        yield gold, predicted
+    if unnamed:
+        report.notes.append(
+            f"The gold file names no heads in {counted(len(unnamed), 'document')} "
+            f"({some_of(unnamed)}), so they were taken from the tree. The CorefUD scorer would "
+            "take each mention's first word: give it the file as `spacy-bpm convert` writes it."
+        )
 
 
 def _is_pipeline(system: str) -> bool:

@@ -8,9 +8,11 @@ from typing import Any
 
 from ..errors import BpmError
 from ..formats import Document
-from ..formats.report import counted
+from ..formats.report import counted, printable
 from ..metrics import CorpusScorer
 from ..metrics.alignment import Offsets
+from ..metrics.document_scores import add_documents
+from ..metrics.head_matching import on_gold_bounds
 from ..metrics.pairing import Pair
 from ..metrics.wrong_links import in_context, wrong_links
 from ..spans.keys import DEFAULT_PREFIX
@@ -21,29 +23,26 @@ _LINK_PARTS = {"mention": "mention", "antecedent": "linked to", "expected": "exp
 
 
 def collect_results(
-    pairs: Iterable[Pair], *, singletons: bool, partial: bool, list_links: bool
+    pairs: Iterable[Pair], *, singletons: bool, partial: bool, list_links: bool, match: str
 ) -> dict[str, Any]:
-    scorer = CorpusScorer(singletons=singletons)
+    scorer = CorpusScorer(singletons=singletons, match=match)
     links: list[dict[str, Any]] = []
     documents = gold_chains = 0
     for gold, predicted in pairs:
         gold.partial |= partial
-        scorer.add(_bounds(gold), _bounds(predicted), partial=gold.partial)
+        add_documents(scorer, gold, predicted)
         documents += 1
         gold_chains += len(gold.chains)
         if list_links:
-            links += _described_links(gold, predicted)
+            matched = on_gold_bounds(gold, predicted) if match == "head" else predicted
+            links += _described_links(gold, matched)
     if not gold_chains:
         raise BpmError(
             "The gold data has no chains to score against. Give labelled documents: in a .spacy "
             f"file, with the span groups {DEFAULT_PREFIX}_1, {DEFAULT_PREFIX}_2 and so on."
         )
-    results = {**scorer.scores(), "documents": documents, "singletons": singletons}
+    results = {**scorer.scores(), "documents": documents, "singletons": singletons, "match": match}
     return results | {"wrong_links": links} if list_links else results
-
-
-def _bounds(document: Document) -> list[list[Offsets]]:
-    return [[mention[:2] for mention in chain] for chain in document.chains]
 
 
 def _described_links(gold: Document, predicted: Document) -> list[dict[str, Any]]:
@@ -70,7 +69,7 @@ def _described(text: str, bounds: Offsets | None) -> dict[str, Any] | None:
 
 def write_results(results: dict[str, Any], path: Path) -> None:
     with atomic_path(path) as scratch:
-        scratch.write_text(json.dumps(results, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        scratch.write_text(json.dumps(results, indent=2) + "\n", "utf-8")
 
 
 def print_results(results: dict[str, Any]) -> None:
@@ -83,12 +82,13 @@ def print_results(results: dict[str, Any]) -> None:
             if link[part]
         ]
         lines.append("")
+    how = ", mentions matched by head" if results["match"] == "head" else ""
     kept = "with" if results["singletons"] else "without"
-    lines += [f"{counted(results['documents'], 'document')}, {kept} singletons", ""]
+    lines += [f"{counted(results['documents'], 'document')}, {kept} singletons{how}", ""]
     lines.append(f"{'':<10}{'Precision':>10}{'Recall':>10}{'F1':>10}")
     for measure, title in _ROWS.items():
         cells = (f"{100 * results[f'coref_{measure}_{kind}']:>10.2f}" for kind in "prf")
         lines.append(f"{title:<10}{''.join(cells)}")
     lines.append(f"{'CoNLL':<30}{100 * results['coref_conll_f']:>10.2f}")
     encoding = sys.stdout.encoding or "utf-8"
-    print("\n".join(lines).encode(encoding, "replace").decode(encoding))
+    print("\n".join(map(printable, lines)).encode(encoding, "replace").decode(encoding))

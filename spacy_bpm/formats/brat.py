@@ -1,5 +1,6 @@
 """Read brat's standoff format: a .txt file with the text, and an .ann file with the labels."""
 
+import codecs
 import json
 import re
 from collections import Counter
@@ -41,7 +42,25 @@ def read_brat(path: Path, source: Source) -> Iterator[Pending]:
 
 
 def _read_document(path: Path, source: Source, report: Report) -> Document:
-    document = _unlabelled(path)
+    text_path = companions(path)[0]
+    if not text_path.is_file():
+        raise BpmError(f"{path} has no text. Put {text_path.name} beside it.")
+    data = text_path.read_bytes()
+    text = decode_text(data, str(text_path))
+    # The line ends may have changed since the offsets were counted, as git changes them on
+    # Windows, and brat counts a byte-order mark. The quotation of each mention shows what fits.
+    unix = text.replace("\r\n", "\n")
+    errors = []
+    for version in dict.fromkeys([text, unix, unix.replace("\n", "\r\n")]):
+        for marked in [version, f" {version}"] if data.startswith(codecs.BOM_UTF8) else [version]:
+            try:
+                return _labelled(_unlabelled(path, marked), source, report)
+            except BpmError as error:
+                errors.append(error)
+    raise errors[0]
+
+
+def _labelled(document: Document, source: Source, report: Report) -> Document:
     if not source.labelled:
         return document
     spans: dict[str, Mention | None] = {}
@@ -61,7 +80,6 @@ def _read_document(path: Path, source: Source, report: Report) -> Document:
                 f"{line.text[:60]!r} is not a brat line. Write a mention as 'T1 Mention 0 4 Anna' "
                 "and a link as 'R1 Coref Arg1:T2 Arg2:T1'.",
             )
-    report.dropped["discontinuous"] += sum(span is None for span in spans.values())
     groups = {id: [id] for id in spans}
     members: dict[str, list[str]] = {}
     unread: Counter[str] = Counter()
@@ -79,6 +97,7 @@ def _read_document(path: Path, source: Source, report: Report) -> Document:
             members.setdefault(ids[0], []).extend(ids[1:])
         else:
             _merge(groups, ids)
+    report.dropped["discontinuous"] += sum(span is None for span in spans.values())
     report.unread_relations += unread
     for id, group in groups.items():
         if id == group[0]:
@@ -90,11 +109,8 @@ def _read_document(path: Path, source: Source, report: Report) -> Document:
     return document
 
 
-def _unlabelled(path: Path) -> Document:
+def _unlabelled(path: Path, text: str) -> Document:
     text_path, extras_path = companions(path)
-    if not text_path.is_file():
-        raise BpmError(f"{path} has no text. Put {text_path.name} beside it.")
-    text = decode_text(text_path.read_bytes(), str(text_path))
     if not extras_path.is_file():
         return Document(path.stem, text)
     try:

@@ -1,7 +1,7 @@
 """A labelled text, apart from any file format and from spaCy."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -187,6 +187,16 @@ def without_labels(document: Document) -> Document:
     return replace(
         document, chains=[], plurals=[], antecedents={}, heads={}, spanless=[], partial=False
     )
+
+
+def move_mentions(document: Document, move: Callable[[Offsets], Offsets]) -> None:
+    """Give new offsets to the mentions in the document's chains, links and plurals."""
+    document.chains = [[Mention(*move(m[:2]), m.label) for m in c] for c in document.chains]
+    document.antecedents = {move(a): move(b) for a, b in document.antecedents.items()}
+    document.plurals = [
+        Plural(*move(p[:2]), list(map(move, p.members)), p.confidence, p.threshold)
+        for p in document.plurals
+    ]
 
 
 def is_number(text: str) -> bool:

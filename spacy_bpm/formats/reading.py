@@ -165,17 +165,19 @@ def pending_documents(
     data: bytes,
     report: Report,
     *,
+    format: str | None = None,
     token_ends: str | None = None,
     predicted: bool = False,
     labelled: bool = True,
 ) -> Iterator[Pending]:
     """Cut a file's bytes into documents, for `build`. Unless `labelled`, chains may be skipped."""
+    by_name = format or format_by_name(path)
     try:
-        if format_by_name(path) == "spacy" or data.startswith(_ZLIB_HEADER):
+        if by_name == "spacy" or data.startswith(_ZLIB_HEADER):
             yield from (pending for _, pending in read_docbin(path, data, Vocab()))
             return
         source = read_source(path, data, labelled=labelled)
-        format = _detect(source, format_by_name(path))
+        format = _detect(source, by_name)
         if format == "brat":
             yield from brat.read_brat(path, source)
         elif format == "jsonl":

@@ -50,12 +50,18 @@ class Report:
         lines += [
             f"Left out {counted(count, 'mention')}: {_DROP_REASONS[reason]}."
             for reason, count in self.dropped.items()
-            if count
+            if count > 0
         ]
         if unread := self.unread_relations:
             lines.append(
                 f"Left out {counted(unread.total(), 'relation')} of a type other than Coref and "
                 f"Split_antecedent: {some_of(list(unread))}."
+            )
+        if self.treeless:
+            lines.append(
+                f"No dependency tree in {counted(len(self.treeless), 'document')}: "
+                f"{some_of(self.treeless)}. Each word hangs from the first of its sentence, and a "
+                "mention's head is its first word. `convert --parse` adds a real tree."
             )
         return [printable(line) for line in lines + self.notes]
 

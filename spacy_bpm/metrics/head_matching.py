@@ -1,11 +1,12 @@
 """Match mentions by their heads, as the CorefUD scorer does by default."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..errors import BpmError
-from ..formats.document import Document, Offsets
+from ..formats.document import Document, Offsets, move_mentions
 from ..formats.trees import Tree, has_tree, syntax_of
 from ..util.extras import import_extra
 
@@ -17,7 +18,7 @@ class HeadedMention(NamedTuple):
     head: Any
 
 
-def match_by_head(gold: Iterable[Any], predicted: Iterable[Any]) -> dict[Hashable, Hashable]:
+def match_by_head(gold: Iterable[Any], predicted: Iterable[Any]) -> dict[Any, Any]:
     """Return the gold HeadedMention for each predicted one that matches without being equal.
 
     Equal mentions match first. The rest are paired one to one among those with the same head,
@@ -29,11 +30,11 @@ def match_by_head(gold: Iterable[Any], predicted: Iterable[Any]) -> dict[Hashabl
         for mention in sorted(mentions, key=lambda m: (min(m.words), max(m.words), len(m.words))):
             by_head[mention.head][side].append(mention)
     assign = import_extra("scipy.optimize", "Scoring").linear_sum_assignment
-    matches: dict[Hashable, Hashable] = {}
+    matches: dict[Any, Any] = {}
     for keys, responses in by_head.values():
         if keys and responses:
-            missed = [[-len(k.words & r.words) / len(k.words) for r in responses] for k in keys]
-            matches.update((responses[r], keys[k]) for k, r in zip(*assign(missed), strict=True))
+            costs = [[-len(k.words & r.words) / len(k.words) for r in responses] for k in keys]
+            matches.update((responses[r], keys[k]) for k, r in zip(*assign(costs), strict=True))
     return matches
 
 
@@ -64,6 +65,19 @@ def headed(bounds: Offsets, document: Document, tree: Tree) -> HeadedMention:
     return HeadedMention(frozenset(tree.words[i][:2] for i in span), head)
 
 
+def on_gold_bounds(gold: Document, predicted: Document) -> Document:
+    """Return the prediction with the bounds of its gold match for each mention that has one."""
+    tree = shared_tree(gold, predicted)
+    keys, responses = (
+        {headed(m[:2], side, tree): m[:2] for chain in side.chains for m in chain}
+        for side in (gold, predicted)
+    )
+    matches = {responses[r]: keys[k] for r, k in match_by_head(keys, responses).items()}
+    moved = replace(predicted)
+    move_mentions(moved, lambda bounds: matches.get(bounds, bounds))
+    return moved
+
+
 def names_heads(document: Document) -> bool:
     """Say whether the document's file names the head of every mention."""
     return all(mention[:2] in document.heads for chain in document.chains for mention in chain)
@@ -77,6 +91,6 @@ def shared_tree(gold: Document, predicted: Document) -> Tree:
     if not (names_heads(gold) and names_heads(predicted)):
         raise BpmError(
             f"Matching by head needs a dependency tree, and neither side of {gold.name} has one. "
-            "Parse the text, or match exactly."
+            "Name a pipeline that parses the text (--model), or match exactly."
         )
     return Tree(syntax_of(gold))

@@ -1,17 +1,23 @@
 """Run a pipeline on gold documents without showing it their chains."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import BpmError
 from ..formats import Document, Report, from_doc
+from ..formats.document import Offsets, move_mentions, trimmed, without_labels
 from ..formats.parsing import parse_documents
 from ..formats.reading import build, format_by_name, read_docbin
 from ..formats.spacy_docs import add_turns
+from ..formats.trees import Tree, has_tree, syntax_of
 from ..spans.keys import PARTIAL_KEY, SPEAKERS_KEY
+from ..spans.members import members_key
 from ..spans.store import chain_keys, last_run
 from ..text.long_text import coref_position
 from .pairing import Pair
@@ -20,7 +26,7 @@ from .pairing import Pair
 def predict_documents(
     documents: Iterable[Document], nlp: Language, *, speakers: bool = True
 ) -> Iterator[Pair]:
-    """Each gold document with what `nlp`, which has a `bpm_coref`, makes of its tokens."""
+    """Yield each gold document with what `nlp`, which has a `bpm_coref`, makes of its tokens."""
     return predict_parsed(parse_documents(map(_with_words, documents), nlp), nlp, speakers=speakers)
 
 
@@ -28,18 +34,68 @@ def predict_parsed(
     parsed: Iterable[tuple[Document, Doc]], nlp: Language, *, speakers: bool
 ) -> Iterator[Pair]:
     """Run only the coreference pipe, on Docs that are parsed already."""
+    for document, doc in parsed:
+        yield document, predicted_document(_link(nlp, doc, document, speakers), document)
+
+
+def annotate_document(
+    nlp: Language, document: Document, hints: Mapping[str, Any] | None = None
+) -> Doc:
+    """Return the Doc that the whole of `nlp` makes of a document's tokens and speakers."""
+    [(_, doc)] = parse_documents([document], nlp)
+    if hints is not None:
+        doc._.bpm_hints = hints
+    doc = _link(nlp, doc, document, speakers=True)
+    for _, pipe in nlp.pipeline[coref_position(nlp) + 1 :]:
+        doc = pipe(doc)
+    return doc
+
+
+def _link(nlp: Language, doc: Doc, document: Document, speakers: bool) -> Doc:
     name, pipe = nlp.pipeline[coref_position(nlp)]
     speakers_key = nlp.get_pipe_config(name).get("speakers_key", SPEAKERS_KEY)
-    for document, doc in parsed:
-        if speakers and speakers_key:
-            add_turns(doc, document.turns, speakers_key)
-        yield document, from_doc(pipe(doc), document.id)
+    if speakers and speakers_key:
+        add_turns(doc, document.turns, speakers_key)
+    return pipe(doc)
+
+
+def predicted_document(doc: Doc, source: Document) -> Document:
+    """Return `source` with the chains that were predicted on `doc` in place of its own."""
+    found = from_doc(doc)
+    document = replace(
+        without_labels(source),
+        chains=found.chains,
+        plurals=found.plurals,
+        antecedents=found.antecedents,
+        tokens=found.tokens if source.tokens is None else source.tokens,
+        sentence_starts=source.sentence_starts or found.sentence_starts,
+    )
+    if source.original_in("conllu"):
+        _keep_within_sentences(document, Tree(syntax_of(found)))
+    # The Doc has no words of its own for a contraction, which the file's lines need.
+    if not has_tree(source) and len(source.syntax) <= len(found.syntax):
+        document.syntax = found.syntax
+    return document
+
+
+def _keep_within_sentences(document: Document, parse: Tree) -> None:
+    """Cut each mention down to the sentence of its head, since CorefUD lets none cross an end."""
+    edges = [0, *document.sentence_starts[1:], len(document.text)]
+
+    def cut(bounds: Offsets) -> Offsets:
+        start, end = bounds
+        if edges[bisect_right(edges, start)] >= end:
+            return bounds
+        after = bisect_right(edges, parse.words[parse.head(parse.span(start, end))].start)
+        return trimmed(document.text, max(start, edges[after - 1]), min(end, edges[after]))
+
+    move_mentions(document, cut)
 
 
 def stored_parses(
     files: list[Path], nlp: Language, report: Report, *, skip_bad: bool = False
 ) -> Iterator[tuple[Document, Doc]]:
-    """The documents of .spacy files, each with its Doc stripped of chains and speakers."""
+    """Yield the documents of .spacy files, each with its Doc stripped of chains and speakers."""
     for path in files:
         if format_by_name(path) != "spacy":
             raise BpmError(
@@ -51,7 +107,13 @@ def stored_parses(
                     raise BpmError(f"{path} holds no parse to reuse. Drop --reuse-parse.")
                 run = last_run(doc)
                 chains = [key for _, key in chain_keys(doc, run.prefix)]
-                for key in (*chains, run.speakers_key, SPEAKERS_KEY, PARTIAL_KEY):
+                for key in (
+                    *chains,
+                    members_key(run.prefix),
+                    run.speakers_key,
+                    SPEAKERS_KEY,
+                    PARTIAL_KEY,
+                ):
                     doc.spans.pop(key or "", None)
                 yield _with_words(document), doc
 

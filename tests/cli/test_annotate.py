@@ -265,7 +265,7 @@ def test_no_output_overwrites_an_input(annotate, args):
         (["--weights", "missing"], "missing"),
         (["--hints", "missing.json"], "missing.json"),
         (["--hints", "a.txt"], "a.txt, line 1: Not JSON"),
-        (["-o", "out.conllu"], "spacy-bpm convert"),
+        (["-f", "brat"], "need a folder"),
         (["--descriptions"], "--format resolved"),
         (["--with-resolved"], "--format jsonl"),
         (["-o", "a.txt/out.txt"], "Cannot write"),

@@ -18,6 +18,9 @@ class OutputFormat(str, Enum):
     entities = "entities"
     html = "html"
     conll = "conll"
+    conllu = "conllu"
+    jsonl_tokens = "jsonl-tokens"
+    brat = "brat"
     spacy = "spacy"
 
 
@@ -33,6 +36,10 @@ class InputFormat(str, Enum):
     csv = "csv"
     tsv = "tsv"
     jsonl = "jsonl"
+    conll = "conll"
+    conllu = "conllu"
+    brat = "brat"
+    spacy = "spacy"
 
 
 class Style(str, Enum):
@@ -105,17 +112,25 @@ def annotate(
         str | None, typer.Option(help="The torch device of the encoder, such as cuda.")
     ] = None,
 ) -> None:
-    """Find the coreference chains of documents, tables or JSON Lines.
+    """Find the coreference chains of documents, tables, JSON Lines or corpora.
 
     A document may have up to 10,000,000 characters.
 
     Bad records are reported and skipped, and the exit status is then not 0.
     """
+    from ...formats.brat_writing import check_brat_folder
     from ...util.atomic import check_writable
     from ..loading import read_hints_file
     from .inputs import InputOptions
     from .run import run
-    from .sources import find_sources, is_folder, plan_targets, refuse_overwriting, source_at
+    from .sources import (
+        Target,
+        find_sources,
+        is_folder,
+        plan_targets,
+        refuse_overwriting,
+        source_at,
+    )
     from .workers import Annotator
     from .writers import WRITERS, format_of
 
@@ -143,12 +158,17 @@ def annotate(
             "--with-resolved."
         )
 
-    targets = plan_targets(sources, output, WRITERS[name].suffix_for)
+    if name != "brat":
+        targets = plan_targets(sources, output, WRITERS[name].suffix_for)
+    elif output == "-":
+        raise BpmError("brat's files need a folder. Name a new one, as in `-o labels`.")
+    else:
+        targets = [Target(Path(output), sources)]
     also_read = [Path(path) for path in (hints, weights) if path]
     refuse_overwriting(targets, sources + [source_at(path, path) for path in also_read])
     for target in targets:
         if target.path:
-            check_writable(target.path)
+            (check_brat_folder if name == "brat" else check_writable)(target.path)
     writer = WRITERS[name](
         resolve_options if resolves else None, several_files=len(targets[0].sources) > 1
     )

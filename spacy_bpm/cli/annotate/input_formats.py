@@ -17,12 +17,16 @@ FORMAT_OF_SUFFIX = {
     ".tsv": "tsv",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".jsonlines": "jsonl",
 }
+CORPUS_FORMATS = ("conll", "conllu", "brat", "spacy")
 TEXT_SUFFIXES = (".txt", ".text")
 TABLE_FORMATS = ("csv", "tsv")
 
 # How each format begins, for an input whose suffix does not say.
 BEGINNINGS = {
+    "conll": r"(?:#.*\n)*?#[ \t]*begin document\b",
+    "conllu": r"(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n",
     "vtt": r"WEBVTT\b",
     "srt": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ ?-->",
     "html": r"(?i:<(?:!doctype html|\?xml|!--|(?:html|head|body|div|p|h1|article|section)[\s>]))",

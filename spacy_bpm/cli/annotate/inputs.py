@@ -1,4 +1,4 @@
-"""Stream the records of a source: a document, a table's rows, or the lines of JSON Lines."""
+"""Stream the records of a source: a document, a table's rows, JSON Lines or a corpus."""
 
 import codecs
 import io
@@ -11,9 +11,12 @@ from itertools import chain
 from typing import NamedTuple, cast
 
 from ...errors import BpmError
+from ...formats.reading import format_by_name
 from ...text.long_text import MAX_LENGTH, Passage
 from ...util.encoding import binary_error, decode_text, decode_with_encoding
+from .corpus_records import corpus_records, has_own_tokens, tokenized_record
 from .input_formats import (
+    CORPUS_FORMATS,
     FORMAT_OF_SUFFIX,
     INDENTED_JSON,
     TABLE_FORMATS,
@@ -21,7 +24,8 @@ from .input_formats import (
     guess_format,
     looks_like_json_lines,
 )
-from .records import Record, checked_record, json_record, table_records
+from .json_turns import passage_of
+from .records import Record, checked_record, table_records
 from .sources import Source
 
 CHUNK_BYTES = 65536
@@ -76,6 +80,8 @@ def records_in(
     input_format = options.format
     if input_format == "auto":
         input_format = FORMAT_OF_SUFFIX.get(suffix, "csv" if options.text_column else "auto")
+    if input_format == "auto" and (by_name := format_by_name(source.relative)) in CORPUS_FORMATS:
+        input_format = by_name
     head = read_head(chunks)
     encoding = json.detect_encoding(head)
     start = head.decode(encoding, "replace")
@@ -95,6 +101,10 @@ def records_in(
 
     if input_format == "jsonl":
         yield from json_records(chunks, encoding, source)
+    elif input_format in CORPUS_FORMATS:
+        too_large = f"The corpus is over the limit of {MAX_TABLE_BYTES:,} bytes. Split it."
+        data = read_all(chunks, source, MAX_TABLE_BYTES, too_large)
+        yield from corpus_records(data, source, input_format)
     elif input_format in TABLE_FORMATS:
         too_large = f"The table is over the limit of {MAX_TABLE_BYTES:,} bytes. Split it."
         text = decode_text(read_all(chunks, source, MAX_TABLE_BYTES, too_large), source.name)
@@ -157,7 +167,21 @@ def json_records(chunks: Iterator[bytes], encoding: str, source: Source) -> Iter
             yield Record(place, size, problem=problem)
             continue
         if line.strip() not in ("", "\x1a"):  # DOS ends a file with that character.
-            yield json_record(line, place, size)._replace(stem=source.stem, line=number)
+            record = json_record(line, place, size, f"{source.stem}_{number}")
+            yield record._replace(stem=source.stem, line=number)
+
+
+def json_record(line: str, place: str, size: int, default_id: str) -> Record:
+    try:
+        fields = json.loads(line)
+        if has_own_tokens(fields):
+            return tokenized_record(fields, place, size, default_id)
+        return checked_record(passage_of(fields), place, size, fields)
+    except json.JSONDecodeError as error:
+        problem = f"Not JSON at column {error.colno} ({error.msg}). Give one object a line."
+    except (ValueError, RecursionError) as error:
+        problem = str(error)
+    return Record(place, size, problem=f"{place}: {problem}")
 
 
 def read_lines(chunks: Iterator[bytes], encoding: str) -> Iterator[str | None]:

@@ -1,12 +1,13 @@
 """One document of `annotate`'s input, or the reason why it is none."""
 
-import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...errors import BpmError
+from ...formats import Document
+from ...formats.jsonl_records import id_and_part
 from ...text.long_text import Passage, check_passage
-from .json_turns import passage_of, whole
+from .json_turns import whole
 from .table_rows import Table, TextCell
 
 
@@ -20,6 +21,7 @@ class Record(NamedTuple):
     line: int | None = None  # None where the whole file is the document.
     cell: TextCell | None = None  # For a row of a table.
     encoding: str = "utf-8"  # Of resolved text.
+    document: Document | None = None  # For a document of a corpus, which has its own tokens.
 
     @property
     def given_id(self) -> str:
@@ -31,6 +33,17 @@ class Record(NamedTuple):
     def id(self) -> str:
         return self.given_id or (self.stem if self.line is None else f"{self.stem}_{self.line}")
 
+    @property
+    def identity(self) -> Document:
+        """A Document with the id, part and title that corpus formats give this record."""
+        if self.document:
+            return self.document
+        fields = self.fields or {}
+        names = {key: fields[key] for key in ("part", "doc_key", "bpm_version") if key in fields}
+        id, part = id_and_part(names | {"id": self.given_id}, self.id)
+        title = fields.get("conll_title")
+        return Document(id, "", part=part, title=title if isinstance(title, str) else None)
+
 
 def checked_record(passage: Passage, place: str, size: int, fields: dict[str, Any]) -> Record:
     """Return the passage's record, which is a bad one if the passage cannot be processed."""
@@ -39,17 +52,6 @@ def checked_record(passage: Passage, place: str, size: int, fields: dict[str, An
     except BpmError as error:
         return Record(place, size, problem=f"{place}: {error}")
     return Record(place, size, passage, fields)
-
-
-def json_record(line: str, place: str, size: int) -> Record:
-    try:
-        fields = json.loads(line)
-        return checked_record(passage_of(fields), place, size, fields)
-    except json.JSONDecodeError as error:
-        problem = f"Not JSON at column {error.colno} ({error.msg}). Give one object a line."
-    except (ValueError, RecursionError) as error:
-        problem = str(error)
-    return Record(place, size, problem=f"{place}: {problem}")
 
 
 def table_records(text: str, text_column: str | None, name: str) -> Iterator[Record]:

@@ -16,7 +16,7 @@ from ..messages import printable, without_controls
 from .inputs import InputOptions, read_records
 from .sources import Target
 from .workers import Annotator, Item, Result, annotate_here, annotate_in_processes
-from .writers import Writer
+from .writers import BratWriter, Writer
 
 
 class Report:
@@ -93,6 +93,9 @@ def read_items(targets: list[Target], options: InputOptions, report: Report) -> 
 
 
 def write(writer: Writer, outputs: Iterable[bytes], path: Path | None) -> None:
+    if path and isinstance(writer, BratWriter):
+        writer.write_folder(outputs, path)
+        return
     with open_output(path) as file:
         for part in writer.assemble(outputs):
             if file.isatty():

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from ...errors import BpmError
+from ...formats.reading import format_by_name
 from ..messages import printable
-from .input_formats import FORMAT_OF_SUFFIX, TEXT_SUFFIXES
+from .input_formats import CORPUS_FORMATS, FORMAT_OF_SUFFIX, TEXT_SUFFIXES
 
 SUFFIXES = (*TEXT_SUFFIXES, *FORMAT_OF_SUFFIX)
 
@@ -74,6 +75,9 @@ def folder_sources(folder: Path) -> list[Source]:
     paths = sorted(visible_files(folder))
     wanted = [path for path in paths if path.suffix.lower() in SUFFIXES]
     kinds = ", ".join(SUFFIXES)
+    # Beside documents, corpus files are more likely an earlier output than an input.
+    if not wanted and (wanted := [p for p in paths if format_by_name(p) in CORPUS_FORMATS]):
+        kinds = "corpus files"
     sources = [source_at(path, path.relative_to(folder)) for path in wanted]
     # `annotate . > out.txt` creates out.txt before we list the folder.
     stdout = file_id(sys.stdout)

@@ -15,6 +15,7 @@ from spacy.language import Language
 
 from ...chains.resolved_text import resolve
 from ...errors import BpmError
+from ...metrics.prediction import annotate_document
 from ...text.long_text import Processed, Progress, process_passages
 from ..loading import load_pipeline
 from .records import Record
@@ -55,7 +56,7 @@ class Annotator:
         good = [record for _, record in batch if not record.problem]
         nlp = self.nlp if good else None
         try:
-            done = process_passages(nlp, [r.passage for r in good], on_progress) if nlp else []
+            done = process_records(nlp, good, on_progress) if nlp else []
             outputs = (self.output(*pair) for pair in zip(done, good, strict=True))
             return [
                 Result(target, r.size, problem=r.problem)
@@ -74,6 +75,20 @@ class Annotator:
         """Return a good record's output, problem and warning."""
         doc, warning = processed
         return self.writer.format(doc, record), None, warning and f"{record.place}: {warning}"
+
+
+def process_records(
+    nlp: Language, records: list[Record], on_progress: Progress | None
+) -> list[Processed]:
+    """Run the pipeline on the records: on its own tokens, for a document of a corpus."""
+    passages = [record.passage for record in records if not record.document]
+    texts = iter(process_passages(nlp, passages, on_progress) if passages else [])
+    return [
+        Processed(annotate_document(nlp, record.document, record.passage.hints), None)
+        if record.document
+        else next(texts)
+        for record in records
+    ]
 
 
 def in_batches(items: Iterable[Item]) -> Iterator[Batch]:

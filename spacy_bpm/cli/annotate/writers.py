@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import pickle
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,8 +15,16 @@ from ...chains.chain import Chain
 from ...chains.edits import Edit
 from ...chains.rendering import PAGE_END, page_start, section
 from ...chains.resolved_text import resolve
-from ...errors import BpmError
+from ...formats import Document, Report, from_doc
+from ...formats.brat_writing import write_brat
+from ...formats.jsonl_writing import plural_fields
+from ...formats.parsing import DEFAULT_BASE
+from ...formats.reading import format_by_name
+from ...formats.spacy_docs import doc_plurals, store_identity
+from ...formats.writing import to_texts
+from ...metrics.prediction import predicted_document
 from ...text.prose_view import prose_view
+from ..corpus_options import print_report
 from ..messages import printable, without_controls
 from .input_formats import FORMAT_OF_SUFFIX
 from .records import Record
@@ -91,6 +100,9 @@ class JsonLinesWriter(Writer):
         fields = dict(record.fields or {})
         fields["text"] = record.passage.text
         fields["chains"] = [chain_fields(chain) for chain in doc._.bpm_chains]
+        plurals = plural_fields(doc_plurals(doc, fields["text"]), fields["text"])
+        if plurals or "plurals" in fields:
+            fields["plurals"] = plurals.get("plurals", [])
         if self.resolve_options is not None:
             resolved = resolve(doc, **self.resolve_options)
             fields["resolved"] = resolved.text
@@ -133,13 +145,52 @@ class HtmlWriter(Writer):
         yield encode(PAGE_END)
 
 
-class ConllWriter(Writer):
-    suffix = ".conll"
+class CorpusWriter(Writer):
+    """A corpus format. Workers hand over Documents, since ids must be unique in a whole file."""
 
-    def text(self, doc: Doc, record: Record) -> str:
-        from ...formats import from_doc, to_conll
+    name: str
 
-        return to_conll(from_doc(prose_of(doc), record.id))
+    def format(self, doc: Doc, record: Record) -> bytes:
+        return pickle.dumps(self.document(doc, record))
+
+    def document(self, doc: Doc, record: Record) -> Document:
+        if record.document:
+            return predicted_document(doc, record.document)
+        prose = prose_of(doc)
+        store_identity(prose, record.identity)
+        return from_doc(prose)
+
+    def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
+        report = Report()
+        documents = map(pickle.loads, outputs)
+        yield from map(encode, to_texts(documents, self.name, DEFAULT_BASE, report, as_read=True))
+        print_report(report)
+
+
+class ConllWriter(CorpusWriter):
+    name, suffix = "conll", ".conll"
+
+
+class ConlluWriter(CorpusWriter):
+    name, suffix = "conllu", ".conllu"
+
+
+class TokenJsonLinesWriter(CorpusWriter):
+    name, suffix = "jsonl-tokens", ".jsonlines"
+
+
+class BratWriter(CorpusWriter):
+    name, suffix = "brat", ".ann"
+
+    def document(self, doc: Doc, record: Record) -> Document:
+        document = super().document(doc, record)
+        if not (record.document and record.document.tokens):
+            # Whichever pipeline is trained on the corrected files will find its own tokens.
+            document.tokens, document.sentence_starts = None, []
+        return document
+
+    def write_folder(self, outputs: Iterable[bytes], folder: Path) -> None:
+        write_brat(map(pickle.loads, outputs), folder)
 
 
 class DocBinWriter(Writer):
@@ -149,6 +200,7 @@ class DocBinWriter(Writer):
     def format(self, doc: Doc, record: Record) -> bytes:
         fields = record.fields or {}
         doc.user_data[FIELDS_KEY] = {key: fields[key] for key in fields if key != "text"}
+        store_identity(doc, record.identity)
         return DocBin(store_user_data=True, docs=[doc]).to_bytes()
 
     def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
@@ -165,6 +217,9 @@ WRITERS: dict[str, type[Writer]] = {
     "entities": EntitiesWriter,
     "html": HtmlWriter,
     "conll": ConllWriter,
+    "conllu": ConlluWriter,
+    "jsonl-tokens": TokenJsonLinesWriter,
+    "brat": BratWriter,
     "spacy": DocBinWriter,
 }
 
@@ -175,8 +230,8 @@ def format_of(path: Path, input_suffixes: set[str]) -> str:
     is_document = FORMAT_OF_SUFFIX.get(suffix, "html") not in ("html", "jsonl")
     if is_document and input_suffixes == {suffix}:
         return "resolved"
-    if suffix == ".conllu":
-        raise BpmError("annotate writes no CoNLL-U. Write .spacy, then use `spacy-bpm convert`.")
+    if format_by_name(path) == "conll":
+        return "conll"
     suffix = {".json": ".jsonl", ".ndjson": ".jsonl", ".htm": ".html"}.get(suffix, suffix)
     return next((name for name, writer in WRITERS.items() if writer.suffix == suffix), "chains")
 
