@@ -12,6 +12,7 @@ from spacy.language import Language
 # is known by its letters.
 RIVALS = "ca cs da de en es fi fr hr hu id it nb nl pl pt ro ru sv tr uk"
 WORD = re.compile(r"(?<![^\s\"'(¿¡«])[^\W\d_]+(?![^\s\"')».,;:!?])")
+NAME = re.compile(r"\b[A-Z]\w*(?:(?: [a-z]{1,3}){0,2} [A-Z]\w*)+")
 SAMPLE_CHARACTERS = 2_000
 SAMPLES = 5
 # With this share of the pipeline's own stop words, a text needs no further look.
@@ -19,6 +20,11 @@ PLAINLY_OWN = 0.4
 # A rival needs this many distinct stop words of its own, and this share of the text's words.
 LEAST_RIVAL_WORDS = 3
 LEAST_RIVAL_SHARE = 0.15
+
+
+def foreign_paragraphs(nlp: Language, text: str) -> list[tuple[int, int]]:
+    """Return the bounds of the paragraphs of a tidy text that are in another language."""
+    return [found.span() for found in re.finditer(".{30,}", text) if looks_foreign(nlp, found[0])]
 
 
 def looks_foreign(nlp: Language, text: str) -> bool:
@@ -29,8 +35,8 @@ def looks_foreign(nlp: Language, text: str) -> bool:
     own = nlp.Defaults.stop_words
     step = max(len(text) // SAMPLES, SAMPLE_CHARACTERS)
     sample = " ".join(text[i : i + SAMPLE_CHARACTERS] for i in range(0, len(text), step))
-    # Words in capitals are often abbreviations, which look like some language's stop words.
-    words = Counter(w.lower() for w in WORD.findall(sample) if not w[1:].isupper())
+    # Abbreviations, and names such as "Ana de la Cruz", look like some language's stop words.
+    words = Counter(w.lower() for w in WORD.findall(NAME.sub("", sample)) if not w[1:].isupper())
     total = words.total()
     own_words = words.keys() & own
     if not own or sum(words[word] for word in own_words) >= PLAINLY_OWN * total > 0:
@@ -52,6 +58,8 @@ def looks_foreign(nlp: Language, text: str) -> bool:
 def has_other_letters(text: str, lang: str) -> bool:
     """Return whether most letters are of a script that the language does not write in."""
     own = scripts_of(lang)
+    if text.isascii() and "LATIN" in own:
+        return False
     letters = Counter(filter(str.isalpha, text))
     others = sum(count for letter, count in letters.items() if script_of(letter) not in own)
     return bool(own) and others > 0.75 * letters.total() and others >= 8
@@ -63,7 +71,7 @@ def script_of(letter: str) -> str:
 
 @cache
 def scripts_of(lang: str) -> set[str]:
-    """Return the scripts of a language's stop words. Names and terms are Latin everywhere."""
+    """Return the scripts of a language's stop words."""
     scripts = {script_of(letter) for letter in set("".join(stop_words_of(lang)))}
     return scripts | {"CJK", "KATAKANA"} if "HIRAGANA" in scripts else scripts
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,10 @@ from spacy.tokens import Doc
 from ..errors import BpmError
 from ..spans.keys import SPEAKERS_KEY
 from ..util.arrays import Bools, Ints
-from .language_check import looks_foreign
+from .language_check import foreign_paragraphs, looks_foreign
 from .layout import Layout
 from .pieces import cut_into_pieces, join, tokenize
-from .prose_view import note_foreign
+from .prose_view import FOREIGN_KEY, MARKUP_KEY, note_markup
 from .readers import check_format, read
 from .speaker_turns import Turn, finish_turns, mark_turns
 
@@ -24,6 +25,10 @@ __all__ = ["MAX_LENGTH", "process", "process_long_text"]
 FACTORY = "bpm_coref"
 MAX_LENGTH = 10_000_000
 BATCH_TOKENS = 4_000
+FOREIGN_WARNING = (
+    "The text does not look like the pipeline's language ({}), so nothing in it is rewritten. "
+    "Use a pipeline for its language, with the weights xx_context."
+)
 
 Progress = Callable[[float], None]  # Is told the share of the work that is done.
 
@@ -99,18 +104,21 @@ def process_passages(
             doc._.bpm_hints = passage.hints
     docs = run_pipes(nlp, [names[position]], docs)
 
-    warning = (
-        f"The text does not look like the pipeline's language ({nlp.lang}), so nothing in it is "
-        "rewritten. Use a pipeline for its language, with the weights xx_context."
-    )
     are_foreign = [looks_foreign(nlp, layout.text) for layout in layouts]
-    for i, layout in enumerate(layouts):
+    for i, (doc, layout) in enumerate(zip(docs, layouts, strict=True)):
         if layout.turns:
-            finish_turns(docs[i], speakers_key)
-        docs[i] = layout.restore(docs[i])
-        if are_foreign[i]:
-            note_foreign(docs[i])
+            finish_turns(doc, speakers_key)
+        foreign = (
+            [(0, len(layout.text))] if are_foreign[i] else foreign_paragraphs(nlp, layout.text)
+        )
+        if foreign:
+            spans = (doc.char_span(*bounds, alignment_mode="expand") for bounds in foreign)
+            doc.spans[FOREIGN_KEY] = [span for span in spans if span is not None]
+        docs[i] = layout.restore(doc)
+        if foreign and MARKUP_KEY not in docs[i].spans:
+            note_markup(docs[i])
     docs = run_pipes(nlp, names[position + 1 :], docs)
+    warning = FOREIGN_WARNING.format(nlp.lang)
     return [Processed(d, warning if f else None) for d, f in zip(docs, are_foreign, strict=True)]
 
 
@@ -139,13 +147,24 @@ def check_passage(passage: Passage) -> None:
             "Remove it, or restore the character that was cut in two."
         ) from None
     previous_end = 0
-    for start, end, name in passage.speakers:
+    for turn in passage.speakers:
+        if not is_turn(turn):
+            raise BpmError(f"The turn {turn!r} is not (start, end, name), as in (0, 18, 'Ana').")
+        start, end, name = turn
         if not previous_end <= start <= end <= len(text):
             raise BpmError(
                 f"The turn {(start, end, name)} overlaps the one before or leaves the text. "
                 "Give the turns in order, as (start, end, name) in characters."
             )
         previous_end = end
+
+
+def is_turn(turn: Any) -> bool:
+    try:
+        start, end, _ = turn
+    except (TypeError, ValueError):
+        return False
+    return isinstance(start, Integral) and isinstance(end, Integral)
 
 
 def parse(

@@ -23,7 +23,7 @@ OVERLONG_WORD = re.compile(rf"(?<!\S)\S{{{LONGEST_WORD + 1},}}")
 
 
 def cut_into_pieces(text: str, length: int = PIECE_LENGTH) -> Iterator[str]:
-    """Pieces of at most `length` characters that add up to `text`; always at least one."""
+    """Yield one or more pieces of at most `length` characters that add up to `text`."""
     start = 0
     while len(text) - start > length:
         end = best_end(text, start + length // 2, start + length)
@@ -50,7 +50,7 @@ def tokenize(nlp: Language, piece: str) -> Doc:
 
 
 def join(docs: list[Doc]) -> Doc:
-    """One Doc with the token annotations and span groups of consecutive pieces."""
+    """Return one Doc with the token annotations and span groups of consecutive pieces."""
     if len(docs) == 1:
         return docs[0]
     exclude = ["tensor", "user_data"]

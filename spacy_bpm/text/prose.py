@@ -78,7 +78,8 @@ class Prose:
     def speak(self, speaker: str, addressee: str | None = None) -> None:
         """Begin a turn, which lasts until the next."""
         self.end_block()
-        self.voices.append(Voice(self.length, speaker, addressee))
+        name = "".join(filter(str.isprintable, speaker))
+        self.voices.append(Voice(self.length, name, addressee))
 
     @cached_property
     def text(self) -> str:

@@ -14,6 +14,7 @@ from .transfer import SharedTokens, copy_annotations
 # An empty span group holds the notes, because a DocBin keeps those even without user data.
 MARKUP_KEY = "bpm_markup"
 LAYOUT = 1
+FOREIGN_KEY = "bpm_foreign"  # The stretches in another language, which are never rewritten.
 
 
 def note_markup(
@@ -41,16 +42,8 @@ def note_markup(
         "other_space": list(other_space),
         "locked": list(locked),
         "escapes": list(escapes),
-        "is_foreign": False,
     }
     doc.spans[MARKUP_KEY] = SpanGroup(doc, name=MARKUP_KEY, attrs=notes)
-
-
-def note_foreign(doc: Doc) -> None:
-    """Store in the Doc that it is in another language, so that nothing is rewritten."""
-    if MARKUP_KEY not in doc.spans:
-        note_markup(doc)
-    doc.spans[MARKUP_KEY].attrs["is_foreign"] = True
 
 
 class ProseView:
@@ -66,12 +59,14 @@ class ProseView:
         self._places: list[int] = shown.tolist()
         self._shared = SharedTokens(shown, np.arange(len(shown)), len(whole))
         self._escapes = notes["escapes"]
-        self._is_foreign = notes["is_foreign"]
         self._locked = set(notes["locked"])
         self._locked.update(i for i in notes["hidden"] if not words[i].isspace())
+        for span in whole.spans.get(FOREIGN_KEY, []):
+            self._locked.update(range(span.start, span.end))
         self.doc = Doc(whole.vocab, [words[i] for i in self._places], spaces[shown].tolist())
         copy_annotations(whole, self.doc, self._shared)
-        del self.doc.spans[MARKUP_KEY]
+        self.doc.spans.pop(MARKUP_KEY)
+        self.doc.spans.pop(FOREIGN_KEY, None)
 
     def inner(self, span: Span) -> Span:
         """Return the prose of a span of the whole document, as a span of `doc`."""
@@ -83,7 +78,7 @@ class ProseView:
 
     def allows(self, start: int, end: int, text: str) -> bool:
         """Return whether `text` can replace these tokens of `doc` and leave all markup as it is."""
-        if self._is_foreign or not self._locked.isdisjoint(range(*self.outer(start, end))):
+        if not self._locked.isdisjoint(range(*self.outer(start, end))):
             return False
         return escape(text, self._escapes) is not None
 
@@ -93,7 +88,7 @@ class ProseView:
 
 
 def prose_view(doc: Doc) -> ProseView | None:
-    """Return the view of a Doc that `process` read from markup, or None for any other Doc."""
+    """Return the view of a Doc in which `process` found markup or another language, or None."""
     notes = doc.spans[MARKUP_KEY].attrs if MARKUP_KEY in doc.spans else None
     if not notes:
         return None

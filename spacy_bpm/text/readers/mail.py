@@ -2,11 +2,13 @@
 
 import codecs
 import email
+import quopri
 import re
 from email.errors import MessageError
 from email.header import decode_header, make_header
 from email.message import Message
 from email.utils import getaddresses
+from typing import cast
 
 from ...errors import BpmError
 from ..prose import Prose, Reading
@@ -15,32 +17,28 @@ from .web_page import add_html
 
 MAX_PARTS = 100
 MULTIPART = re.compile(r"^content-type:\s*(?:multipart|message)/", re.IGNORECASE | re.MULTILINE)
+BASE64_HEADER = re.compile(r"^content-transfer-encoding:\s*(base64)", re.IGNORECASE | re.MULTILINE)
 ENCODED = re.compile(r"=[ \t]*(?:\r?\n|\Z)|=([0-9A-Fa-f]{2})")
 
 
 def read_email(text: str) -> Reading:
-    if len(MULTIPART.findall(text)) > MAX_PARTS:
-        raise BpmError(
-            f"The mail has more than {MAX_PARTS} parts that hold other parts. "
-            "Save the message that you want on its own."
-        )
-    message = email.message_from_string(text.lstrip("\ufeff\r\n"))
+    message = parse_message(text)
     part, start, end = find_body(message, text)
-    encoding = str(part.get("Content-Transfer-Encoding", "")).strip().lower()
+    encoding = transfer_encoding(part)
     charset = charset_of(part)
     layers = [Prose(text)]
     if encoding == "base64":
         raise BpmError(
-            "The mail's text is in base64, whose words cannot be pointed at or replaced. Decode "
-            "it first, as with Python's email package, and give the body as text."
+            "The mail's text is in base64, whose words cannot be pointed at or replaced. Save it "
+            "as quoted-printable, or use `spacy-bpm annotate`, which does so."
         )
     if encoding == "quoted-printable":
         add_quoted_printable(layers[0], start, end, charset)
+        escape = encoding
     else:
         layers[0].add(start, end)
-    escapes: tuple[str, ...] = (
-        f"{encoding if encoding == 'quoted-printable' else 'in'}:{charset}",
-    )
+        escape = "charset"
+    escapes: tuple[str, ...] = (f"{escape}:{charset}",)
     if part.get_content_subtype() == "html":
         page = Prose(layers[0].text)
         add_html(page, 0, len(page.source), as_mail=True)
@@ -48,6 +46,33 @@ def read_email(text: str) -> Reading:
         escapes = ("ascii-html", *escapes)
     parties = Parties(only_name(message, "From"), only_name(message, "To"))
     return Reading([*layers, read_body(layers[-1].text, parties)], escapes)
+
+
+def without_base64(text: str) -> str:
+    """Return the mail with its body in quoted-printable if it is in base64, or else as it is."""
+    part, start, end = find_body(parse_message(text), text)
+    headers = list(BASE64_HEADER.finditer(text, 0, start))
+    if transfer_encoding(part) != "base64" or not headers:
+        return text
+    content = cast(bytes, part.get_payload(decode=True)).replace(b"\r\n", b"\n")
+    body = quopri.encodestring(content).decode("ascii", "replace")
+    body = body.replace("\n--", "\n=2D-")  # So that no line can pass for a boundary.
+    body = body.replace("\n", "\r\n") if "\r\n" in text else body
+    word_start, word_end = headers[-1].span(1)
+    return f"{text[:word_start]}quoted-printable{text[word_end:start]}{body}{text[end:]}"
+
+
+def parse_message(text: str) -> Message:
+    if len(MULTIPART.findall(text)) > MAX_PARTS:
+        raise BpmError(
+            f"The mail has more than {MAX_PARTS} parts that hold other parts. "
+            "Save the message that you want on its own."
+        )
+    return email.message_from_string(text.lstrip("\ufeff\r\n"))
+
+
+def transfer_encoding(part: Message) -> str:
+    return str(part.get("Content-Transfer-Encoding", "")).strip().lower()
 
 
 def find_body(message: Message, text: str) -> tuple[Message, int, int]:

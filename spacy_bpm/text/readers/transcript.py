@@ -22,7 +22,7 @@ LABEL = re.compile(
 )
 # "Ana Silva  0:03" or "[Ana Silva] 10:02:11" on a line of its own, above the words.
 HEADING = re.compile(rf"\s*\[?(?P<name>{NAME})\]?(?:\s+(?:[-–] )?)(?P<after>{TIME})\s*$")
-TIME_ALONE = re.compile(rf"\s*(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT}\s*$)")
+LEADING_TIME = re.compile(rf"\s*(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT}(?!\S))")
 TIME_WITHIN = re.compile(rf"\[{MOMENT}\]|\({CLOCK}\)")
 FIRST_LINES = 40
 
@@ -58,7 +58,7 @@ def read_transcript(text: str) -> Reading:
         if label:
             prose.speak(label.speaker)
             start += label.length
-        elif time := TIME_ALONE.match(line.text):
+        elif time := LEADING_TIME.match(line.text):
             start += time.end()
         elif not line.text.strip():
             prose.end_block()
@@ -75,7 +75,8 @@ def speaker_labels(lines: list[TextLine]) -> list[Label | None]:
     """Return each line's label. A header such as "Date: 3 May" is a label to its line's end."""
     labels = [label_of(line.text) for line in lines]
     counts = Counter(label.speaker for label in labels if label)
-    is_timed = 2 * sum(label.has_time for label in labels if label) > counts.total()
+    timed = sum(label.has_time for label in labels if label)
+    is_timed = timed > 1 and 3 * timed >= counts.total()
     is_header = is_timed or any(count > 1 for count in counts.values())
     for i, (line, label) in enumerate(zip(lines, labels, strict=True)):
         if label is None:
@@ -108,4 +109,4 @@ def looks_like_transcript(lines: Iterable[TextLine]) -> bool:
 
 
 def is_time(line: str) -> bool:
-    return bool(TIME_ALONE.fullmatch(line.rstrip()))
+    return bool(LEADING_TIME.fullmatch(line.rstrip()))
