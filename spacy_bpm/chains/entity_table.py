@@ -55,6 +55,8 @@ def _rows(doc: Doc) -> list[Row]:
         name = chain.speaker if kind < Kind.NAME and chain.speaker else chain.name
         if kind > Kind.PRONOUN or chain.speaker:
             rows.append(_row(name, chain.label, chain.aliases, spans))
+        if len(parts := entry.main(doc)[1].parts) == 1:
+            taken.add(parts[0].head)
         for span in spans:
             phrase = grammar.phrase_of(span, entry.pronouns(doc).keys())
             if len(phrase.parts) == 1:

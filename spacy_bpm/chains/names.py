@@ -37,7 +37,8 @@ def label_of(doc: Doc, entry: Entry) -> str | None:
                 elif phrase.kind >= Kind.ROLE and len(phrase.parts) == 1:
                     of_others[label] += 1
         votes = of_main or of_others
-        entry.label = max(votes, key=lambda label: (votes[label], of_others[label]), default="")
+        label = max(votes, key=lambda label: (votes[label], of_others[label]), default="")
+        entry.label = grammar_of(doc).entity_type(label, entry.pronouns(doc).keys())
     return entry.label or None
 
 
@@ -46,3 +47,7 @@ def _phrases(doc: Doc, entry: Entry) -> Iterator[Phrase]:
     for mention in entry.spans(doc):
         if len(mention) > 1 or grammar.pronoun_of(mention[0]) is None or mention[0].ent_type:
             yield grammar.phrase_of(mention, pronouns)
+    # The name may stand beside the main mention, as in "Ada is a nurse".
+    place, main = entry.main(doc)
+    if main.text != grammar.phrase_of(entry.span(doc, place), pronouns).text:
+        yield main

@@ -86,6 +86,9 @@ class Grammar(Protocol):
     def name_words(self, name: str) -> set[str]:
         """Return the words by which a name is told from others: no article and no title."""
 
+    def entity_type(self, label: str, pronouns: Set[str]) -> str:
+        """Return the type of a chain with these pronouns, whose name was given this label."""
+
     def list_text(self, names: Sequence[str]) -> str:
         """Return several names as one phrase, such as "Anna and Tom"."""
 

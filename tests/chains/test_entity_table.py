@@ -53,6 +53,16 @@ def test_the_label_of_the_full_name_outvotes_that_of_a_short_one(base):
     assert doc._.bpm_chains[0].label == "SINGER"
 
 
+def test_a_name_that_takes_she_is_a_person(base):
+    doc = with_entities(marked_doc(base, "{Sahara|1} lost {her|1} hat."), ("Sahara", "GPE"))
+    assert doc._.bpm_chains[0].label == "PERSON"
+
+
+def test_a_name_beside_the_chain_is_one_row_with_it(base):
+    doc = marked_doc(base, "Martin is {a good pilot|1}. {He|1} flies daily.")
+    assert table(doc) == [("Martin", "PERSON", 2)]
+
+
 def test_a_description_has_no_label_or_alias_and_pronouns_alone_are_no_row(base):
     doc = marked_doc(base, "{A friend of Tom|1} came, and {he|1} sang. {She|2} did {her|2} best.")
     assert table(doc) == [("A friend of Tom", None, 2), ("Tom", "PERSON", 1)]

@@ -179,6 +179,8 @@ def conversation(base, *turns):
             "Is Raj ready? Does Raj need Ana? Raj is ready.",
         ),
         ([("Ana", "I don't know. I've lost my map.")], "Ana doesn't know. Ana has lost Ana's map."),
+        ([("Ana", "So I, I left.")], "So Ana, Ana left."),
+        ([("Ana", "OK I, I AM LATE.")], "OK Ana, Ana IS LATE."),
         ([("Ana", "Tom and I are late.")], "Tom and Ana are late."),
         ([("Ana", "I hurt myself.")], "Ana hurt themselves."),
         ([("Ana", "{I|1} hurt myself."), ("Raj", "{She|1} did.")], "Ana hurt herself. Ana did."),
@@ -195,6 +197,33 @@ def conversation(base, *turns):
 )
 def test_speakers(base, turns, expected):
     assert resolve(conversation(base, *turns), speakers=True).text == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("If {you|1} mix red and blue, {you|1} get purple.", None),
+        ("When {you|1} cool steam, it turns into water.", None),
+        ("{You|1} never know.", None),
+        ("{You|1} can't make bread without flour.", None),
+        ("{You|1} need a licence to drive.", None),
+        ("How do {you|1} boil an egg?", None),
+        ("Don't {you|1} worry.", None),
+        ("Don't {you|1} dare!", None),
+        ("See {you|1} later.", None),
+        ("{You|1}'re welcome.", None),
+        ("It is hard, {you|1} know.", None),
+        ("Don't {you|1} agree?", "Doesn't Raj agree?"),
+        ("When {you|1} arrive, call me.", "When Raj arrives, call Ana."),
+        ("When {you|1} left, {you|1} forgot a bag.", "When Raj left, Raj forgot a bag."),
+        ("{You|1} look tired.", "Raj looks tired."),
+        ("I can see {you|1}.", "Ana can see Raj."),
+    ],
+)
+def test_a_general_or_fixed_you_stays(base, said, expected):
+    doc = conversation(base, ("Ana", said), ("Raj", "{I|1} agree."))
+    turn = doc.spans["speakers"][0]
+    assert resolve(turn, speakers=True).text == (expected or turn.text)
 
 
 def test_first_persons_stay_unless_asked_but_never_change_hands(base):

@@ -1,6 +1,6 @@
 """The English grammar, which names chains and rewrites their pronouns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from spacy.tokens import Span, Token
 
@@ -10,6 +10,9 @@ from ...grammars import Grammar
 from . import heads, main_mention, short_phrase
 from .rewriter import EnglishRewriter
 from .word_classes import APOSTROPHES, PRONOUNS, TITLES, plain
+
+# What spaCy's English pipelines call a person whose name they do not know.
+_MISTAKEN_FOR_PERSONS = frozenset({"ORG", "GPE", "NORP", "FAC", "WORK_OF_ART"})
 
 
 class EnglishGrammar:
@@ -39,6 +42,10 @@ class EnglishGrammar:
 
     def name_words(self, name: str) -> set[str]:
         return main_mention.name_words(name) - TITLES
+
+    def entity_type(self, label: str, pronouns: Set[str]) -> str:
+        is_person = bool(pronouns & {"he", "she"}) and not pronouns & {"it", "they"}
+        return "PERSON" if is_person and label in _MISTAKEN_FOR_PERSONS else label
 
     def list_text(self, names: Sequence[str]) -> str:
         return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -21,6 +21,7 @@ _HABITS = word_set("never always usually normally generally typically sometimes 
 _ANCHORS = word_set(
     "i me my mine we us our ours please today tomorrow tonight yesterday now here want like mind"
 )
+_PARTICULAR = word_set("the this that these those it them him her")
 _LONGEST_SENTENCE = 60  # In tokens. Further from a "you", words say nothing about it.
 
 
@@ -132,16 +133,19 @@ def is_general(you: Token) -> bool:
     helpers = [
         {plain(t) for t in lefts_of(verb) if not t.dep_.startswith("nsubj")} for verb in verbs
     ]
+    is_particular = any(plain(t) in _PARTICULAR for t in words)
     if any("?" in t.text for t in words):
-        return any({"how", "do"} <= before for before in helpers)
+        has_object = any(t.dep_ == "dobj" for t in rights_of(verbs[0]))
+        return {"how", "do"} <= helpers[0] and has_object and not is_particular
     for verb, before in zip(verbs, helpers, strict=True):
         if verb.tag_ in {"VBG", "VBN"} and verb.dep_ != "advcl":
             continue  # "you are leaving", "you have won"
-        has_purpose = any(t.dep_ == "advcl" and plain(t.left_edge) == "to" for t in verb.children)
+        has_purpose = plain(verb) == "need" and any(
+            t.tag_ == "TO" for t in words if t.i > verb.i + 1
+        )
         has_condition = any(
             t.dep_ == "advcl" and plain(t.left_edge) in _CONDITIONS for t in rights_of(verb)
         )
-        is_particular = any(plain(t) in {"the", "this", "that", "it", "them"} for t in words)
         is_maxim = has_purpose or has_condition or before & (_HABITS | {"ca"})
         if before & _CONDITIONS or (is_maxim and not is_particular):
             return True

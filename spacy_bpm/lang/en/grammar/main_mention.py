@@ -13,12 +13,13 @@ from .short_phrase import POSSESSIVE_END, is_bare, is_misattached, phrase_of
 from .word_classes import DETERMINERS, PREPOSITIONS, TITLES, plain, word_set
 
 RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.
-_DEFINITE = word_set("the this that these those")
+_DEFINITE = word_set("the this that these those my your his her its our their")
+_INDEFINITE = word_set("a an some more other this that these those")
 _PARTICLES = word_set("of for and the on de la le du da di del van von der den al el bin ibn")
 
 
 class _Option(NamedTuple):
-    """The first mention with some wording."""
+    """A mention that may be the main one."""
 
     place: int
     phrase: Phrase
@@ -31,64 +32,76 @@ class _Option(NamedTuple):
 
 def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phrase]:
     """Return the place and the phrase of the mention that names a chain best."""
-    by_text: dict[str, _Option] = {}
-    counts: Counter[str] = Counter()
-    places: Counter[str] = Counter()  # How often each phrase is marked as the name of a place.
+    phrases: dict[str, Phrase] = {}
+    options = []
     for i, mention in enumerate(mentions):
-        if mention.text not in by_text:
-            by_text[mention.text] = _Option(i, phrase_of(mention, pronouns), mention)
-        text = by_text[mention.text].phrase.text
-        counts[text] += 1
-        places[text] += mention[-1].ent_type_ == "GPE"
-    options = list(by_text.values())
+        text = mention.text
+        # A long chain is mostly pronouns and one name. A description needs its own offsets.
+        if text not in phrases or phrases[text].kind == Kind.DESCRIPTION:
+            phrases[text] = phrase_of(mention, pronouns)
+        options.append(_Option(i, phrases[text], mention))
     best = max(option.phrase.kind for option in options)
+    rivals = [option for option in options if option.phrase.kind == best]
     if best == Kind.NAME:
-        chosen = _choose_name([o for o in options if o.phrase.kind >= Kind.ROLE], counts, places)
+        chosen = _choose_name(rivals)
+    elif best == Kind.DESCRIPTION:
+        pronoun = (o.place for o in options[rivals[0].place :] if o.phrase.kind == Kind.PRONOUN)
+        chosen = _choose_description(rivals, next(pronoun, 0))
     else:
-        chosen = _choose_description([o for o in options if o.phrase.kind == best])
-    # Of mentions with one phrase a possessive comes last, so that "Ivo" is taken before "Ivo's".
-    same = (option for option in options if option.phrase.text == chosen.phrase.text)
-    chosen = min(same, key=lambda o: (-o.phrase.kind, bool(POSSESSIVE_END.search(o.mention.text))))
+        chosen = rivals[0]
+    if POSSESSIVE_END.search(chosen.mention.text):  # "Ivo" is taken before "Ivo's".
+        same = (option for option in rivals if option.phrase.text == chosen.phrase.text)
+        chosen = next((o for o in same if not POSSESSIVE_END.search(o.mention.text)), chosen)
     if Kind.DESCRIPTION <= best < Kind.NAME:
         return chosen.place, _name_beside(chosen, pronouns) or chosen.phrase
     return chosen.place, chosen.phrase
 
 
-def _choose_name(options: list[_Option], counts: Counter[str], places: Counter[str]) -> _Option:
+def _choose_name(options: list[_Option]) -> _Option:
     """Return the fullest form of the commonest name, so one wrong link cannot rename a chain."""
-    names = [option for option in options if option.phrase.kind == Kind.NAME]
+    counts = Counter(option.phrase.text for option in options)
+    names = list({option.phrase.text: option for option in reversed(options)}.values())
+    names.sort(key=lambda name: name.place)
     usual = max(names, key=lambda name: counts[name.phrase.text])
     text = usual.phrase.text
     # A longer name that holds a town's is that of something else: "Oslo", "Oslo Airport".
-    is_place = places[text] * 2 > counts[text]
+    labels = [option.mention[-1].ent_type_ for option in options if option.phrase.text == text]
+    is_place = labels.count("GPE") > max(len(labels) / 2, 1)
     fuller = [
         name
         for name in names
         if _spells_out(name.phrase.text, text)
         and len(name.phrase.parts) == len(usual.phrase.parts)
-        and not (is_place and name_words(text) < name_words(name.phrase.text) and counts[text] > 1)
+        and not (is_place and name_words(text) < name_words(name.phrase.text))
         and (name.place <= usual.place or counts[name.phrase.text] * RAREST_NAME >= counts[text])
     ]
     return max(fuller, key=lambda name: _fullness(name.phrase.text), default=usual)
 
 
-def _choose_description(options: list[_Option]) -> _Option:
-    """Return the first description, or its definite repetition if the first is a poor one."""
+def _choose_description(options: list[_Option], first_pronoun: int) -> _Option:
+    """Return the first description, or a repetition that leaves none of its words out.
+
+    Two mentions of "a joke" may be two jokes, so the last before the first pronoun is the safest.
+    """
     first = options[0]
-    doc, part, head = first.mention.doc, first.phrase.parts[0], first.head
+    doc, head = first.mention.doc, first.head
+    if len(first.phrase.parts) > 1:
+        return first
     rest = doc[head.i + 1 : first.mention.end]
     is_misparsed = any(plain(t) in PREPOSITIONS and is_misattached(t, head) for t in rest)
-    if len(first.phrase.parts) > 1 or not (is_misparsed or is_bare(doc, part)):
-        return first
-    needed = set() if is_misparsed else name_words(first.phrase.text) - {"more", "other"}
-    repeated = (
+    needed = set() if is_misparsed else name_words(first.phrase.text) - _INDEFINITE
+    repeated = [
         option
         for option in options[1:]
         if option.head.lower == head.lower
+        and len(option.phrase.parts) == 1
         and plain(option.mention[0]) in _DEFINITE
         and needed <= name_words(option.phrase.text)
-    )
-    return next(repeated, first)
+    ]
+    if before := [option for option in repeated if option.place < first_pronoun]:
+        return before[-1]
+    is_poor = is_misparsed or is_bare(doc, first.phrase.parts[0])
+    return repeated[0] if repeated and is_poor else first
 
 
 def _name_beside(option: _Option, pronouns: Set[str]) -> Phrase | None:

@@ -1,6 +1,6 @@
 """A grammar for any language. It reads parts of speech, morphology, entities and the tree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from ...grammars import Grammar
 from . import heads, main_mention, short_phrase, word_classes
@@ -22,6 +22,9 @@ class AnyLanguageGrammar:
 
     def bases_of(self, words: Iterable[str]) -> set[str]:
         return set(map(word_classes.base_of, words))
+
+    def entity_type(self, label: str, pronouns: Set[str]) -> str:
+        return label
 
     def list_text(self, names: Sequence[str]) -> str:
         return " + ".join(names)
