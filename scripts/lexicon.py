@@ -13,8 +13,9 @@ from spacy.tokens import Span
 from spacy_bpm.errors import BpmError
 from spacy_bpm.lang.en.analysis.lexicon import CATEGORIES, NAME_GENDERS, SENSES, word_keys
 
+from . import wordnet as wn
+
 _ORGANISATIONS = Path(__file__).with_name("organisations.txt")
-_FIRST_NOUN_FILE = 3
 _CATEGORY_OF_SENSE = {
     **{name: name for name in ("person", "animal", "group", "time")},
     "location": "place",
@@ -26,13 +27,12 @@ _CATEGORY_OF_GUM_TYPE = {
     "plant": "object",
     "substance": "object",
 }
-# WordNet files these under its top concepts, not under their own kinds.
-_TOP_SENSES = {"person": "person", "animal": "animal", "group": "group", "location": "location"}
 
 
 def build_lexicon(
     wordnet: Path, names_csv: Path, typed_mentions: Iterable[Span]
 ) -> dict[str, np.ndarray]:
+    """Return the sorted keys of all known words, and a row of `lexicon.Entries` for each."""
     nouns, verbs = _sense_counts(wordnet, "noun"), _sense_counts(wordnet, "verb")
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for word, senses in nouns.items():
@@ -58,9 +58,13 @@ def build_lexicon(
         )
         for word in words
     ]
-    keys = word_keys(np.array([get_string_id(word) for word in words], dtype=np.uint64))
-    keys, first = np.unique(keys, return_index=True)
+    keys, first = np.unique(keys_of(words), return_index=True)
     return {"lexicon_keys": keys, "lexicon_entries": np.array(entries, dtype=np.uint8)[first]}
+
+
+def keys_of(words: Iterable[str]) -> np.ndarray:
+    """Return the keys under which the tables file these lower-case words."""
+    return word_keys(np.array([get_string_id(word) for word in words], dtype=np.uint64))
 
 
 def _commonest(counts: Counter[str] | None) -> str:
@@ -75,56 +79,16 @@ def _category(votes: Counter[str]) -> str:
 
 
 def _sense_counts(wordnet: Path, part: str) -> dict[str, Counter[str]]:
-    """For each inflected word, how often it has a sense from each lexicographer file."""
-    synsets = {}
-    for fields in _records(wordnet / f"data.{part}"):
-        lemmas = fields[4 : 4 + 2 * int(fields[3], 16) : 2]
-        sense = SENSES.names[int(fields[1]) - _FIRST_NOUN_FILE + 1]
-        synsets[fields[0]] = (
-            _TOP_SENSES.get(lemmas[0], sense) if sense == "top" else sense,
-            lemmas,
-        )
-    kind = "1" if part == "noun" else "2"
-    sightings = {
-        (key.partition("%")[0], int(rank)): int(count)
-        for key, rank, count in _records(wordnet / "cntlist.rev")
-        if key.partition("%")[2].startswith(kind)
-    }
-    counts: dict[str, Counter[str]] = {}
-    for lemma, _, n_senses, *rest in _records(wordnet / f"index.{part}"):
-        if not lemma.isalpha():
-            continue
-        listed = [synsets[offset] for offset in rest[-int(n_senses) :]]
-        # "cook" is not Captain Cook; "American" has no other sense.
-        common = any(lemma in spellings for _, spellings in listed)
-        counts[lemma] = Counter()
-        for rank, (sense, spellings) in enumerate(listed, 1):
-            if lemma in spellings or not common:
-                counts[lemma][sense] += 12 * sightings.get((lemma, rank), 0) + max(24 // rank, 1)
-    inflected = {form: counts[lemma] for lemma in counts for form in _regular_forms(lemma, part)}
-    for form, lemma, *_ in _records(wordnet / f"{part}.exc"):
-        if lemma in counts:
-            inflected[form] = counts[lemma]
-    for form, senses in inflected.items():
-        counts[form] = counts.get(form, Counter()) + senses
-    return counts
-
-
-def _regular_forms(lemma: str, part: str) -> Iterator[str]:
-    changes_y = lemma.endswith("y") and lemma[-2:-1] not in "aeiou"
-    stem = lemma[:-1] + "i" if changes_y else lemma
-    yield stem + ("es" if changes_y or lemma.endswith(("s", "x", "z", "ch", "sh")) else "s")
-    if part == "verb":
-        yield stem.removesuffix("e") + "ed"
-        yield lemma.removesuffix("e") + "ing"
-    elif lemma.endswith("man"):
-        yield lemma[:-3] + "men"
-
-
-def _records(path: Path) -> Iterator[list[str]]:
-    with path.open(encoding="utf-8") as lines:
-        # The licence at the top of a file is indented.
-        yield from (line.split() for line in lines if line.strip() and not line.startswith(" "))
+    """Return how often each word, inflected or not, has a sense from each lexicographer file."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    senses = wn.weighted_senses(wordnet, part)
+    for word, lemma in [
+        *zip(senses, senses, strict=True),
+        *wn.lemma_of_forms(wordnet, part).items(),
+    ]:
+        for synset, weight in senses[lemma]:
+            counts[word][synset.sense] += weight
+    return dict(counts)
 
 
 def _first_names(path: Path) -> Iterator[tuple[str, str]]:

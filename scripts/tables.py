@@ -1,4 +1,4 @@
-"""Learn the lexicon and the boundary model, which the link weights are then trained on top of."""
+"""Learn the word tables and the boundary model, which the link weights are then trained on top of."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import spacy
 from scripts.boundary_model import train_boundaries
 from spacy_bpm.errors import BpmError
 from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
-from spacy_bpm.lang.en.feature_set import EnglishFeatures
+from spacy_bpm.lang.en.feature_set import RevisedEnglishFeatures
 from spacy_bpm.linker.weights import Weights
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans
@@ -16,19 +16,24 @@ from spacy_bpm.training.corpus import read_docs
 
 from . import corpora
 from .lexicon import build_lexicon
+from .meaning_tables import build_meanings
 from .running import run
 
 _TYPED = "gum_entities"
 
 
 def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None:
-    """ONTOGUM is the converted training split. OUTPUT is a weights file with no link weights."""
+    """ONTOGUM is the converted training split. OUTPUT is a weights file with no link weights.
+
+    What verbs and adjectives are said of is counted in all the .spacy files of ONTOGUM's folder.
+    """
     if not (wordnet / "data.noun").is_file():
         raise BpmError(
             f"There is no WordNet 3.0 in {wordnet}. Install Debian's wordnet-base, or name "
             "WordNet's dict folder with --vars.wordnet."
         )
-    docs = read_docs(ontogum, spacy.blank("en").vocab)
+    vocab = spacy.blank("en").vocab
+    docs = read_docs(ontogum, vocab)
     typed = {d.id: d for d in corpora.gum(data, "train", open_only=True, entities=True)}
     for doc in docs:
         document = typed[doc.user_data[DOCUMENT_KEY]["id"]]
@@ -39,7 +44,9 @@ def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None
     mentions = [span for doc in docs for chain in read_spans(doc, _TYPED) for span in chain]
     tables = build_lexicon(wordnet, corpora.asset(data, "names/ukprocessed.csv"), mentions)
     tables["boundaries"] = train_boundaries(docs, [DEFAULT_PREFIX, _TYPED])
-    Weights(EnglishFeatures.version, {"W": np.zeros(256, dtype=np.float32)}, tables).save(output)
+    tables |= build_meanings(wordnet, tables, read_docs(ontogum.parent, vocab))
+    no_links = {"W": np.zeros(256, dtype=np.float32)}
+    Weights(RevisedEnglishFeatures.version, no_links, tables).save(output)
     print(f"{output}: {len(tables['lexicon_keys']):,} words, {len(mentions):,} typed mentions")
 
 

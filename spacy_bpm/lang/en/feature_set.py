@@ -1,29 +1,37 @@
 """English, as the rest of the package sees it."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
 
 from ...linker.hints import Hints
 from ...linker.mentions import MentionFinder, Tables
+from ...linker.pair_table import PairTable
 from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet, NamingCues
 from ...linker.tokens import read_tokens
+from ...linker.turn_taking import read_turns, turn_numbers
 from ...ml.candidates import NULL, Lane, Pairs
 from ...ml.constraints import Constraints
 from ...ml.templates import is_hashed_vector
 from ...util.arrays import Bools, Ints
 from .analysis.lexicon import is_sound_lexicon
+from .analysis.meanings import has_sound_meanings
 from .analysis.profile import Profile, describe
-from .analysis.syntax import read_english
+from .analysis.repairs import repair
+from .analysis.revision import revise
+from .analysis.syntax import EnglishTokens, read_english
 from .analysis.wordlists import FAMILIES
-from .features.lanes import english_lanes
+from .features.lanes import added_lanes, english_lanes
 from .features.naming import naming_cues
-from .features.v1 import PairFeatures
+from .features.v1 import pair_features
+from .features.v2 import revised_pair_features
+from .finder.clean_phrases import CleanPhrases
 from .finder.phrases import FullPhrases
-from .rules.consistency import english_constraints
-from .rules.speakers import read_turns, turn_numbers
-from .rules.user_hints import apply_pronoun_hints, user_ties
+from .rules.consistency import added_vetoes, english_constraints, hinted_constraints
+from .rules.namesakes import BearerNamesakes, Namesakes
+from .rules.user_hints import add_stated, apply_pronoun_hints
 
 _KIND_OF_FAMILY = FAMILIES.table(
     {1: "I", 2: "we you", 3: "he she", 4: "it they", 5: "this that these"}
@@ -50,16 +58,15 @@ class EnglishFeatures:
     def describe(
         self, docs: Sequence[Doc], finder: MentionFinder, tables: Tables, hints: Sequence[Hints]
     ) -> Profile:
-        tokens = read_english(read_tokens(docs))
-        profile = describe(tokens, finder(tokens, tables), tables)
+        profile = self._profile(read_english(read_tokens(docs)), finder, tables)
         apply_pronoun_hints(profile, hints)
         return profile
 
     def lanes(self, profile: Profile) -> list[Lane]:
-        return english_lanes(profile)
+        return list(english_lanes(profile).values())
 
-    def pair_features(self, profile: Profile) -> PairFeatures:
-        return PairFeatures(profile)
+    def pair_features(self, profile: Profile) -> PairTable:
+        return pair_features(profile)
 
     def feature_namer(self, profile: Profile) -> Callable[[dict[str, int]], str]:
         from .features.labels import FeatureNamer
@@ -70,9 +77,11 @@ class EnglishFeatures:
         self, profile: Profile, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
     ) -> Constraints:
         turns = read_turns(profile.tokens, speakers_key)
-        turn = turn_numbers(profile, turns.values())
-        constraints = english_constraints(profile, turn, consistent)
-        constraints.ties += user_ties(profile, hints, turns)
+        if consistent:
+            constraints = self._rules(profile, turn_numbers(profile, turns.values()))
+        else:
+            constraints = hinted_constraints(profile)
+        add_stated(constraints, profile, hints, turns)
         return constraints
 
     def fits_hint(self, profile: Profile, pairs: Pairs) -> Bools:
@@ -100,5 +109,51 @@ class EnglishFeatures:
     def may_mean_clause(self, profile: Profile) -> Bools:
         return FAMILIES.among(profile.family, "this that")
 
+    def _profile(self, tokens: EnglishTokens, finder: MentionFinder, tables: Tables) -> Profile:
+        return describe(tokens, finder(tokens, tables), tables)
 
-FEATURE_SETS: list[type[FeatureSet]] = [EnglishFeatures]
+    def _rules(self, profile: Profile, turn: Ints) -> Constraints:
+        return english_constraints(profile, turn, Namesakes(profile))
+
+
+class RevisedEnglishFeatures(EnglishFeatures):
+    """The second English feature set, which the shipped weights use.
+
+    It repairs known faults of the parse, finds the bearer of each name, and adds features of word
+    meaning and of whole entities. Its profiles are `RevisedProfile`s.
+    """
+
+    version = "en.2"
+
+    def finder(self) -> MentionFinder:
+        return CleanPhrases()
+
+    def has_sound_tables(self, tables: Tables) -> bool:
+        return super().has_sound_tables(tables) and has_sound_meanings(tables)
+
+    def lanes(self, profile: Any) -> list[Lane]:
+        return [*super().lanes(profile), *added_lanes(profile).values()]
+
+    def pair_features(self, profile: Any) -> PairTable:
+        return revised_pair_features(profile)
+
+    def constraints(
+        self, profile: Profile, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
+    ) -> Constraints:
+        constraints = super().constraints(profile, hints, speakers_key, consistent)
+        for tie in constraints.ties:
+            if tie.from_text:  # A defined term is a second name for its bearer.
+                constraints.first_name[tie.members] = constraints.first_name[tie.open_member]
+        return constraints
+
+    def _profile(self, tokens: EnglishTokens, finder: MentionFinder, tables: Tables) -> Profile:
+        repaired = repair(tokens, tables)
+        return revise(super()._profile(repaired, finder, tables), repaired)
+
+    def _rules(self, profile: Profile, turn: Ints) -> Constraints:
+        constraints = english_constraints(profile, turn, BearerNamesakes(profile))
+        constraints.apart += added_vetoes(profile)
+        return constraints
+
+
+FEATURE_SETS: list[type[FeatureSet]] = [EnglishFeatures, RevisedEnglishFeatures]

@@ -1,4 +1,4 @@
-"""Closed classes of English words and labels. They are part of feature set 1: do not edit."""
+"""Closed classes of English words and labels. Released weights depend on them: only add to OTHERS."""
 
 from ....ml.codes import Codebook
 
@@ -104,7 +104,7 @@ CLITICS = "n't n’t 's ’s 'm ’m 're ’re 've ’ve 'll ’ll 'd ’d"
 OPENING_QUOTES = "“ `` ‘ ` «"
 CLOSING_QUOTES = "” '' »"
 DOUBLE_QUOTES = "\" “ ” `` '' « »"
-OTHERS = "\" ' ’ , ? ! . ( ) to and or hereinafter"
+OTHERS = "\" ' ’ , ? ! . ( ) to and or hereinafter as because"
 
 WORDS = Codebook(
     " ".join(

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ....linker.counting import repeats
 from ....ml.codes import Buckets, Codebook
-from ....util.arrays import Hashes, Ints, first_match, group_ids, latest, run_starts
+from ....util.arrays import Ints, first_match, latest, run_starts
 from ..analysis.lexicon import look_up
 from ..analysis.profile import Profile
 from ..analysis.wordlists import DEPS, FAMILIES, FAMILY_OF_WORD, WORDS
@@ -47,8 +48,8 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
     predicate = t.child(t.dep_in("acomp attr oprd"))[verb]
     sentence = t.sentence[head]
     sentence_end = t.sentence.searchsorted(sentence, side="right") - 1
-    heads_before, heads_after = _repeats(p.wording.head, p.doc)
-    cores_before, cores_after = _repeats(p.wording.core, p.doc)
+    heads_before, heads_after = repeats(p.wording.head, p.doc)
+    cores_before, cores_after = repeats(p.wording.core, p.doc)
     enclosed = np.zeros(size, dtype=bool)
     enclosed[1:] = np.maximum.accumulate(m.end)[:-1] >= m.end[1:]
     set_off = t.tag_in(", . : `` '' UH") | (t.position < 0)
@@ -96,12 +97,3 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
         "dummy": p.dummy,
         "titled": p.names.titled & p.names.is_name,
     }
-
-
-def _repeats(keys: Hashes, doc: Ints) -> tuple[Ints, Ints]:
-    """How many mentions of the Doc have the same key before each one, and how many after."""
-    group = group_ids(keys, doc)
-    order = group.argsort(kind="stable")
-    before = np.empty(len(keys), dtype=np.intp)
-    before[order] = np.arange(len(keys)) - latest(run_starts(group[order]))
-    return before, np.bincount(group)[group] - before - 1

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....linker.counting import OVERLAPS
+from ....linker.pair_table import Labels, name_feature
 from ....linker.tokens import CASINGS
 from ..analysis.dummy_it import DUMMIES
 from ..analysis.lexicon import CATEGORIES, SENSES
+from ..analysis.meanings import EXPECTATIONS
 from ..analysis.profile import FORMS
 from ..analysis.syntax import EnglishTokens
+from ..analysis.uses_of_it import USES
 from ..analysis.wordlists import DEPS, ENTITIES, TAGS
-from . import columns, relations
+from . import columns, cues, relations
 
 _YES_OR_NO = ("no", "yes")
 _COUNT = ("0", "1", "2", "3")
@@ -24,7 +28,7 @@ def _bit_names(names: Sequence[str]) -> list[str]:
 
 
 # For each column: what it is called, and the names of its values, or None where they are words.
-_COLUMNS: dict[str, tuple[str, Sequence[str] | None]] = {
+_COLUMNS: Labels = {
     "kind": ("kind", columns.KINDS.names),
     "form": ("form", FORMS.names),
     "case": ("case", columns.CASES.names),
@@ -81,29 +85,49 @@ _COLUMNS: dict[str, tuple[str, Sequence[str] | None]] = {
     "heads_between": ("nearer head matches", _COUNT),
     "cores_between": ("nearer phrase matches", _COUNT),
     "match": ("string match", relations.MATCHES.names),
-    "premodifiers": ("modifiers before the head", relations.OVERLAPS.names),
-    "postmodifiers": ("modifiers after the head", relations.OVERLAPS.names),
-    "all_modifiers": ("all modifiers", relations.OVERLAPS.names),
-    "names": ("names in the phrase", relations.OVERLAPS.names),
-    "numbers": ("numbers in the phrase", relations.OVERLAPS.names),
-    "possessors": ("possessors", relations.OVERLAPS.names),
+    "premodifiers": ("modifiers before the head", OVERLAPS.names),
+    "postmodifiers": ("modifiers after the head", OVERLAPS.names),
+    "all_modifiers": ("all modifiers", OVERLAPS.names),
+    "names": ("names in the phrase", OVERLAPS.names),
+    "numbers": ("numbers in the phrase", OVERLAPS.names),
+    "possessors": ("possessors", OVERLAPS.names),
+    # Those of en.2.
+    "being": ("kind of being", cues.BEINGS.names),
+    "entity_being": ("entity's kind of being", cues.BEINGS.names),
+    "entity_kind": ("entity's last noun", columns.KINDS.names),
+    "entity_uses": ("entity's earlier mentions", columns.FEW.names),
+    "run": ("pronouns since the noun", _COUNT),
+    "use": ("use of it", USES.names),
+    "expected": ("neighbouring words ask for", EXPECTATIONS.names),
+    "may_be_firm": ("may be a firm", _YES_OR_NO),
+    "relational": ("relative or friend", _YES_OR_NO),
+    "predicate_being": ("predicate's kind of being", ("no predicate", *cues.BEINGS.names)),
+    "fronted": ("before its sentence's subject", _YES_OR_NO),
+    "grandparent": ("preposition's governor", None),
+    "words": ("distance in words", cues.WORD_DISTANCES.names),
+    "paragraphs": ("distance in paragraphs", _COUNT),
+    "guessed": ("first guess", _YES_OR_NO),
+    "is_latest": ("entity's latest mention", _YES_OR_NO),
+    "entities_between": ("nearer entities that agree", (*_COUNT, "4")),
+    "habit": ("entity's pronouns elsewhere", cues.HABITS.names),
+    "cue": ("cue", cues.PRONOUN_CUES.names),
+    "verdict": ("cues speak", cues.VERDICTS.names),
+    "namesake": ("name's bearer", cues.NAMESAKES.names),
+    "kinship": ("meaning of the noun", cues.KINSHIPS.names),
+    "noun_cue": ("cue", cues.NOUN_CUES.names),
 }
-_SIDES = {"a": "mention ", "b": "antecedent ", "": ""}
 
 
 class FeatureNamer:
+    """Turns the values of one feature into a name, with the words of this batch spelled out."""
+
     def __init__(self, tokens: EnglishTokens) -> None:
         self._tokens = tokens
         self._short_hashes = tokens.lower.astype(np.uint32)
         self._words = {0: "none", columns.GENDERED_PRONOUN: "he/she"}
 
     def __call__(self, values: dict[str, int]) -> str:
-        parts = []
-        for column, value in values.items():
-            side, _, name = column.rpartition(".")
-            title, names = _COLUMNS[name]
-            parts.append(f"{_SIDES[side]}{title}={names[value] if names else self._word(value)}")
-        return ", ".join(parts)
+        return name_feature(_COLUMNS, values, self._word)
 
     def _word(self, value: int) -> str:
         if value not in self._words:

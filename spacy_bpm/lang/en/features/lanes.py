@@ -3,13 +3,17 @@
 import numpy as np
 
 from ....ml.candidates import EVERYWHERE, Lane
-from ....ml.natures import FEMALE, MALE, THING
+from ....ml.natures import COLLECTIVE, FEMALE, MALE, THING
+from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import CATEGORIES, NAME_GENDERS
 from ..analysis.profile import FORMS, Profile
-from ..analysis.wordlists import FAMILIES
+from ..analysis.revision import RevisedProfile
+from ..analysis.wordlists import FAMILIES, SUBJECT_DEPS
 
 
-def english_lanes(p: Profile) -> list[Lane]:
+def english_lanes(p: Profile) -> dict[str, Lane]:
+    """Return the lanes of en.1, each named by who seeks and what is offered."""
+
     def family(names: str) -> np.ndarray:
         return FAMILIES.among(p.family, names)
 
@@ -24,29 +28,72 @@ def english_lanes(p: Profile) -> list[Lane]:
     first_word = p.tokens.lower[p.names.first]
     side = NAME_GENDERS.among(p.gender, "male likely-male").astype(np.uint64)
     quoted = p.quotes.opening[p.mentions.head] > 0
-    return [
-        Lane(pronoun, anything, 4),
-        Lane(pronoun, pronoun, 4, p.family.astype(np.uint64)),
-        Lane(family("he she"), singular_animate, 12),
-        Lane(family("he she"), noun & (p.gender > 0), 3, side),
-        Lane(family("it"), ((p.nature & THING) > 0) & third_person, 14),
-        Lane(family("this that"), ((p.nature & THING) > 0) & third_person, 6),
-        Lane(family("they these"), p.plural & third_person, 10),
-        Lane(family("they we"), (p.category == CATEGORIES["group"]) | person & third_person, 4),
-        Lane(family("I you"), family("I you"), 5),
-        Lane(family("I you we"), pronoun, 2, (2 * p.family + quoted).astype(np.uint64)),
-        Lane(family("I you"), person & third_person, 3),
-        Lane(noun, noun, 6, words.head),
-        Lane(noun, noun, 2, words.core),
+    return {
+        "pronoun: the nearest mentions": Lane(pronoun, anything, 4),
+        "pronoun: the same pronoun": Lane(pronoun, pronoun, 4, p.family.astype(np.uint64)),
+        "he, she: one living being": Lane(family("he she"), singular_animate, 12),
+        "he, she: a noun of that gender": Lane(family("he she"), noun & (p.gender > 0), 3, side),
+        "it: a thing": Lane(family("it"), ((p.nature & THING) > 0) & third_person, 14),
+        "this, that: a thing": Lane(
+            family("this that"), ((p.nature & THING) > 0) & third_person, 6
+        ),
+        "they, these: a plural": Lane(family("they these"), p.plural & third_person, 10),
+        "they, we: a group or a person": Lane(
+            family("they we"), (p.category == CATEGORIES["group"]) | person & third_person, 4
+        ),
+        "I, you: I or you": Lane(family("I you"), family("I you"), 5),
+        "I, you, we: the same, on this side of the quotation marks": Lane(
+            family("I you we"), pronoun, 2, (2 * p.family + quoted).astype(np.uint64)
+        ),
+        "I, you: a third person": Lane(family("I you"), person & third_person, 3),
+        "noun: the same head word": Lane(noun, noun, 6, words.head),
+        "noun: the same words up to the head": Lane(noun, noun, 2, words.core),
         # A name holds for a whole book, where "the door" does not.
-        Lane(name, name, 3, words.head, reach=EVERYWHERE),
-        Lane(name, name, 1, words.core, reach=EVERYWHERE),
-        Lane(noun, anything, 2),
-        Lane(name, several_words, 2, words.head, first_word, EVERYWHERE),
-        Lane(several_words, name, 2, first_word, reach=EVERYWHERE),
-        Lane(words.letters > 0, words.initials > 0, 1, words.letters, words.initials, EVERYWHERE),
-        Lane(words.initials > 0, words.letters > 0, 1, words.initials, words.letters, EVERYWHERE),
-        Lane(name & singular_animate | definite & person, person & ~p.plural, 4),
-        Lane(definite & (p.category > 0), noun, 3, p.category.astype(np.uint64)),
-        Lane(definite & (p.category > 0), name, 2, p.category.astype(np.uint64)),
-    ]
+        "name: the same last word": Lane(name, name, 3, words.head, reach=EVERYWHERE),
+        "name: the same words": Lane(name, name, 1, words.core, reach=EVERYWHERE),
+        "noun: the nearest mentions": Lane(noun, anything, 2),
+        "name: a longer name that begins with it": Lane(
+            name, several_words, 2, words.head, first_word, EVERYWHERE
+        ),
+        "longer name: its first word": Lane(several_words, name, 2, first_word, reach=EVERYWHERE),
+        "acronym: the name spelled out": Lane(
+            words.letters > 0, words.initials > 0, 1, words.letters, words.initials, EVERYWHERE
+        ),
+        "name: its acronym": Lane(
+            words.initials > 0, words.letters > 0, 1, words.initials, words.letters, EVERYWHERE
+        ),
+        "person: another way to call a person": Lane(
+            name & singular_animate | definite & person, person & ~p.plural, 4
+        ),
+        "description: a noun of its category": Lane(
+            definite & (p.category > 0), noun, 3, p.category.astype(np.uint64)
+        ),
+        "description: a name of its category": Lane(
+            definite & (p.category > 0), name, 2, p.category.astype(np.uint64)
+        ),
+    }
+
+
+def added_lanes(p: RevisedProfile) -> dict[str, Lane]:
+    """Return the lanes that en.2 adds. They offer candidates that only meaning can choose."""
+    is_subject = p.tokens.dep_in(SUBJECT_DEPS)[p.mentions.head]
+    name, they = p.names.is_name, p.family == FAMILIES["they"]
+    he_or_she = FAMILIES.among(p.family, "he she")
+    definite = FORMS.among(p.form, "the this that")
+    collective = (p.nature & COLLECTIVE > 0) & (name | p.may_be_firm)
+    borne = p.bearer != UNCLEAR
+    return {
+        "they: a firm or a named subject": Lane(they, collective & is_subject, 2, reach=30),
+        "it: a subject further back": Lane(
+            p.family == FAMILIES["it"], is_subject & (p.nature & THING > 0) & (p.family == 0), 3
+        ),
+        "he, she: a named subject": Lane(he_or_she, name & is_subject & p.may_be_person(), 2),
+        "description: a subject": Lane(definite & is_subject, is_subject & (p.family == 0), 2),
+        "firm: a named subject": Lane(definite & p.may_be_firm, name & is_subject, 2),
+        "subject: a pronoun before it": Lane(
+            is_subject & (p.family == 0), FAMILIES.among(p.family, "he she it they"), 1, reach=8
+        ),
+        "name: the same bearer": Lane(
+            borne, borne, 1, p.bearer.astype(np.uint64), reach=EVERYWHERE
+        ),
+    }

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ....linker.counting import OVERLAPS, count_nearer, overlap
 from ....ml.codes import Buckets, Codebook
-from ....util.arrays import Bools, Hashes, Ints, first_match, latest, run_starts
+from ....util.arrays import Ints, first_match, latest, run_starts
 from ..analysis.lexicon import NAME_GENDERS
 from ..analysis.profile import Profile
 from ..analysis.wordlists import DEPS
@@ -23,7 +24,6 @@ QUOTING = Codebook(
     other="no quote",
 )
 MATCHES = Codebook("whole core head acronym first-name head-in-other other-head-in", other="none")
-OVERLAPS = Codebook("equal only-antecedent only-anaphor fewer more some clash", other="neither")
 
 _SIDE = NAME_GENDERS.table({1: "male likely-male", -1: "female likely-female"})
 
@@ -72,11 +72,11 @@ def pronoun_relations(p: Profile, columns: dict[str, Ints], a: Ints, b: Ints) ->
     same_family = p.family[a] == p.family[b]
     same_family &= (columns["person"][a] == 0) | (columns["quoted"][a] == columns["quoted"][b])
     return relations | {
-        "rank": RANKS(_count_nearer(fits, first)),
-        "subjects_between": _count_nearer(
+        "rank": RANKS(count_nearer(fits, first)),
+        "subjects_between": count_nearer(
             fits & (columns["role"][b] == ROLES["subject"]), first
         ).clip(max=2),
-        "same_between": _count_nearer(same_family & free, first).clip(max=2),
+        "same_between": count_nearer(same_family & free, first).clip(max=2),
     }
 
 
@@ -108,13 +108,13 @@ def noun_relations(p: Profile, columns: dict[str, Ints], a: Ints, b: Ints) -> di
     possessor_a, possessor_b = w.possessor[a], w.possessor[b]
     return common_relations(p, columns, a, b) | {
         "match": match,
-        "heads_between": _count_nearer(same_head, first).clip(max=3),
-        "cores_between": _count_nearer(same_head & (match != MATCHES["head"]), first).clip(max=2),
-        "premodifiers": _overlap(before_a, before_b),
-        "postmodifiers": _overlap(w.after[a], w.after[b]),
-        "all_modifiers": _overlap(bag_a, bag_b),
-        "names": _overlap(w.proper[a], w.proper[b]),
-        "numbers": _overlap(w.numbers[a], w.numbers[b]),
+        "heads_between": count_nearer(same_head, first).clip(max=3),
+        "cores_between": count_nearer(same_head & (match != MATCHES["head"]), first).clip(max=2),
+        "premodifiers": overlap(before_a, before_b),
+        "postmodifiers": overlap(w.after[a], w.after[b]),
+        "all_modifiers": overlap(bag_a, bag_b),
+        "names": overlap(w.proper[a], w.proper[b]),
+        "numbers": overlap(w.numbers[a], w.numbers[b]),
         "possessors": first_match(
             len(a),
             (possessor_a == possessor_b, (possessor_a > 0) * OVERLAPS["equal"]),
@@ -124,26 +124,6 @@ def noun_relations(p: Profile, columns: dict[str, Ints], a: Ints, b: Ints) -> di
         ),
         "same_sense": (p.sense[a] == p.sense[b]) & (p.sense[a] > 0),
     }
-
-
-def _count_nearer(marked: Bools, first: Ints) -> Ints:
-    """How many of the same anaphor's nearer candidates are marked."""
-    before = marked.cumsum() - marked
-    return before - before[first]
-
-
-def _overlap(a: Hashes, b: Hashes) -> Ints:
-    shared = a & b
-    return first_match(
-        len(a),
-        (a == b, (a > 0) * OVERLAPS["equal"]),
-        (a == 0, OVERLAPS["only-antecedent"]),
-        (b == 0, OVERLAPS["only-anaphor"]),
-        (shared == a, OVERLAPS["fewer"]),
-        (shared == b, OVERLAPS["more"]),
-        (shared > 0, OVERLAPS["some"]),
-        default=OVERLAPS["clash"],
-    )
 
 
 def _syntax(p: Profile, a: Ints, b: Ints) -> Ints:

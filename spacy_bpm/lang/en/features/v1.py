@@ -3,17 +3,17 @@
 `a.` is a column of the anaphor, `b.` of the candidate antecedent, and a bare name of the pair.
 """
 
-import numpy as np
+from collections.abc import Callable
+from functools import partial
 
-from ....ml.candidates import NULL, Pairs
-from ....ml.templates import FeatureBlock, Templates
+from ....linker.pair_table import PairTable, Scope
+from ....ml.templates import Templates
+from ....util.arrays import Ints
 from ..analysis.profile import Profile
 from .columns import mention_columns
 from .relations import noun_relations, pronoun_relations
 
-_NEW_PRONOUN = Templates(
-    "new pronoun",
-    """
+_NEW_PRONOUN = """
     a.form a.form+a.case a.form+a.dep a.form+a.word_before a.form+a.word_after
     a.form+a.tag_before+a.tag_after a.form+a.governor+a.role a.form+a.role+a.complements
     a.form+a.predicate a.form+a.predicate_tag+a.complements a.form+a.verb+a.complements
@@ -21,22 +21,16 @@ _NEW_PRONOUN = Templates(
     a.form+a.heads_before a.form+a.quoted
     a.form+a.verb_dep+a.role a.form+a.place a.form+a.verb_sense+a.role
     a.dummy
-    """,
-)
-_NEW_NOUN = Templates(
-    "new noun",
     """
+_NEW_NOUN = """
     a.form+a.plural a.form+a.dep a.kind+a.word a.first_word a.last_word a.kind+a.word_before
     a.kind+a.word_after a.kind+a.tag_before+a.tag_after a.kind+a.governor+a.role
     a.form+a.modifiers a.form+a.length a.form+a.category a.kind+a.sense a.kind+a.entity
     a.form+a.heads_before a.form+a.cores_before a.kind+a.heads_after a.kind+a.cores_after
     a.kind+a.nested+a.role a.kind+a.tag+a.casing
     a.kind+a.role+a.governor_tag a.kind+a.place
-    """,
-)
-_PRONOUN_LINK = Templates(
-    "pronoun link",
     """
+_PRONOUN_LINK = """
     a.form+b.form+b.plural a.form+agreement+b.kind a.form+b.category+b.kind+b.plural
     a.form+b.sense a.form+b.entity a.form+b.word a.form+b.dep a.form+a.role+b.role
     a.form+sentences+b.kind a.case+sentences+b.role a.form+b.form+sentences
@@ -53,11 +47,8 @@ _PRONOUN_LINK = Templates(
     a.verb_sense+a.role+b.category a.form+b.length b.verb_sense+b.role+a.form
     agreement+b.kind agreement+b.plural a.dummy+same_governor
     a.form+b.form+b.dummy
-    """,
-)
-_NOUN_LINK = Templates(
-    "noun link",
     """
+_NOUN_LINK = """
     match+a.kind+b.kind match+a.form+b.form match+a.form+a.plural+b.plural
     match+a.kind+sentences match+a.form+mentions match+a.kind+heads_between+cores_between
     match+a.kind+premodifiers match+a.kind+postmodifiers match+a.form+all_modifiers
@@ -70,48 +61,31 @@ _NOUN_LINK = Templates(
     b.first_word b.kind+b.word_before b.kind+b.word_after match+a.titled+b.titled+premodifiers
     a.kind+b.form+agreement+syntax match+b.kind+b.modifiers
     match+a.word_before+sentences all_modifiers+sentences a.dep+syntax agreement+heads_between
-    """,
-)
+    """
+_TEMPLATES = (_NEW_PRONOUN, _NEW_NOUN, _PRONOUN_LINK, _NOUN_LINK)
+_SET_NAMES = ("new pronoun", "new noun", "pronoun link", "noun link")
+_SETS = list(map(Templates, _SET_NAMES, _TEMPLATES))
+
+Relate = Callable[[Ints, Ints], dict[str, Ints]]
 
 
-class PairFeatures:
-    """Reads each mention once; then computes the features of any block of pairs."""
+def pair_features(p: Profile) -> PairTable:
+    """Return what computes the features of en.1 for any block of pairs."""
+    columns = mention_columns(p)
+    relate = (partial(relations, p, columns) for relations in (pronoun_relations, noun_relations))
+    return pair_table(p, columns, _SETS, *relate)
 
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
-        self.columns = mention_columns(profile)
-        self._table = np.empty((len(self.columns), len(profile)), dtype=np.uint32)
-        for row, (name, column) in enumerate(self.columns.items()):
-            self._table[row] = column
-            self.columns[name] = self._table[row]
 
-    def __call__(self, pairs: Pairs) -> list[FeatureBlock]:
-        return [
-            FeatureBlock(templates, which, templates.hashes(table))
-            for templates, which, table in self.values(pairs)
-        ]
+def extended_templates(*added: str) -> list[Templates]:
+    """Return the four sets of templates, each with those that are added for it."""
+    both = zip(_SET_NAMES, _TEMPLATES, added, strict=True)
+    return [Templates(name, f"{own} {more}") for name, own, more in both]
 
-    def values(self, pairs: Pairs) -> list[tuple[Templates, np.ndarray, np.ndarray]]:
-        """For each set of templates: the pairs that it scores, and its table of their values."""
-        null, pronoun = pairs.antecedent == NULL, self.profile.family[pairs.anaphor] > 0
-        found = []
-        for templates, chosen, relate in [
-            (_NEW_PRONOUN, null & pronoun, None),
-            (_NEW_NOUN, null & ~pronoun, None),
-            (_PRONOUN_LINK, ~null & pronoun, pronoun_relations),
-            (_NOUN_LINK, ~null & ~pronoun, noun_relations),
-        ]:
-            which = chosen.nonzero()[0]
-            if not len(which):
-                continue
-            a, b = pairs.anaphor[which], pairs.antecedent[which]
-            relations = relate(self.profile, self.columns, a, b) if relate else {}
-            table = np.empty((len(templates.columns), len(which)), dtype=np.uint32)
-            for row, name in enumerate(templates.columns):
-                side, _, column = name.rpartition(".")
-                if side:
-                    self.columns[column].take(a if side == "a" else b, out=table[row], mode="clip")
-                else:
-                    table[row] = relations[name]
-            found.append((templates, which, table))
-        return found
+
+def pair_table(
+    p: Profile, columns: dict[str, Ints], sets: list[Templates], pronouns: Relate, nouns: Relate
+) -> PairTable:
+    """Let the four sets score the null and other antecedents of pronouns and of nouns."""
+    pronoun = p.family > 0
+    scopes = map(Scope, sets, (pronoun, ~pronoun) * 2, (None, None, pronouns, nouns))
+    return PairTable(columns, list(scopes))

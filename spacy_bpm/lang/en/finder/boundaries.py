@@ -10,6 +10,7 @@ from ....ml.templates import Templates, weight_rows
 from ....util.arrays import (
     Bools,
     Floats,
+    Hashes,
     Ints,
     expand_ranges,
     latest,
@@ -51,10 +52,29 @@ class Edges(NamedTuple):
     hashes: NDArray[np.uint32]
 
 
+class _Counts(NamedTuple):
+    """What is counted between a head and an edge. One running sum serves all, a byte for each."""
+
+    commas: Ints
+    finite_verbs: Ints
+    appositions: Ints
+    conjunctions: Ints
+    stops: Ints
+    brackets: Ints
+    quotes: Ints
+
+    def pack(self) -> Hashes:
+        return np.stack([*self, np.zeros_like(self.commas)], axis=1).view(np.uint64).ravel()
+
+    @classmethod
+    def unpack(cls, packed: Hashes) -> "_Counts":
+        return cls(*packed.view(np.uint8).reshape(-1, 8).T[: len(cls._fields)])
+
+
 def choose_boundaries(
     tokens: EnglishTokens, head: Ints, coordination: Bools, weights: Floats
 ) -> tuple[Ints, Ints, Floats]:
-    """Each head's start and end, and the probability that both are right."""
+    """Return the start and end of each head's phrase, and the probability that both are right."""
     finder = EdgeFinder(tokens)
     words, log_odds = np.empty(2 * len(head), dtype=np.intp), np.empty(2 * len(head))
     for first in range(0, len(head), _HEADS_AT_ONCE):
@@ -91,18 +111,16 @@ class EdgeFinder:
         self.phrase_from = rows.copy()
         tops = (t.left_edge[t.head] != t.left_edge).nonzero()[0]
         self.phrase_from[t.left_edge[tops]] = tops
-        # Seven counts in one integer, so that one running sum serves them all.
-        counted = [
-            t.tag_in(","),
-            t.tag_in("VBD VBP VBZ MD"),
-            t.dep_in("appos"),
-            t.tag_in("CC"),
-            t.tag_in(": ."),
-            t.tag_in("-LRB- -RRB-"),
-            t.tag_in("`` ''"),
-        ]
-        packed = sum(column.astype(np.intp) << 8 * k for k, column in enumerate(counted))
-        self.counts = np.asarray(packed).astype(np.uint64)
+        marks = _Counts(
+            commas=t.tag_in(","),
+            finite_verbs=t.tag_in("VBD VBP VBZ MD"),
+            appositions=t.dep_in("appos"),
+            conjunctions=t.tag_in("CC"),
+            stops=t.tag_in(": ."),
+            brackets=t.tag_in("-LRB- -RRB-"),
+            quotes=t.tag_in("`` ''"),
+        )
+        self.packed_counts = marks.pack()
 
     def __call__(self, heads: Ints, coordination: Bools) -> Edges:
         t = self.tokens
@@ -137,7 +155,14 @@ class EdgeFinder:
         following *= t.sentence[following] == t.sentence[head]
         low, high = np.minimum(word, head), np.maximum(word, head)
         hook = t.head[following]
-        counts = range_sums(self.counts, low, high + 1).astype(np.intp)
+        inside = _Counts.unpack(range_sums(self.packed_counts, low, high + 1))
+        held = [
+            inside.commas,
+            inside.finite_verbs,
+            inside.appositions,
+            inside.conjunctions,
+            inside.stops,
+        ]
         columns = {
             "side": at_end + 2 * coordination[owner] + 4 * (t.dep[head] == DEPS["compound"]),
             "reach": np.sign((word - trimmed) * step) + 1 + 3 * (word == head),
@@ -165,8 +190,8 @@ class EdgeFinder:
             + 2 * (t.entity_number[word] == t.entity_number[head])
             + 4 * (t.entity[head] > 0),
             "touching": t.space_after[np.minimum(word, out)],
-            "commas": (counts & 255).clip(max=3),
-            "holds": sum(((counts >> 8 * k & 255) > 0) << k for k in range(5)),
-            "unclosed": (counts >> 40 & 1) + (counts >> 47 & 2),
+            "commas": inside.commas.clip(max=3),
+            "holds": sum((count > 0) << bit for bit, count in enumerate(held)),
+            "unclosed": inside.brackets % 2 + 2 * (inside.quotes % 2),
         }
         return Edges(choice, word, _TEMPLATES.hashes(_TEMPLATES.table(columns)))

@@ -13,14 +13,16 @@ from .namesakes import Namesakes
 _SENTENCES_IN_A_TURN = 3
 
 
-def english_constraints(p: Profile, turn: Ints, consistent: bool) -> Constraints:
-    """`turn` numbers the speakers' turns, for each mention."""
-    if not consistent:  # The user's hints hold under any decoder.
-        counts = p.hinted | (p.family > 0) & (np.bincount(p.doc, p.hinted) > 0)[p.doc]
-        nothing = np.zeros(len(p), dtype=np.uint64)
-        return Constraints(np.where(counts, p.nature, ANYTHING), nothing, nothing, nothing)
+def hinted_constraints(p: Profile) -> Constraints:
+    """Return only the vetoes of the user's pronoun hints, which hold under any decoder."""
+    counts = p.hinted | (p.family > 0) & (np.bincount(p.doc, p.hinted) > 0)[p.doc]
+    nothing = np.zeros(len(p), dtype=np.uint64)
+    return Constraints(np.where(counts, p.nature, ANYTHING), nothing, nothing, nothing)
+
+
+def english_constraints(p: Profile, turn: Ints, namesakes: Namesakes) -> Constraints:
+    """Return the vetoes and ties of English. `turn` numbers each mention's speaker's turn."""
     named_person = p.names.is_name & p.may_be_person()
-    namesakes = Namesakes(p)
     possessor = (p.possessed >= 0).nonzero()[0]
     bound = (p.disjoint & (p.subject >= 0)).nonzero()[0]
     conjunct = (p.mentions.head[1:] == p.mentions.head[:-1]).nonzero()[0]
@@ -38,6 +40,24 @@ def english_constraints(p: Profile, turn: Ints, consistent: bool) -> Constraints
         ],
         ties=namesakes.ties() + _quoted_speakers(p),
     )
+
+
+def added_vetoes(p: Profile) -> list[Apart]:
+    """Return the pairs that en.2 also keeps apart."""
+    t, head = p.tokens, p.mentions.head
+    pronoun = FAMILIES.among(p.family, "he she it they") & ~p.reflexive
+    modified = p.mention_at[t.head[t.head[head]]]
+    inside = (pronoun & t.dep_in("pobj")[head] & (modified >= 0)).nonzero()[0]
+    inside = inside[(p.family[modified[inside]] == 0) & (modified[inside] < inside)]
+    he_or_she = FAMILIES.among(p.family, "he she")
+    spoken_of = (
+        he_or_she | he_or_she[p.speaker] & p.names.is_name & ~t.dep_in("attr oprd appos")[head]
+    )
+    quoted = (spoken_of & (p.speaker >= 0)).nonzero()[0]
+    return [
+        Apart(inside, modified[inside], "a pronoun is not the phrase that it is part of"),
+        Apart(quoted, p.speaker[quoted], 'a speaker says "I" of himself or herself'),
+    ]
 
 
 def _said_together(p: Profile, turn: Ints, one: str, other: str) -> tuple[Ints, Ints]:

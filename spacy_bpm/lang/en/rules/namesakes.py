@@ -6,7 +6,9 @@ import numpy as np
 
 from ....ml.constraints import Tie
 from ....util.arrays import Bools, Hashes, Ints, group_ids, range_sums, run_starts
+from ..analysis.bearers import UNCLEAR
 from ..analysis.profile import FORMS, Profile
+from ..analysis.revision import RevisedProfile
 from ..analysis.wordlists import ENTITIES, FEMALE_TITLES
 
 _RARITY = 20  # Once in this many uses.
@@ -41,8 +43,8 @@ class Namesakes:
         return p.tokens.lower[names.first] * (has_one & sure)
 
     def ties(self) -> list[Tie]:
-        p = self.profile
-        refers = ~p.tokens.dep_in("compound nmod amod appos attr oprd")[p.mentions.head[self.named]]
+        """Return a tie for each person who is named more than once."""
+        refers = self._refers()
         group, clear = self._people(refers)
         clear &= ~self._may_be_named_after()
         size = self._count(group, refers)
@@ -55,6 +57,10 @@ class Namesakes:
             Tie(members[low:high], "the same name", False, members[low])
             for low, high in pairwise([*bounds, len(members)])
         ]
+
+    def _refers(self) -> Bools:
+        p = self.profile
+        return ~p.tokens.dep_in("compound nmod amod appos attr oprd")[p.mentions.head[self.named]]
 
     def _may_be_named_after(self) -> Bools:
         """The "Ford" of "Henry Ford was an engineer. He founded Ford."."""
@@ -99,3 +105,24 @@ class Namesakes:
 
     def _count(self, ids: Ints, chosen: Bools) -> Ints:
         return np.bincount(ids[chosen], minlength=2 * len(self.named))
+
+
+class BearerNamesakes(Namesakes):
+    """en.2 goes by the bearers that it has found, so that surnames and titles count too."""
+
+    profile: RevisedProfile
+
+    def first_names(self) -> Hashes:
+        """Return the number of each mention's bearer. A chain has one bearer at most."""
+        return self.profile.bearer.astype(np.uint64)
+
+    def _refers(self) -> Bools:
+        t, head = self.profile.tokens, self.profile.mentions.head[self.named]
+        # "a firm called Fernway" brings the name in.
+        return super()._refers() | t.dep_in("oprd")[head] & t.dep_in("acl")[t.head[head]]
+
+    def _people(self, refers: Bools) -> tuple[Ints, Bools]:
+        bearer = self.profile.bearer[self.named]
+        introduced = self.profile.tokens.dep_in("oprd")[self.profile.mentions.head[self.named]]
+        self.is_person = self.is_person | refers & introduced
+        return bearer, bearer != UNCLEAR

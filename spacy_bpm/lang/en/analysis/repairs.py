@@ -1,0 +1,136 @@
+"""Correct the tags and the parse where spaCy's pipelines are known to go wrong."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+from spacy.strings import get_string_id
+
+from ....linker.mentions import Tables
+from ....linker.tokens import LOWER_CASE, NO_LETTERS, TITLE_CASE, UPPER_CASE
+from ....util.arrays import Bools, Ints
+from .lexicon import look_up
+from .meanings import Meanings
+from .syntax import EnglishTokens
+from .wordlists import (
+    DEPS,
+    DOUBLE_QUOTES,
+    ENTITIES,
+    FAMILIES,
+    FAMILY_OF_WORD,
+    NAME_TAGS,
+    PERSONAL,
+    POSSESSIVES,
+    PUNCTUATION_TAGS,
+    TAGS,
+    WORDS,
+)
+
+_ADDRESS = re.compile(r"://|^www\.|\w@\w|^[~.]*[/\\]\w|[a-z][/\\].*[/\\]|^\w:\\", re.IGNORECASE)
+_PICTURE_CATEGORIES = frozenset(["So", "Sk", "Cf", "Mn", "Me"])
+_SLASH = get_string_id("/")
+_JOINERS = np.array([get_string_id(mark) for mark in "/\\=_"], dtype=np.uint64)
+_HYPHEN = get_string_id("-")
+_FEWEST_SHOUTED_WORDS = 3
+
+
+@dataclass
+class RepairedTokens(EnglishTokens):
+    meanings: Meanings
+    opaque: Bools  # refers to nothing: an emoji, an address, a pronoun that is named and not used
+
+
+def repair(tokens: EnglishTokens, tables: Tables) -> RepairedTokens:
+    """Return the tokens with what en.2 knows of each word. The arrays are changed in place."""
+    meanings = Meanings(tables, tokens.lower)
+    _read_capitals(tokens, tables)
+    opaque = _unused_pronouns(tokens)
+    pictures, addresses = _pictures_and_addresses(tokens, meanings)
+    for row in pictures[::-1].tolist():
+        _take_out_of_parse(tokens, row)
+    opaque[pictures] = opaque[addresses] = True
+    tokens.family[opaque] = 0
+    return RepairedTokens(**vars(tokens), meanings=meanings, opaque=opaque)
+
+
+def _read_capitals(t: EnglishTokens, tables: Tables) -> None:
+    """In a sentence of capitals "SHE" is no name. In any other, "IT" is no pronoun."""
+    upper = (t.casing == UPPER_CASE).nonzero()[0]
+    if not len(upper):
+        return
+    sentence = t.sentence[upper]
+    n_upper = np.bincount(sentence)[sentence]
+    n_lower = np.bincount(t.sentence, t.casing == LOWER_CASE)[sentence]
+    shouted = (n_upper >= _FEWEST_SHOUTED_WORDS) & (n_upper > 2 * n_lower)
+    word = t.word[upper]
+    after_article = WORDS.among(t.word[upper - 1], "the a an")
+    acronyms = upper[WORDS.among(word, "it us") & (~shouted | after_article)]
+    pronouns = upper[FAMILIES.among(FAMILY_OF_WORD[word], PERSONAL) & ~after_article]
+    t.family[pronouns] = FAMILY_OF_WORD[t.word[pronouns]]
+    possessive = WORDS.among(t.word[pronouns], POSSESSIVES)
+    t.tag[pronouns] = np.where(possessive, TAGS["PRP$"], TAGS["PRP"])
+    in_compound = DEPS.among(t.dep[pronouns], "compound nmod amod")
+    t.dep[pronouns[in_compound]] = DEPS["nsubj"]
+    t.dep[pronouns[possessive]] = DEPS["poss"]
+    t.entity[pronouns] = 0
+    t.family[acronyms], t.tag[acronyms] = 0, TAGS["NNP"]
+
+    rows = upper[shouted]
+    entries = look_up(tables, t.lower[rows])
+    common = (entries.noun_sense + entries.verb_sense > 0) & (entries.name_gender == 0)
+    common &= ~ENTITIES.among(t.entity[rows], "PERSON GPE")
+    is_name = TAGS.among(t.tag[rows], NAME_TAGS)
+    nouns = rows[is_name & common]
+    t.tag[nouns] = np.where(t.tag[nouns] == TAGS["NNP"], TAGS["NN"], TAGS["NNS"])
+    t.casing[rows] = np.where(is_name & ~common, TITLE_CASE, LOWER_CASE)
+
+
+def _unused_pronouns(t: EnglishTokens) -> Bools:
+    """Mark the pronouns of "she/her", "/usr/it/bin", "do-it-yourself" and 'the word "it"'."""
+    rows = (FAMILY_OF_WORD[t.word] > 0).nonzero()[0]
+    unused = np.zeros(len(rows), dtype=bool)
+    for step in (-1, 1):
+        mark, beyond = rows + step, rows + 2 * step
+        touches = ~t.space_after[np.minimum(rows, mark)]
+        goes_on = ~t.space_after[np.minimum(mark, beyond)] & (t.casing[beyond] != NO_LETTERS)
+        unused |= touches & (t.lower[mark, None] == _JOINERS).any(axis=1)
+        unused |= touches & goes_on & (t.lower[mark] == _HYPHEN) & (t.tag[mark] == TAGS["HYPH"])
+        unused |= (t.lower[mark] == _SLASH) & (FAMILY_OF_WORD[t.word[beyond]] > 0)
+    quoted = [WORDS.among(t.word[rows + step], f"{DOUBLE_QUOTES} ' ‘ ’") for step in (-1, 1)]
+    unused |= quoted[0] & quoted[1] & ~t.space_after[rows - 1] & ~t.space_after[rows]
+    marked = np.zeros(len(t), dtype=bool)
+    marked[rows[unused]] = True
+    return marked
+
+
+def _pictures_and_addresses(t: EnglishTokens, meanings: Meanings) -> tuple[Ints, Ints]:
+    """Return the rows of emoji, and those of paths, web and mail addresses."""
+    odd = ~meanings.is_listed & (t.word == 0) & (t.position >= 0) & ~t.merged
+    odd &= (t.casing == NO_LETTERS) & ~t.tag_in(PUNCTUATION_TAGS) | t.tag_in(
+        "NN NNS NNP ADD XX FW CD"
+    )
+    rows = odd.nonzero()[0]
+    _, first, which = np.unique(t.lower[rows], return_index=True, return_inverse=True)
+    places = zip(t.doc[rows[first]].tolist(), t.position[rows[first]].tolist(), strict=True)
+    texts = [t.docs[doc][position].text for doc, position in places]
+    kinds = np.array([0 if text.isalnum() else _kind_of_oddity(text) for text in texts], dtype=int)
+    return rows[kinds[which] == 1], rows[kinds[which] == 2]
+
+
+def _kind_of_oddity(text: str) -> int:
+    if all(unicodedata.category(character) in _PICTURE_CATEGORIES for character in text):
+        return int(text not in "°®™©^`")
+    return 2 * bool(_ADDRESS.search(text[:200]))
+
+
+def _take_out_of_parse(t: EnglishTokens, row: int) -> None:
+    """Make a word punctuation. If it was taken for the head of "a car 🚗", "car" becomes that."""
+    heir = row - 1
+    if t.head[heir] == row and DEPS.among(t.dep[heir], "compound nmod amod nummod"):
+        below = t.head[t.left_edge[row] : t.right_edge[row] + 1]
+        is_root = t.head[row] == row
+        below[below == row] = heir
+        t.head[heir], t.dep[heir] = heir if is_root else t.head[row], t.dep[row]
+        t.left_edge[heir], t.head[row] = t.left_edge[row], heir
+    t.tag[row], t.dep[row], t.entity[row] = TAGS["NFP"], DEPS["punct"], 0

@@ -1,0 +1,111 @@
+"""Recognise the constructions in which "it" stands for nothing that was mentioned."""
+
+import numpy as np
+from spacy.strings import get_string_id
+
+from ....ml.codes import Codebook
+from ....util.arrays import Bools, Hashes, Ints, first_match
+from .dummy_it import DUMMIES
+from .lexicon import CATEGORIES
+from .repairs import RepairedTokens
+from .wordlists import DEPS, ENTITIES, SUBJECT_DEPS, TAGS, WORDS
+
+USES = Codebook(
+    "idiom likely-idiom impersonal-passive clock turning-ambient ambient identifying cleft "
+    "anticipating-object takes-time",
+    other="none",
+)
+DUMMY_OF_USE = USES.mapping_to(
+    DUMMIES,
+    {
+        "certain": "idiom impersonal-passive clock turning-ambient identifying",
+        "likely": "likely-idiom cleft anticipating-object takes-time",
+        "possible": "ambient",
+    },
+)
+
+
+def _ids(words: str) -> Hashes:
+    return np.array([get_string_id(word) for word in words.split()], dtype=np.uint64)
+
+
+_MAKE, _TAKE = "make makes made making", "take takes took taking taken"
+_BE = _ids("is was 's ’s be been")
+_BECOME = _ids("get gets got getting grow grows grew growing grown turn turns turned turning")
+_COSTS = _ids(f"{_TAKE} cost costs")
+# The word before "it" and the word after it; an empty side matches any word.
+_IDIOMS = [
+    ("worth", ""),
+    (_MAKE, "to through home back across past out there on"),
+    (_TAKE, "easy"),
+    ("when", "comes came"),
+    ("as", "were happens happened stands turns turned"),
+    ("damn darn dammit wing winged winging", ""),
+    ("hit", "off"),
+    ("call called calling", "quits"),
+]
+_LIKELY_IDIOMS = [
+    (_MAKE, ". , ! ? tonight today tomorrow in"),
+    ("face blew forget believe", ". , ! or"),
+    ("call called calling", "a"),
+    ("", "depends depended"),
+]
+_PATTERNS = [
+    [(_ids(before), _ids(after)) for before, after in idioms]
+    for idioms in (_IDIOMS, _LIKELY_IDIOMS)
+]
+
+
+def uses_of_it(t: RepairedTokens, rows: Ints, category_at: Ints) -> Ints:
+    """Return the code in USES of the "it" at each row. `category_at` has each head's animacy."""
+    verb, meanings = t.head[rows], t.meanings
+    is_subject = DEPS.among(t.dep[rows], SUBJECT_DEPS)
+    predicate = t.child(t.dep_in("acomp attr oprd") & (t.family == 0))[verb]
+    clause_of = t.child(t.dep_in("ccomp xcomp") & (t.head < t.left_edge))
+    clause = clause_of[verb]
+    is_copula = is_subject & _among(t.lower[verb], _BE)
+    determiner = t.child(t.dep_in("det poss"))[predicate]
+    relative = t.child(t.dep_in("relcl"))[predicate].clip(min=clause)
+    is_time = meanings.in_class(predicate, "clock") | (t.entity[predicate] == ENTITIES["TIME"])
+    is_time &= (t.tag[predicate] != TAGS["JJ"]) & (t.tag[predicate] != TAGS["NNS"])
+    ambient = is_subject & meanings.in_class(predicate, "ambient")
+    # "It is a good teacher" describes a thing; "it was the teacher" says who did something.
+    someone = category_at[predicate] == CATEGORIES["person"]
+    someone &= ~WORDS.among(t.word[determiner], "a an") & ~meanings.in_class(predicate, "firm-noun")
+    opens_relative = TAGS.among(t.tag[t.left_edge[relative]], "WP WDT")
+    idiom, likely_idiom = (_matches(t, rows, patterns) for patterns in _PATTERNS)
+    passive = (t.dep[rows] == DEPS["nsubjpass"]) & (t.dep[clause] == DEPS["ccomp"])
+    after_object = t.dep[verb] == DEPS["ccomp"]
+    return first_match(
+        len(rows),
+        (idiom, USES["idiom"]),
+        (passive & meanings.in_class(verb, "reports"), USES["impersonal-passive"]),
+        (is_copula & is_time & (determiner == 0), USES["clock"]),
+        (
+            ambient & _among(t.lower[verb], _BECOME) & meanings.in_class(predicate, "clock"),
+            USES["turning-ambient"],
+        ),
+        (is_copula & someone, USES["identifying"]),
+        (is_copula & opens_relative & (t.tag[predicate] == TAGS["NNP"]), USES["cleft"]),
+        (likely_idiom, USES["likely-idiom"]),
+        (
+            after_object & TAGS.among(t.tag[verb], "JJ JJR") & (t.right_edge[verb] > verb + 1),
+            USES["anticipating-object"],
+        ),
+        (is_subject & _among(t.lower[verb], _COSTS) & (clause > 0), USES["takes-time"]),
+        (ambient, USES["ambient"]),
+    )
+
+
+def _matches(t: RepairedTokens, rows: Ints, patterns: list[tuple[Hashes, Hashes]]) -> Bools:
+    before, after = t.lower[rows - 1], t.lower[rows + 1]
+    found = np.zeros(len(rows), dtype=bool)
+    for left, right in patterns:
+        found |= (_among(before, left) | (not len(left))) & (
+            _among(after, right) | (not len(right))
+        )
+    return found
+
+
+def _among(words: Hashes, listed: Hashes) -> Bools:
+    return (words[:, None] == listed).any(axis=1)

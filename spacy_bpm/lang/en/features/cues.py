@@ -1,0 +1,252 @@
+"""The values of mentions and of pairs that en.2 adds. `a` is the anaphor."""
+
+import numpy as np
+
+from ....linker.counting import count_nearer
+from ....ml.codes import Buckets, Codebook
+from ....util.arrays import Bools, Ints, first_match, latest, run_starts
+from ..analysis.bearers import UNCLEAR
+from ..analysis.lexicon import CATEGORIES
+from ..analysis.meanings import EXPECTATIONS
+from ..analysis.profile import FORMS
+from ..analysis.revision import RevisedProfile
+from ..analysis.wordlists import DEPS, FAMILIES, WORDS
+from .columns import FEW, KINDS, ROLES
+from .discourse import THIRD_PERSONS, Guess
+from .relations import AGREEMENTS, MATCHES
+
+BEINGS = Codebook("person people organisation organisations thing things place", other="unknown")
+PRONOUN_CUES = Codebook(
+    "cause owner-conjunct agent-for-agent topic-of-finding "
+    "not-the-cause source-of-finding predicate thing-for-agent person-for-thing plural-is-near "
+    "one-of-two",
+    other="none",
+)
+NOUN_CUES = Codebook("after-its-pronoun firm-described person-described", other="none")
+VERDICTS = Codebook("for against", other="none")
+# Each cue is too rare to be learned alone, so all that point one way also share a weight.
+_VERDICT_OF_CUE = PRONOUN_CUES.mapping_to(
+    VERDICTS,
+    {
+        "for": "cause owner-conjunct agent-for-agent topic-of-finding",
+        "against": "not-the-cause source-of-finding predicate thing-for-agent person-for-thing "
+        "plural-is-near one-of-two",
+    },
+)
+KINSHIPS = Codebook("synonym broader narrower", other="none")
+NAMESAKES = Codebook("same other", other="unclear")
+HABITS = Codebook("only-this mostly-this mostly-others only-others", other="none")
+WORD_DISTANCES = Buckets(0, 3, 5, 8, 12, 18, 27, 40, 60, 100)
+_THIRD_PERSON_ROW = FAMILIES.table(dict(enumerate(THIRD_PERSONS)))
+_BEING_OF_CATEGORY = CATEGORIES.mapping_to(
+    BEINGS,
+    {
+        "person": "person maybe-person",
+        "organisation": "group",
+        "thing": "object abstract time",
+        "place": "place",
+    },
+)
+_PLURAL_OF_BEING = BEINGS.mapping_to(
+    BEINGS, {"people": "person", "organisations": "organisation", "things": "thing place"}
+)
+
+
+def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> dict[str, Ints]:
+    """Return the columns of single mentions that en.1 lacks."""
+    t, m = p.tokens, p.mentions
+    head, governor, verb = m.head, t.head[m.head], p.clauses.verb[m.head]
+    being = _BEING_OF_CATEGORY[p.category]
+    being = np.where(p.plural, _PLURAL_OF_BEING[being], being)
+    is_subject = columns["role"] == ROLES["subject"]
+    predicate = p.mention_at[t.child(t.dep_in("attr"))[verb]]
+    people = (being == BEINGS["person"]) & (columns["person"] == 0)
+    people &= guess.following >= t.sentence[head].searchsorted(t.sentence[head], side="right")
+    sentence = t.sentence[head]
+    as_role = (t.dep[head] == DEPS["pobj"]) & (t.word[governor] == WORDS["as"])
+    return {
+        "being": being,
+        "entity_being": being[guess.noun],
+        "entity_kind": columns["kind"][guess.noun],
+        "entity_uses": FEW(guess.earlier),
+        "run": guess.run.clip(max=3),
+        "use": p.use,
+        "expected": p.expected,
+        "may_be_firm": p.may_be_firm,
+        "relational": t.meanings.in_class(head, "relational"),
+        "predicate_being": np.where(is_subject & (predicate >= 0), being[predicate] + 1, 0),
+        "predicative": (columns["role"] == ROLES["predicate"]) | as_role,
+        "fronted": fronted_before(p) >= 0,
+        "people_around": np.bincount(sentence, people)[sentence].clip(max=3),
+        "opens_paragraph": t.paragraph[head] != t.paragraph[t.sentence.searchsorted(sentence) - 1],
+        "grandparent": t.lower[t.head[governor]] * (t.dep[head] == DEPS["pobj"]),
+    }
+
+
+def fronted_before(p: RevisedProfile) -> Ints:
+    """For a pronoun that opens its sentence, as in "In its filing, the firm", that subject."""
+    t, head = p.tokens, p.mentions.head
+    rows = FAMILIES.among(p.family, "he she it they").nonzero()[0]
+    roots = (t.dep == DEPS["ROOT"]).nonzero()[0]
+    subject_of_sentence = np.full(t.sentence[-1] + 1, -1)
+    subject_of_sentence[t.sentence[roots]] = p.mention_at[p.clauses.own_subject[roots]]
+    subject = subject_of_sentence[t.sentence[head[rows]]]
+    fits = (subject > rows) & (p.family[subject] == 0) & (p.nature[subject] & p.nature[rows] > 0)
+    fits &= (p.quotes.opening[head[rows]] == p.quotes.opening[head[subject]]) & (
+        p.plural[rows] == p.plural[subject]
+    )
+    # Not in a reported clause that comes first: "It is late, the driver said."
+    verb = p.clauses.verb[head[rows]]
+    fits &= (t.dep[verb] != DEPS["ccomp"]) & (t.dep[p.clauses.verb[verb]] != DEPS["ccomp"])
+    found = np.full(len(p), -1)
+    found[rows[fits]] = subject[fits]
+    return found
+
+
+def pronoun_cues(
+    p: RevisedProfile,
+    guess: Guess,
+    columns: dict[str, Ints],
+    known: dict[str, Ints],
+    a: Ints,
+    b: Ints,
+) -> dict[str, Ints]:
+    """Return the added values of pairs whose anaphor is a pronoun. `known` has en.1's."""
+    t, head = p.tokens, p.mentions.head
+    head_a, head_b = head[a], head[b]
+    first = latest(run_starts(a))
+    own = guess.taken_as[_THIRD_PERSON_ROW[p.family[a]], b]
+    others = guess.taken_as.sum(axis=0)[b] - own
+    is_latest = guess.following[b] >= a
+    possible = known["agreement"] != AGREEMENTS["impossible"]
+    fits = possible & (p.plural[a] == p.plural[b]) & (columns["person"][b] == 0)
+    cue = np.zeros(len(a), dtype=np.intp)
+    near = (possible & (known["sentences"] <= 1) & (columns["person"][a] == 0)).nonzero()[0]
+    cue[near] = _pronoun_cue(p, columns, a[near], b[near])
+    return {
+        "words": WORD_DISTANCES(head_a - head_b),
+        "paragraphs": (t.paragraph[head_a] - t.paragraph[head_b]).clip(max=2),
+        "guessed": guess.entity[a] == guess.entity[b],
+        "is_latest": is_latest,
+        "entities_between": count_nearer(fits & is_latest, first).clip(max=4),
+        "habit": first_match(
+            len(a),
+            ((columns["person"][a] > 0) | (own + others == 0), 0),
+            (others == 0, HABITS["only-this"]),
+            (own == 0, HABITS["only-others"]),
+            (own > others, HABITS["mostly-this"]),
+            default=HABITS["mostly-others"],
+        ),
+        "cue": cue,
+        "verdict": _VERDICT_OF_CUE[cue],
+    }
+
+
+def _pronoun_cue(p: RevisedProfile, c: dict[str, Ints], a: Ints, b: Ints) -> Ints:
+    """Return the first cue that speaks for or against each pair, of one sentence or of two."""
+    t, head, verb_of = p.tokens, p.mentions.head, p.clauses.verb
+    verb_a, verb_b = verb_of[head[a]], verb_of[head[b]]
+    above, being = verb_of[verb_a], c["being"][b]
+    a_is_subject, b_is_subject = c["role"][a] == ROLES["subject"], c["role"][b] == ROLES["subject"]
+    is_they, is_it = p.family[a] == FAMILIES["they"], p.family[a] == FAMILIES["it"]
+
+    # "She thanked him because ..." goes on about him, and "she annoyed him because ..." about her.
+    because = t.child(t.word == WORDS["because"])[verb_a] > 0
+    explains = because & a_is_subject & (verb_b == above) & (p.plural[a] == p.plural[b])
+    is_agent = t.dep[head[b]] == DEPS["nsubj"]
+    is_patient = DEPS.among(t.dep[head[b]], "dobj nsubjpass")
+    credits, affects = (explains & t.meanings.in_class(above, k) for k in ("credits", "affects"))
+
+    # A study that shows that "it" works is not about itself.
+    source = p.mention_at[p.clauses.own_subject[above]]
+    finding = is_it & (t.dep[verb_a] == DEPS["ccomp"]) & t.meanings.in_class(above, "reports")
+    finding &= (source >= 0) & (c["being"][source] == BEINGS["thing"]) & ~p.may_be_firm[source]
+    finding &= ~p.names.is_name[source] & (p.dummy[a] == 0)
+    topic = finding & (being == BEINGS["thing"]) & (b < source) & (c["nested"][b] == 0)
+
+    expects_agent = p.expected[a] == EXPECTATIONS["agent"]
+    expects_thing = EXPECTATIONS.among(p.expected[a], "thing mostly-thing")
+    wants_agent = is_they & expects_agent & a_is_subject
+    one_person = is_they & (being == BEINGS["person"]) & (p.family[b] == 0)
+    plural_near = np.bincount(a, p.plural[b] & (p.possessed[a] != b), len(p))[a] > 0
+    owned = p.possessed[a]
+    conjunct = (owned >= 0) & (t.dep[head[owned]] == DEPS["conj"])
+    conjunct &= (t.head[head[owned]] == head[b]) & ~p.mentions.coordination[b]
+    return first_match(
+        len(a),
+        (credits & is_patient | affects & is_agent, PRONOUN_CUES["cause"]),
+        (credits & is_agent | affects & is_patient, PRONOUN_CUES["not-the-cause"]),
+        (finding & (b == source), PRONOUN_CUES["source-of-finding"]),
+        (topic, PRONOUN_CUES["topic-of-finding"]),
+        (conjunct, PRONOUN_CUES["owner-conjunct"]),
+        (c["predicative"][b] > 0, PRONOUN_CUES["predicate"]),
+        (wants_agent & BEINGS.among(being, "thing things"), PRONOUN_CUES["thing-for-agent"]),
+        (
+            wants_agent & b_is_subject & BEINGS.among(being, "organisation people organisations"),
+            PRONOUN_CUES["agent-for-agent"],
+        ),
+        (one_person & plural_near, PRONOUN_CUES["plural-is-near"]),
+        (one_person & (c["people_around"][b] > 1), PRONOUN_CUES["one-of-two"]),
+        (
+            is_they & expects_thing & BEINGS.among(being, "person people"),
+            PRONOUN_CUES["person-for-thing"],
+        ),
+    )
+
+
+def noun_cues(
+    p: RevisedProfile,
+    guess: Guess,
+    columns: dict[str, Ints],
+    known: dict[str, Ints],
+    a: Ints,
+    b: Ints,
+) -> dict[str, Ints]:
+    """Return the added values of pairs whose anaphor is a noun. `known` has en.1's."""
+    c, bearer_a, bearer_b = columns, p.bearer[a], p.bearer[b]
+    kinship, cue = np.zeros((2, len(a)), dtype=np.intp)
+    unlike = known["match"] == MATCHES["none"]
+    new = (unlike & is_new_description(p, c)[a]).nonzero()[0]
+    i, j = a[new], b[new]
+    kinship[new] = _kinship(p, i, guess.noun[j])
+    topical = (c["role"][j] == ROLES["subject"]) & (known["sentences"][new] <= 2)
+    topical &= (known["agreement"][new] != AGREEMENTS["impossible"]) & ~p.plural[i] & ~p.plural[j]
+    topical &= (
+        (known["sentences"][new] > 0) & (c["role"][i] == ROLES["subject"]) & (c["person"][j] == 0)
+    )
+    being = c["entity_being"][j]
+    is_firm = (being == BEINGS["organisation"]) & (c["entity_kind"][j] == KINDS["name"])
+    is_person = (being == BEINGS["person"]) & (c["being"][i] == BEINGS["person"])
+    cue[new] = first_match(
+        len(new),
+        (topical & is_firm & p.may_be_firm[i], NOUN_CUES["firm-described"]),
+        (topical & is_person & (c["relational"][i] == 0), NOUN_CUES["person-described"]),
+    )
+    cue[fronted_before(p)[b] == a] = NOUN_CUES["after-its-pronoun"]
+    return {
+        "namesake": np.where(
+            (bearer_a == UNCLEAR) | (bearer_b == UNCLEAR), 0, 1 + (bearer_a != bearer_b)
+        ),
+        "kinship": kinship,
+        "noun_cue": cue,
+        "is_latest": guess.following[b] >= a,
+    }
+
+
+def is_new_description(p: RevisedProfile, columns: dict[str, Ints]) -> Bools:
+    """Mark phrases such as "the insurer" whose noun the text has not used before."""
+    return FORMS.among(p.form, "the this that") & (columns["heads_before"] == 0)
+
+
+def _kinship(p: RevisedProfile, a: Ints, b: Ints) -> Ints:
+    """Say how the anaphor's noun stands to the antecedent's in WordNet."""
+    head, meanings = p.mentions.head, p.tokens.meanings
+    low_a, high_a = (x[:, None] for x in meanings.concepts(head[a]))
+    low_b, high_b = meanings.concepts(head[b])
+    usable = (p.family[b] == 0) & (p.plural[a] == p.plural[b])
+    return usable * first_match(
+        len(a),
+        (((low_a == low_b) & (low_a > 0)).any(axis=(0, 1)), KINSHIPS["synonym"]),
+        (((low_a < low_b) & (low_b < high_a)).any(axis=(0, 1)), KINSHIPS["broader"]),
+        (((low_b < low_a) & (low_a < high_b)).any(axis=(0, 1)), KINSHIPS["narrower"]),
+    )
