@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import spacy
 
 from scripts.boundary_model import train_boundaries
@@ -17,13 +16,14 @@ from spacy_bpm.training.corpus import read_docs
 from . import corpora
 from .lexicon import build_lexicon
 from .meaning_tables import build_meanings
+from .priors import prior_weights
 from .running import run
 
 _TYPED = "gum_entities"
 
 
 def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None:
-    """ONTOGUM is the converted training split. OUTPUT is a weights file with no link weights.
+    """ONTOGUM is the converted training split. OUTPUT is the weights file to start training from.
 
     What verbs and adjectives are said of is counted in all the .spacy files of ONTOGUM's folder.
     """
@@ -45,8 +45,7 @@ def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None
     tables = build_lexicon(wordnet, corpora.asset(data, "names/ukprocessed.csv"), mentions)
     tables["boundaries"] = train_boundaries(docs, [DEFAULT_PREFIX, _TYPED])
     tables |= build_meanings(wordnet, tables, read_docs(ontogum.parent, vocab))
-    no_links = {"W": np.zeros(256, dtype=np.float32)}
-    Weights(RevisedEnglishFeatures.version, no_links, tables).save(output)
+    Weights(RevisedEnglishFeatures.version, {"W": prior_weights()}, tables).save(output)
     print(f"{output}: {len(tables['lexicon_keys']):,} words, {len(mentions):,} typed mentions")
 
 

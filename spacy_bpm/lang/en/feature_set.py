@@ -29,6 +29,7 @@ from .features.v1 import pair_features
 from .features.v2 import revised_pair_features
 from .finder.clean_phrases import CleanPhrases
 from .finder.phrases import FullPhrases
+from .plurals.choice import find_splits, is_sound_split_table
 from .rules.consistency import added_vetoes, english_constraints, hinted_constraints
 from .rules.namesakes import BearerNamesakes, Namesakes
 from .rules.user_hints import add_stated, apply_pronoun_hints
@@ -48,12 +49,17 @@ class EnglishFeatures:
     version = "en.1"  # Saved with weights, which mean nothing under other features.
     needs: tuple[tuple[str, str], ...] = (("DEP", "parser"), ("TAG", "tagger"))
     n_link_kinds = 7
+    find_splits = staticmethod(find_splits)
 
     def finder(self) -> MentionFinder:
         return FullPhrases()
 
     def has_sound_tables(self, tables: Tables) -> bool:
-        return is_sound_lexicon(tables) and is_hashed_vector(tables.get("boundaries"))
+        return (
+            is_sound_lexicon(tables)
+            and is_hashed_vector(tables.get("boundaries"))
+            and is_sound_split_table(tables)
+        )
 
     def describe(
         self, docs: Sequence[Doc], finder: MentionFinder, tables: Tables, hints: Sequence[Hints]

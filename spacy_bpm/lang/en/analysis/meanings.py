@@ -10,7 +10,7 @@ from .lexicon import word_keys
 # scripts/word_classes.txt says what each class is for. A word has a bit for each of its classes.
 WORD_CLASSES = Codebook(
     "credits affects reports brings renders takes-of takes-from takes-for takes-with "
-    "ambient clock firm-noun firm-word relational"
+    "ambient clock firm-noun firm-word relational any-person"
 )
 # The places beside a word whose usual filler is known: a verb's subject with and without an
 # object, its object, what an adjective is said of, and a noun's possessor.

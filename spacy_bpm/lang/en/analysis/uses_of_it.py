@@ -32,11 +32,13 @@ def _ids(words: str) -> Hashes:
 _MAKE, _TAKE = "make makes made making", "take takes took taking taken"
 _BE = _ids("is was 's ’s be been")
 _BECOME = _ids("get gets got getting grow grows grew growing grown turn turns turned turning")
+_BY_NOW, _OUTDOORS = _ids("already nearly almost still"), _ids("outside out")
+_ABLE = _ids("can could n't n’t not")
 _COSTS = _ids(f"{_TAKE} cost costs")
 # The word before "it" and the word after it; an empty side matches any word.
 _IDIOMS = [
     ("worth", ""),
-    (_MAKE, "to through home back across past out there on"),
+    (_MAKE, "to through home back across past out there on tonight today tomorrow"),
     (_TAKE, "easy"),
     ("when", "comes came"),
     ("as", "were happens happened stands turns turned"),
@@ -45,7 +47,7 @@ _IDIOMS = [
     ("call called calling", "quits"),
 ]
 _LIKELY_IDIOMS = [
-    (_MAKE, ". , ! ? tonight today tomorrow in"),
+    (_MAKE, ". , ! ? in"),
     ("face blew forget believe", ". , ! or"),
     ("call called calling", "a"),
     ("", "depends depended"),
@@ -61,6 +63,9 @@ def uses_of_it(t: RepairedTokens, rows: Ints, category_at: Ints) -> Ints:
     verb, meanings = t.head[rows], t.meanings
     is_subject = DEPS.among(t.dep[rows], SUBJECT_DEPS)
     predicate = t.child(t.dep_in("acomp attr oprd") & (t.family == 0))[verb]
+    # "It was almost noon" is often parsed without a predicate.
+    hour = t.child(t.dep_in("advmod npadvmod") & (t.entity == ENTITIES["TIME"]))[verb]
+    predicate = np.where(predicate > 0, predicate, hour * meanings.in_class(hour, "clock"))
     clause_of = t.child(t.dep_in("ccomp xcomp") & (t.head < t.left_edge))
     clause = clause_of[verb]
     is_copula = is_subject & _among(t.lower[verb], _BE)
@@ -71,9 +76,15 @@ def uses_of_it(t: RepairedTokens, rows: Ints, category_at: Ints) -> Ints:
     ambient = is_subject & meanings.in_class(predicate, "ambient")
     # "It is a good teacher" describes a thing; "it was the teacher" says who did something.
     someone = category_at[predicate] == CATEGORIES["person"]
-    someone &= ~WORDS.among(t.word[determiner], "a an") & ~meanings.in_class(predicate, "firm-noun")
+    someone &= ~WORDS.among(t.word[determiner], "a an")
+    someone &= ~meanings.in_class(predicate, "firm-noun") | (
+        t.left_edge[predicate] == predicate - 1
+    )
     opens_relative = TAGS.among(t.tag[t.left_edge[relative]], "WP WDT")
     idiom, likely_idiom = (_matches(t, rows, patterns) for patterns in _PATTERNS)
+    idiom |= likely_idiom & _among(t.lower[rows - 2], _ABLE) & (t.head[rows] == rows - 1)
+    turning = _among(t.lower[verb], _BECOME) | _among(t.lower[predicate - 1], _BY_NOW)
+    turning |= _among(t.lower[predicate + 1], _OUTDOORS)
     passive = (t.dep[rows] == DEPS["nsubjpass"]) & (t.dep[clause] == DEPS["ccomp"])
     after_object = t.dep[verb] == DEPS["ccomp"]
     return first_match(
@@ -82,7 +93,7 @@ def uses_of_it(t: RepairedTokens, rows: Ints, category_at: Ints) -> Ints:
         (passive & meanings.in_class(verb, "reports"), USES["impersonal-passive"]),
         (is_copula & is_time & (determiner == 0), USES["clock"]),
         (
-            ambient & _among(t.lower[verb], _BECOME) & meanings.in_class(predicate, "clock"),
+            ambient & turning & meanings.in_class(predicate, "clock"),
             USES["turning-ambient"],
         ),
         (is_copula & someone, USES["identifying"]),

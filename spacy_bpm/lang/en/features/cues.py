@@ -4,35 +4,31 @@ import numpy as np
 
 from ....linker.counting import count_nearer
 from ....ml.codes import Buckets, Codebook
+from ....ml.natures import PERSON
 from ....util.arrays import Bools, Ints, first_match, latest, run_starts
 from ..analysis.bearers import UNCLEAR
-from ..analysis.lexicon import CATEGORIES
+from ..analysis.lexicon import CATEGORIES, SENSES
 from ..analysis.meanings import EXPECTATIONS
 from ..analysis.profile import FORMS
 from ..analysis.revision import RevisedProfile
-from ..analysis.wordlists import DEPS, FAMILIES, WORDS
+from ..analysis.wordlists import DEPS, FAMILIES, SPEECH_VERBS, WORDS
 from .columns import FEW, KINDS, ROLES
 from .discourse import THIRD_PERSONS, Guess
 from .relations import AGREEMENTS, MATCHES
 
 BEINGS = Codebook("person people organisation organisations thing things place", other="unknown")
-PRONOUN_CUES = Codebook(
-    "cause owner-conjunct agent-for-agent topic-of-finding "
-    "not-the-cause source-of-finding predicate thing-for-agent person-for-thing plural-is-near "
-    "one-of-two",
-    other="none",
+_FOR = "cause owner-conjunct topic-of-finding firm-for-speaker later-subject"
+_AGAINST = (
+    "not-the-cause source-of-finding role thing-for-speaker person-for-thing plural-is-near "
+    "one-of-two"
 )
-NOUN_CUES = Codebook("after-its-pronoun firm-described person-described", other="none")
+PRONOUN_CUES = Codebook(f"{_FOR} {_AGAINST}", other="none")
+NOUN_CUES = Codebook(
+    "after-its-pronoun firm-described epithet any-person person-described", other="none"
+)
 VERDICTS = Codebook("for against", other="none")
-# Each cue is too rare to be learned alone, so all that point one way also share a weight.
-_VERDICT_OF_CUE = PRONOUN_CUES.mapping_to(
-    VERDICTS,
-    {
-        "for": "cause owner-conjunct agent-for-agent topic-of-finding",
-        "against": "not-the-cause source-of-finding predicate thing-for-agent person-for-thing "
-        "plural-is-near one-of-two",
-    },
-)
+# Each cue is rare, so all that point one way also share a weight.
+_VERDICT_OF_CUE = PRONOUN_CUES.mapping_to(VERDICTS, {"for": _FOR, "against": _AGAINST})
 KINSHIPS = Codebook("synonym broader narrower", other="none")
 NAMESAKES = Codebook("same other", other="unclear")
 HABITS = Codebook("only-this mostly-this mostly-others only-others", other="none")
@@ -60,10 +56,20 @@ def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> 
     being = np.where(p.plural, _PLURAL_OF_BEING[being], being)
     is_subject = columns["role"] == ROLES["subject"]
     predicate = p.mention_at[t.child(t.dep_in("attr"))[verb]]
-    people = (being == BEINGS["person"]) & (columns["person"] == 0)
+    unknown_name = p.names.is_name & (p.gender > 0) & (p.nature & PERSON > 0)
+    people = ((being == BEINGS["person"]) | unknown_name) & (columns["person"] == 0)
     people &= guess.following >= t.sentence[head].searchsorted(t.sentence[head], side="right")
     sentence = t.sentence[head]
     as_role = (t.dep[head] == DEPS["pobj"]) & (t.word[governor] == WORDS["as"])
+    # Results "show" and "mean" things too, but only agents "say" or "want" them.
+    speaks_or_thinks = SENSES.among(columns["verb_sense"], "v.communication v.cognition v.emotion")
+    speaks_or_thinks &= EXPECTATIONS.among(p.expected, "mostly-agent agent")
+    speaks_or_thinks &= ~t.meanings.in_class(verb, "reports")
+    speaks_or_thinks |= WORDS.among(t.word[verb], SPEECH_VERBS)
+    # The only person of a sentence, and the subject of its main verb.
+    people_around = np.bincount(sentence, people)[sentence]
+    takes_the_stage = people & is_subject & (t.dep[verb] == DEPS["ROOT"]) & (people_around == 1)
+    takes_the_stage &= (p.family == 0) & (p.quotes.opening[head] == 0)
     return {
         "being": being,
         "entity_being": being[guess.noun],
@@ -75,9 +81,11 @@ def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> 
         "may_be_firm": p.may_be_firm,
         "relational": t.meanings.in_class(head, "relational"),
         "predicate_being": np.where(is_subject & (predicate >= 0), being[predicate] + 1, 0),
-        "predicative": (columns["role"] == ROLES["predicate"]) | as_role,
+        "as_role": as_role,
+        "speaks_or_thinks": speaks_or_thinks,
+        "takes_the_stage": takes_the_stage,
         "fronted": fronted_before(p) >= 0,
-        "people_around": np.bincount(sentence, people)[sentence].clip(max=3),
+        "people_around": people_around.clip(max=3),
         "opens_paragraph": t.paragraph[head] != t.paragraph[t.sentence.searchsorted(sentence) - 1],
         "grandparent": t.lower[t.head[governor]] * (t.dep[head] == DEPS["pobj"]),
     }
@@ -164,11 +172,12 @@ def _pronoun_cue(p: RevisedProfile, c: dict[str, Ints], a: Ints, b: Ints) -> Int
     finding &= ~p.names.is_name[source] & (p.dummy[a] == 0)
     topic = finding & (being == BEINGS["thing"]) & (b < source) & (c["nested"][b] == 0)
 
-    expects_agent = p.expected[a] == EXPECTATIONS["agent"]
     expects_thing = EXPECTATIONS.among(p.expected[a], "thing mostly-thing")
-    wants_agent = is_they & expects_agent & a_is_subject
+    speaks = is_they & (t.dep[head[a]] == DEPS["nsubj"]) & (c["speaks_or_thinks"][a] > 0)
     one_person = is_they & (being == BEINGS["person"]) & (p.family[b] == 0)
     plural_near = np.bincount(a, p.plural[b] & (p.possessed[a] != b), len(p))[a] > 0
+    agents = BEINGS.among(being, "people organisations") & (b >= p.subject[b])
+    agents_near = np.bincount(a, agents, len(p))[a] > 0
     owned = p.possessed[a]
     conjunct = (owned >= 0) & (t.dep[head[owned]] == DEPS["conj"])
     conjunct &= (t.head[head[owned]] == head[b]) & ~p.mentions.coordination[b]
@@ -179,11 +188,19 @@ def _pronoun_cue(p: RevisedProfile, c: dict[str, Ints], a: Ints, b: Ints) -> Int
         (finding & (b == source), PRONOUN_CUES["source-of-finding"]),
         (topic, PRONOUN_CUES["topic-of-finding"]),
         (conjunct, PRONOUN_CUES["owner-conjunct"]),
-        (c["predicative"][b] > 0, PRONOUN_CUES["predicate"]),
-        (wants_agent & BEINGS.among(being, "thing things"), PRONOUN_CUES["thing-for-agent"]),
+        ((c["as_role"][b] > 0) & (being == BEINGS["person"]), PRONOUN_CUES["role"]),
+        (speaks & BEINGS.among(being, "thing things"), PRONOUN_CUES["thing-for-speaker"]),
         (
-            wants_agent & b_is_subject & BEINGS.among(being, "organisation people organisations"),
-            PRONOUN_CUES["agent-for-agent"],
+            speaks & b_is_subject & (being == BEINGS["organisation"]) & ~agents_near,
+            PRONOUN_CUES["firm-for-speaker"],
+        ),
+        (
+            FAMILIES.among(p.family[a], "he she")
+            & (c["takes_the_stage"][b] > 0)
+            & (c["place"][a] == 0)
+            & a_is_subject
+            & (b < a),
+            PRONOUN_CUES["later-subject"],
         ),
         (one_person & plural_near, PRONOUN_CUES["plural-is-near"]),
         (one_person & (c["people_around"][b] > 1), PRONOUN_CUES["one-of-two"]),
@@ -217,10 +234,18 @@ def noun_cues(
     being = c["entity_being"][j]
     is_firm = (being == BEINGS["organisation"]) & (c["entity_kind"][j] == KINDS["name"])
     is_person = (being == BEINGS["person"]) & (c["being"][i] == BEINGS["person"])
+    t, head = p.tokens, p.mentions.head
+    is_person &= c["relational"][i] == 0
+    alone = topical & is_person & (c["people_around"][j] == 1) & (known["sentences"][new] == 1)
+    named = c["entity_kind"][j] == KINDS["name"]
+    before = head[i] - 1
+    has_adjective = (t.dep[before] == DEPS["amod"]) & ~WORDS.among(t.word[before], "other")
     cue[new] = first_match(
         len(new),
         (topical & is_firm & p.may_be_firm[i], NOUN_CUES["firm-described"]),
-        (topical & is_person & (c["relational"][i] == 0), NOUN_CUES["person-described"]),
+        (alone & named & has_adjective, NOUN_CUES["epithet"]),
+        (alone & t.meanings.in_class(head[i], "any-person"), NOUN_CUES["any-person"]),
+        (topical & is_person, NOUN_CUES["person-described"]),
     )
     cue[fronted_before(p)[b] == a] = NOUN_CUES["after-its-pronoun"]
     return {

@@ -31,7 +31,7 @@ _NOUN_LINK = """
     match+a.being+b.entity_being+b.entity_kind+a.role match+a.may_be_firm+b.being+b.kind
     match+a.kind+a.heads_before+a.modifiers
     """
-_SETS = extended_templates(_NEW_PRONOUN, _NEW_NOUN, _PRONOUN_LINK, _NOUN_LINK)
+TEMPLATE_SETS = extended_templates(_NEW_PRONOUN, _NEW_NOUN, _PRONOUN_LINK, _NOUN_LINK)
 
 
 def revised_pair_features(p: RevisedProfile) -> PairTable:
@@ -47,4 +47,4 @@ def revised_pair_features(p: RevisedProfile) -> PairTable:
         known = noun_relations(p, columns, a, b)
         return known | noun_cues(p, guess, columns, known, a, b)
 
-    return pair_table(p, columns, _SETS, pronouns, nouns)
+    return pair_table(p, columns, TEMPLATE_SETS, pronouns, nouns)

@@ -37,7 +37,7 @@ class CleanPhrases:
         )
         # The first word of an unfamiliar name belongs to it, though no entity was recognised.
         in_name = (t.tag == TAGS["NNP"]) & (t.casing == TITLE_CASE) & (t.entity == 0)
-        leads_on = in_name & (t.dep == DEPS["compound"]) & ~t.meanings.is_listed
+        leads_on = in_name & (t.dep == DEPS["compound"])
         name_start = latest(~np.roll(leads_on, 1))
         m.start = np.where(is_name & (m.start == head), name_start[m.start], m.start)
         # An emoji at either end.
