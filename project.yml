@@ -99,17 +99,17 @@ commands:
     script:
       - "python -m scripts.convert corpus --data '${vars.data}'"
     deps: ["scripts/convert.py", "scripts/corpora.py", "corpus/sample/train.txt"]
-    outputs: ["corpus/train", "corpus/calibration.spacy", "corpus/dev.spacy", "corpus/test.spacy"]
+    outputs: ["corpus/train", "corpus/calibration.spacy", "corpus/calibration_gum.spacy", "corpus/dev.spacy", "corpus/test.spacy"]
 
   - name: tables
-    help: "Learn the lexicon and the boundary model"
+    help: "Learn the word tables and the boundary model, and set the prior weights"
     script:
       - "python -m scripts.tables '${vars.data}' '${vars.wordnet}' corpus/train/ontogum.spacy training/tables.npz"
 
   - name: train
     help: "Train the default model: latent, cost-weighted max-margin"
     script:
-      - "python -m spacy train configs/max_margin.cfg -o training/max_margin --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.tables training/tables.npz --system.seed ${vars.seed}"
+      - "python -m spacy train configs/max_margin.cfg -o training/max_margin --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/tables.npz --system.seed ${vars.seed}"
 
   - name: plurals
     help: "Add the model of plurals with two antecedents to the default model"
@@ -119,7 +119,7 @@ commands:
   - name: calibrate
     help: "Fit the default model's confidences on held-out data"
     script:
-      - "python -m spacy_bpm calibrate training/max_margin/model-last corpus/calibration.spacy"
+      - "python -m spacy_bpm calibrate training/max_margin/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.78"
 
   - name: evaluate
     help: "Score the default model on OntoGUM dev"
@@ -135,9 +135,9 @@ commands:
   - name: train-max-antecedent
     help: "Train and calibrate the 2004 model"
     script:
-      - "python -m spacy train configs/max_antecedent.cfg -o training/max_antecedent --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.tables training/tables.npz --system.seed ${vars.seed}"
+      - "python -m spacy train configs/max_antecedent.cfg -o training/max_antecedent --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/tables.npz --system.seed ${vars.seed}"
       - "python -m scripts.split_model '${vars.data}' corpus/train training/max_antecedent/model-last"
-      - "python -m spacy_bpm calibrate training/max_antecedent/model-last corpus/calibration.spacy"
+      - "python -m spacy_bpm calibrate training/max_antecedent/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.78"
 
   - name: ship
     help: "Replace the weights inside the package with the two trained models"

@@ -9,9 +9,8 @@ from markup import chains, parse_markup, read_cases
 from spacy.tokens import Doc
 
 OWN_CASES = read_cases(Path(__file__).parent.parent / "cases" / "linking.tsv")
-# The model stays with the first topic where the new one is no subject, or is misparsed. It takes
-# the "it" of "loves it" for a situation.
-KNOWN_MISSES = ("A farmer owned a mule.", "The butcher opened early.", "Paul moved to Denver")
+# The model stays with the first topic where the new one is no subject, or is misparsed.
+KNOWN_MISSES = ("A farmer owned a mule.", "The butcher opened early.")
 
 
 def wrong_pairs(nlp, markup):
