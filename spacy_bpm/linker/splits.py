@@ -7,7 +7,7 @@ import numpy as np
 
 from ..ml.candidates import NULL
 from ..ml.chain_builder import Links
-from ..ml.natures import PLURAL
+from ..ml.natures import COLLECTIVE, PLURAL
 from ..spans.members import StoredPlural
 from ..spans.store import StoredChain
 from ..util.arrays import Floats, Ints
@@ -49,7 +49,7 @@ def detach(links: Links, splits: Sequence[Split], nature: Ints) -> tuple[Links, 
         if split.plural in taken:  # It follows an earlier plural, and so has that one's members.
             continue
         group = followers.of(split.plural)
-        if not all(nature[i] & PLURAL and i not in links.tie for i in group):
+        if not all(nature[i] & (PLURAL | COLLECTIVE) and i not in links.tie for i in group):
             continue
         antecedent[split.plural], pair[split.plural] = NULL, -1
         chain[group] = split.plural

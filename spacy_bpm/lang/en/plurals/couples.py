@@ -20,9 +20,11 @@ _COMES_BEFORE = np.tri(_SLOTS, k=-1, dtype=bool)
 _AROUND = np.arange(-2, 8)
 
 _NOUNS_FOR_TWO = "couple pair duo"
-_MUTUAL = "both two each together mutual jointly"
+_RECIPROCAL = "each together mutual jointly"
 _MEN, _WOMEN = "men boys brothers gentlemen sons", "women girls sisters ladies daughters"
-_WORDS = Codebook(f"the these those {_MUTUAL} {_NOUNS_FOR_TWO} {_MEN} {_WOMEN}")
+_WORDS = Codebook(
+    f"the these those both two in at near {_RECIPROCAL} {_NOUNS_FOR_TWO} {_MEN} {_WOMEN}"
+)
 _NATURE_OF_HEAD = _WORDS.table({MALE: _MEN, FEMALE: _WOMEN}, default=ANYTHING)
 
 
@@ -31,7 +33,8 @@ class Plurals(NamedTuple):
 
     mention: Ints
     has_noun: Bools  # "firms" says what the members are, as "two" and "couple" do not
-    is_mutual: Bools  # "both", "each other" or "together" stands near
+    says_both: Bools  # "both" or "two" stands near
+    is_reciprocal: Bools  # "each other" or "together" stands near
 
 
 class Couples(NamedTuple):
@@ -51,8 +54,9 @@ class Couples(NamedTuple):
 def find_couples(p: Profile, links: Links) -> Couples | None:
     """Return the couples of a linked batch, or None if it has none."""
     is_they = p.family == FAMILIES["they"]
-    mention = (is_they & ~p.reflexive | _counts_two(p)).nonzero()[0]
-    if not len(mention) or len(offered := _may_be_member(p).nonzero()[0]) < 2:
+    counts_two = _counts_two(p)
+    mention = (is_they & ~p.reflexive | counts_two).nonzero()[0]
+    if not len(mention) or len(offered := (_may_be_member(p) & ~counts_two).nonzero()[0]) < 2:
         return None
     # What came before an earlier "they" is for that one to take, and for this one to follow.
     earlier = np.append(-1, is_they.nonzero()[0])
@@ -89,11 +93,16 @@ def _counts_two(p: Profile) -> Bools:
 
 def _may_be_member(p: Profile) -> Bools:
     """Mark what can act: one person, animal or body, or whatever has a name."""
+    t, head = p.tokens, p.mentions.head
     acts = CATEGORIES.among(p.category, "person maybe-person animal group")
+    acts |= (p.category == 0) & FORMS.among(p.form, "the possessed")
     acts |= p.names.is_name & (p.category != CATEGORIES["time"])
     acts &= (p.family == 0) | FAMILIES.among(p.family, "he she")
-    refers = ~DEPS.among(p.tokens.dep[p.mentions.head], "attr appos compound nmod amod oprd")
-    return acts & refers & ~p.plural & ~p.reflexive
+    refers = ~DEPS.among(t.dep[head], "attr appos compound nmod amod oprd")
+    is_setting = p.category == CATEGORIES["place"]
+    is_setting &= _WORDS.among(_WORDS.encode(t.lower[t.head[head]]), "in at near")
+    is_one = ~p.plural | (p.form == FORMS["name"])  # "Barclays"
+    return acts & refers & is_one & ~is_setting & ~p.reflexive
 
 
 def _describe(p: Profile, mention: Ints) -> Plurals:
@@ -103,13 +112,14 @@ def _describe(p: Profile, mention: Ints) -> Plurals:
     words *= t.sentence.take(around, mode="clip") == t.sentence[head][:, None]
     only_counts = _WORDS.among(words[:, -_AROUND[0]], f"both two {_NOUNS_FOR_TWO}")
     has_noun = (p.family[mention] == 0) & ~only_counts
-    return Plurals(mention, has_noun, _WORDS.among(words, _MUTUAL).any(axis=1))
+    cues = (_WORDS.among(words, cue).any(axis=1) for cue in ("both two", _RECIPROCAL))
+    return Plurals(mention, has_noun, *cues)
 
 
 def _fits(p: Profile, links: Links, plurals: Plurals, slots: Ints) -> Bools:
     """Mark the slots that nothing rules out as members of their plural."""
     t, m, chain = p.tokens, p.mentions, links.chain
-    own, has_noun, is_mutual = (column[:, None] for column in plurals)
+    own, has_noun, _, is_reciprocal = (column[:, None] for column in plurals)
     fits = m.head[slots] < m.start[own]
     fits &= (p.nature[slots] & _NATURE_OF_HEAD[_WORDS.encode(t.lower[m.head[own]])]) > 0
     are_things = has_noun & CATEGORIES.among(p.category[own], "object abstract time")
@@ -122,9 +132,9 @@ def _fits(p: Profile, links: Links, plurals: Plurals, slots: Ints) -> Bools:
     opposite[objects] = chain[p.subject[objects]]
     fits &= chain[slots] != opposite[own]
 
-    # A link to a plural noun stands unless the members come in a later sentence, or a word such
-    # as "together" speaks for them. Times, as in "on Fridays", are seldom talked about.
+    # A link to a plural noun stands unless the members come in a later sentence, or it names
+    # things and the plural does something "together". Times ("on Fridays") are no rivals.
     rival = links.antecedent[own]
     stands = (rival != NULL) & p.plural[rival] & (p.category[rival] != CATEGORIES["time"])
-    stands &= (p.family[rival] == 0) & (~is_mutual | (p.form[rival] == FORMS["counted"]))
+    stands &= (p.family[rival] == 0) & (~is_reciprocal | p.may_be_person(rival))
     return fits & ~(stands & (t.sentence[m.head[slots]] <= t.sentence[m.head[rival]]))

@@ -12,7 +12,7 @@ from ..analysis.wordlists import DEPS, FAMILIES
 from .couples import Couples, Plurals
 
 # The inputs, in this order, are part of what saved weights mean. Change them under a new table.
-N_INPUTS = 43
+N_INPUTS = 42
 
 _WORDS = Codebook("them their theirs with between are were 're")
 _WEAKEST, _STRONGEST = -1.5, 1.5  # A rival's lead over the null antecedent is held between these.
@@ -21,19 +21,23 @@ _WEAKEST, _STRONGEST = -1.5, 1.5  # A rival's lead over the null antecedent is h
 def evidence(p: Profile, pairs: Pairs, scores: Floats, couples: Couples) -> Floats:
     """Return a row of N_INPUTS values for each couple."""
     row, nearer, farther = couples.row, couples.nearer, couples.farther
+    # The entity recognizer takes many a rare first name for a product or a place.
+    has_first_name = p.names.is_name & p.names.known_first_name & ~p.names.never_person
+    is_person = (has_first_name | (p.category == CATEGORIES["person"]))[couples.slots]
     of_plural = np.array(_of_plurals(p, pairs, scores, couples.plurals), dtype=float)
-    of_slot = np.array(_of_members(p, couples), dtype=float)
+    of_slot = np.array(_of_members(p, couples, is_person), dtype=float)
     parts = [
         of_plural[:, row],
         of_slot[:, row, nearer] + of_slot[:, row, farther],
-        _of_couples(p, couples),
+        _of_couples(p, couples, is_person),
     ]
     return np.concatenate(parts).T
 
 
 def _of_plurals(p: Profile, pairs: Pairs, scores: Floats, plurals: Plurals) -> list[Floats | Bools]:
     """How likely each plural is to have two antecedents at all."""
-    mention, has_noun, is_mutual = plurals
+    mention, has_noun, says_both, is_reciprocal = plurals
+    is_mutual = says_both | is_reciprocal
     t, head = p.tokens, p.mentions.head[mention]
     word, above = _WORDS.encode(t.lower[head]), t.lower[t.head[head]]
     governor = look_up(p.tables, above)
@@ -49,6 +53,7 @@ def _of_plurals(p: Profile, pairs: Pairs, scores: Floats, plurals: Plurals) -> l
         is_possessive,
         word == _WORDS["them"],
         is_they & is_mutual,
+        is_reciprocal,
         is_subject & SENSES.among(governor.verb_sense, "v.social"),
         is_possessive & SENSES.among(governor.noun_sense, "person state relation"),
         is_subject & ~is_mutual & _WORDS.among(_WORDS.encode(above), "are were 're"),
@@ -71,27 +76,33 @@ def _rivals(p: Profile, pairs: Pairs, scores: Floats, plural: Ints) -> list[Floa
     return list(np.maximum.reduceat(leads, offsets_of(counts)[:-1], 1).clip(_WEAKEST, _STRONGEST))
 
 
-def _of_members(p: Profile, couples: Couples) -> list[Floats | Bools]:
+def _of_members(p: Profile, couples: Couples, is_person: Bools) -> list[Floats | Bools]:
     """How fit the entity in each slot is to be a member."""
     t, slots, same = p.tokens, couples.slots, couples.same
     head, plural = p.mentions.head[slots], couples.plurals.mention[:, None]
     dep, category = t.dep[head], p.category[slots]
-    is_pronoun = p.family[slots] > 0
+    # "They" asks for people, and "the two firms" for anything else that has a name.
+    wants_bodies = _wants_bodies(p, couples.plurals)[:, None]
+    is_body = p.names.is_name[slots] | CATEGORIES.among(category, "group place")
     roles = [
         DEPS.among(dep, "nsubj nsubjpass"),
         DEPS.among(dep, "dobj dative"),
         _WORDS.among(_WORDS.encode(t.lower[t.head[head]]), "with between"),
-        (category == CATEGORIES["person"]) | is_pronoun,
+        np.where(wants_bodies, is_body & (category != CATEGORIES["person"]), is_person),
     ]
-    ever = (same & np.array(roles)[:, :, None, :]).any(axis=3)
+    is_subject, is_object, is_partner, fits = (same & np.array(roles)[:, :, None, :]).any(axis=3)
+    misfit = ~fits & ~wants_bodies
     distance = t.sentence[p.mentions.head[plural]] - t.sentence[head]
     return [
-        *ever,
-        ~ever[:3].any(axis=0),
-        ~ever[3] & (category == CATEGORIES["maybe-person"]),
-        ~ever[3] & (category == CATEGORIES["place"]),
-        ~ever[3] & (category == CATEGORIES["group"]),
-        is_pronoun,
+        is_subject,
+        is_object,
+        is_partner,
+        ~(is_subject | is_object | is_partner),
+        fits,
+        misfit & (category == CATEGORIES["maybe-person"]),
+        misfit & (category == CATEGORIES["place"]),
+        misfit & (category == CATEGORIES["group"]),
+        p.family[slots] > 0,
         same.sum(axis=2) > 1,
         FORMS.among(p.form[slots], "a bare some every no another"),
         distance == 0,
@@ -102,36 +113,35 @@ def _of_members(p: Profile, couples: Couples) -> list[Floats | Bools]:
     ]
 
 
-def _of_couples(p: Profile, couples: Couples) -> list[Floats | Bools]:
-    """How well the two go with each other, and with the plural."""
-    t, row = p.tokens, couples.row
-    plural = couples.plurals.mention[row]
-    a, b = couples.slots[row, couples.nearer], couples.slots[row, couples.farther]
-    head_a, head_b = p.mentions.head[a], p.mentions.head[b]
+def _of_couples(p: Profile, couples: Couples, is_person: Bools) -> list[Floats | Bools]:
+    """How well the two go together, and whether a plural noun competes with them."""
+    t, head = p.tokens, p.mentions.head
+    slots, same = couples.slots, couples.same
+    row, nearer, farther = couples.row, couples.nearer, couples.farther
+    a, b = slots[row, nearer], slots[row, farther]
     # Whether a mention of the one is in a clause whose subject is a mention of the other.
-    is_subject_of = p.subject[couples.slots][:, :, None] == couples.slots[:, None, :]
-    acts_on = couples.same @ is_subject_of @ couples.same.transpose(0, 2, 1)
-    person_a, person_b = p.may_be_person(a), p.may_be_person(b)
-    natures = [p.nature[i] & PERSON for i in (a, b)]
-    kind = p.category[plural] * couples.plurals.has_noun[row]
+    acts_on = same @ (p.subject[slots][:, :, None] == slots[:, None, :]) @ same.transpose(0, 2, 1)
+    may_be_person = is_person | p.may_be_person(slots)
+    is_mixed = may_be_person[row, nearer] != may_be_person[row, farther]
+    sex_a, sex_b = p.nature[a] & PERSON, p.nature[b] & PERSON
     is_rival = p.plural & (p.family == 0) & (p.category != CATEGORIES["time"])
-    rival = latest(is_rival)[plural - 1]
-    is_near = is_rival[rival] & (t.sentence[p.mentions.head[rival]] >= t.sentence[head_b])
+    rival = latest(is_rival)[couples.plurals.mention[row] - 1]
+    is_near = is_rival[rival] & (t.sentence[head[rival]] >= t.sentence[head[b]])
     return [
-        acts_on[row, couples.nearer, couples.farther]
-        | acts_on[row, couples.farther, couples.nearer],
-        t.sentence[head_a] == t.sentence[head_b],
+        acts_on[row, nearer, farther] | acts_on[row, farther, nearer],
+        t.sentence[head[a]] == t.sentence[head[b]],
         (p.possessed[b] == a) | (p.possessed[a] == b),
-        t.lower[head_a] == t.lower[head_b],
-        person_a != person_b,
+        t.lower[head[a]] == t.lower[head[b]],
+        is_mixed & ~_wants_bodies(p, couples.plurals)[row],
         p.names.is_name[a] & p.names.is_name[b],
-        (natures[0] | natures[1] == MALE | FEMALE) & (natures[0] != natures[1]),
+        (sex_a | sex_b == MALE | FEMALE) & (sex_a != sex_b),
         couples.usable.sum(axis=1)[row] == 2,
         is_near,
         is_near & (rival > a),
         is_near & p.may_be_person(rival),
-        is_near & (p.subject[rival] >= 0) & ((p.subject[rival] == a) | (p.subject[rival] == b)),
-        (kind == CATEGORIES["person"]) & person_a & person_b
-        | CATEGORIES.among(kind, "group place") & ~(p.nature[a] | p.nature[b] <= PERSON),
-        CATEGORIES.among(kind, "object abstract time"),
+        is_near & ((p.subject[rival] == a) | (p.subject[rival] == b)),
     ]
+
+
+def _wants_bodies(p: Profile, plurals: Plurals) -> Bools:
+    return plurals.has_noun & CATEGORIES.among(p.category[plurals.mention], "group place object")
