@@ -15,10 +15,12 @@ from thinc.api import Optimizer, set_dropout_rate
 from .errors import BpmError
 from .lang.blueprint import Blueprint
 from .linker.hints import Hints
+from .linker.splits import with_plurals
 from .linker.steps import Resolver, Scored, collect_chains
 from .linker.weights import DEFAULT_WEIGHTS, FILE_NAME, SHIPPED, Weights, load_weights
 from .ml.objectives import Objective
 from .ml.parameters import get_parameters
+from .spans.members import write_plurals
 from .spans.store import StoredChain, write_chains
 from .util.arrays import Floats
 
@@ -78,6 +80,7 @@ class CoreferenceResolver(TrainablePipe):
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[StoredChain]]) -> None:
         """Write the chains that `predict` returned to each Doc's `spans`."""
         for doc, chains in zip(docs, scores, strict=True):
+            write_plurals(doc, getattr(chains, "plurals", ()), self._prefix)
             write_chains(doc, chains, self._prefix, self._speakers_key)
 
     def explain(self, span: Span) -> "Explanation":
@@ -227,13 +230,15 @@ class CoreferenceResolver(TrainablePipe):
     def _chains(self, scored: Scored) -> list[list[StoredChain]]:
         weights, resolver = self._load()
         links = resolver.link(scored, self.margin).links()
+        links, splits = resolver.split(scored, links, self.margin)
         confidence = resolver.confidences(scored, links, weights.calibration)
         naming = None
         if weights.naming is not None:
             naming = resolver.name_confidences(scored, links, weights.naming)
-        return collect_chains(
+        chains = collect_chains(
             scored.profile, links, self._singletons, confidence, naming, weights.threshold
         )
+        return with_plurals(chains, scored.profile, links, splits, confidence)
 
     def _check_parsed(self, doc: Doc) -> None:
         if len(doc) and not doc[0].lower:

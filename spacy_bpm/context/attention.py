@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .network import Network
 
 _FLOOR = 0.002  # Attention well below this counts as none.
+_SCALE = 1 / 8  # So that one learning rate and one penalty suit these and the hashed features.
 _STATE_LAYERS = (3, 6, 9)
 
 
@@ -76,7 +77,7 @@ class AttentionFeatures:
             number = int(window[own[0]])
             place, attention, likeness = self._read(number)
             a, b = (place[rows[own] - self._start[number]] for rows in (head, other))
-            strengths = np.log1p(np.hstack([attention[a, b], attention[b, a]]) / _FLOOR) / 2
+            strengths = np.log1p(np.hstack([attention[a, b], attention[b, a]]) / _FLOOR) * _SCALE
             values[low:high] = np.hstack([strengths, np.ones((len(own), 1)), likeness[a, b]])
         return DenseBlock(which, self._classes[pairs.anaphor[which]], values)
 
@@ -89,7 +90,8 @@ class AttentionFeatures:
             first = place_of(pieces.first[words])
             stop = np.maximum(place_of(pieces.bounds[words + 1]), first + 1)
             attention, states = self._network.read(ids, first, np.stack([first, stop], axis=1))
-            states = states[:, _STATE_LAYERS].transpose(1, 0, 2)
+            # A few dimensions are huge in every state, and would make all states alike.
+            states = states[:, _STATE_LAYERS].transpose(1, 0, 2).clip(-1, 1)
             states /= np.linalg.norm(states, axis=2, keepdims=True)
             place = np.zeros(window.end - window.start, dtype=np.intp)
             place[words - window.start] = np.arange(len(words))

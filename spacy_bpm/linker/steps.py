@@ -19,6 +19,7 @@ from ..util.arrays import Floats, Ints, run_starts
 from .hints import Hints
 from .mentions import MentionFinder, Tables
 from .protocols import ContextEncoder, ContextFeatures, FeatureSet, MentionProfile
+from .splits import Split, detach
 
 # Added to the pairs that a pronoun hint speaks for.
 HINT_BONUS = 1.0
@@ -93,6 +94,12 @@ class Resolver:
         builder = ChainBuilder(constraints)
         builder.consider(pairs, proposals)
         return builder
+
+    def split(self, scored: Scored, links: Links, margin: float) -> tuple[Links, list[Split]]:
+        """Find the plurals with several antecedents, if the language can, and unlink them."""
+        find = getattr(self.features, "find_splits", None)
+        splits = find(scored.profile, scored.pairs, scored.scores, links, margin) if find else []
+        return detach(links, splits, scored.constraints.nature)
 
     def calibration_inputs(self, scored: Scored, links: Links) -> Floats:
         """Return a row for each mention, of the inputs of its link's confidence."""

@@ -63,9 +63,8 @@ def dense_gradient(d_scores: Floats, block: DenseBlock) -> Floats:
     """Return the gradient of the dense weights, given that of the scores."""
     active = d_scores[block.pairs].nonzero()[0]
     by_group = np.zeros((N_GROUPS + 1, len(active)), dtype=np.float32)
-    by_group[-1] = by_group[block.group[active], np.arange(len(active))] = d_scores[
-        block.pairs[active]
-    ]
+    by_group[-1] = d_scores[block.pairs[active]]
+    by_group[block.group[active], np.arange(len(active))] = by_group[-1]
     return by_group @ block.values[active].astype(np.float32)
 
 
@@ -92,25 +91,23 @@ def linear_gradient(d_scores: Floats, blocks: Sequence[FeatureBlock], n_weights:
 def _forward(model: Scorer, blocks: Sequence[Block], is_train: bool) -> tuple[Floats, Callable]:
     hashed = [block for block in blocks if isinstance(block, FeatureBlock)]
     dense = [block for block in blocks if isinstance(block, DenseBlock)]
+    weights: Any = model.get_param("W")
     rate = model.attrs["dropout_rate"] if is_train else 0
-    weights: dict[str, Any] = {
-        name: model.get_param(name) for name in ("W", "A")[: 1 + bool(dense)]
-    }
-    # Dropping a weight drops its feature from all of a mention's candidates alike.
-    masks = {name: model.ops.get_dropout_mask(w.shape, rate) for name, w in weights.items() if rate}
-    weights |= {name: weights[name] * mask for name, mask in masks.items()}
-    scores = linear_scores(weights["W"], hashed)
+    # Dropping a weight drops its feature from all of a mention's candidates alike. Dense features
+    # are never dropped, since each is too weak to be leant on alone.
+    mask = model.ops.get_dropout_mask(weights.shape, rate) if rate else None
+    scores = linear_scores(weights if mask is None else weights * mask, hashed)
     for block in dense:
         # A matrix product would round a row according to its place, and so to the batch.
-        scores[block.pairs] += dense_products(weights["A"], block).sum(axis=1)
+        scores[block.pairs] += dense_products(np.asarray(model.get_param("A")), block).sum(axis=1)
 
     def backprop(d_scores: Floats) -> Sequence[Block]:
         d_scores = d_scores.astype(np.float32)
-        gradients: dict[str, Any] = {"W": linear_gradient(d_scores, hashed, len(weights["W"]))}
-        if dense:
-            gradients["A"] = sum(dense_gradient(d_scores, block) for block in dense)
-        for name, gradient in gradients.items():
-            model.inc_grad(name, gradient * masks[name] if masks else gradient)
+        gradient: Any = linear_gradient(d_scores, hashed, len(weights))
+        model.inc_grad("W", gradient if mask is None else gradient * mask)
+        for block in dense:
+            gradient = dense_gradient(d_scores, block)
+            model.inc_grad("A", gradient)
         return []
 
     return scores, backprop
