@@ -60,6 +60,8 @@ class Replacer:
             return None
         slot, place = referents.slot(token)
         referent = referents.of_pronoun(token, pronoun, place, token)
+        if referent and self.brackets:
+            referent = referent._replace(is_plural=True)  # No verb has to agree with the name.
         changes = rewriter.replace_pronoun(slot, referent) if referent else []
         if not (referent and changes):
             return None

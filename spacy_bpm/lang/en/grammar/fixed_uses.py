@@ -14,7 +14,7 @@ from .word_classes import (
 )
 
 ALTERNATIVES = {"he": "she", "him": "her", "his": "her", "she": "he", "her": "his"}
-_GLUE = frozenset("/\\@#=")
+_GLUE = frozenset("/\\@#=$")
 _CONDITIONS = word_set("when whenever if once unless as until")
 _HABITS = word_set("never always usually normally generally typically sometimes often")
 # Words that tie a sentence to the people who are talking, or to the time of their talk.

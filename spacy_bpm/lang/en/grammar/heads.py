@@ -24,7 +24,7 @@ AFTER_HEAD = BREAKS | JOINTS | PREPOSITIONS | RELATIVES
 
 
 def head_of(span: Span) -> Token:
-    """The word that a phrase is about: "unit" in "a unit of Halden's"."""
+    """Return the word that a phrase is about: "unit" in "a unit of Halden's"."""
     if len(span) == 1:
         return span[0]
     if len(span) == 2 and plain(span[1]) in QUANTIFIERS and plain(span[0]) in PRONOUNS:
@@ -57,7 +57,7 @@ def _is_filler(token: Token) -> bool:
 
 
 def _roots(span: Span) -> list[Token]:
-    """The words that the parse attaches to nothing else in the span."""
+    """Return the words that the parse attaches to nothing else in the span."""
     return [
         token
         for token in span
@@ -83,7 +83,7 @@ def _head_by_position(span: Span) -> Token:
 
 
 def conjuncts_of(span: Span, head: Token) -> list[Token]:
-    """The heads of the parts of "Nadia and Felix"; only `head` for any other phrase."""
+    """Return the heads of the parts of "Nadia and Felix"; only `head` for any other phrase."""
     found = [head]
     if len(span) < 3 or not any(token.lower_ in JOINTS for token in span):
         return found
@@ -127,7 +127,7 @@ def _conjuncts_by_position(span: Span) -> list[Token]:
 
 
 def _in_a_clause(first: Token, second: Token) -> bool:
-    """Whether the second word belongs to a clause or a list that only describes the first."""
+    """Say whether the second word belongs to a clause or a list that only describes the first."""
     between = first.doc[first.i + 1 : second.i]
     return second.tag_ in {"VB", "VBP", "VBD", "VBZ"} or any(t.text == ":" for t in between)
 
@@ -140,7 +140,7 @@ def _in_one_name(first: Token, second: Token) -> bool:
 
 
 def name_in_apposition(span: Span, head: Token) -> Token | None:
-    """The head of the name in "her brother, Tom" or "the cellist Duarte Pinho"."""
+    """Return the head of the name in "her brother, Tom" or "the cellist Duarte Pinho"."""
     is_common = head.tag_ in {"NN", "NNS"} and head.is_lower
     if not is_common and not _may_be_office(head):
         return None
@@ -152,7 +152,8 @@ def name_in_apposition(span: Span, head: Token) -> Token | None:
                 return None  # "the Fed, the Central Bank"
             between = span.doc[head.i : child.i]
             # A bracket holds an abbreviation or a remark more often than a name.
-            return None if any(token.is_bracket for token in between) else child
+            is_remark = any(t.is_bracket for t in between) and child.ent_type_ != "PERSON"
+            return None if is_remark else child
     return None
 
 

@@ -72,6 +72,7 @@ def _choose_name(options: list[_Option]) -> _Option:
         for name in names
         if _spells_out(name.phrase.text, text)
         and len(name.phrase.parts) == len(usual.phrase.parts)
+        and not (name.phrase.text.isupper() and not text.isupper())  # A heading or a signature.
         and not (is_place and name_words(text) < name_words(name.phrase.text))
         and (name.place <= usual.place or counts[name.phrase.text] * RAREST_NAME >= counts[text])
     ]
@@ -121,13 +122,13 @@ def name_words(name: str) -> set[str]:
     return set(re.findall(r"\w+", name.lower())) - {"the"}
 
 
-def _fullness(name: str) -> tuple[int, int, bool]:
+def _fullness(name: str) -> tuple[int, int, bool, int]:
     words = name_words(name)
-    return len(words - TITLES), len(words), not name.isupper()
+    return len(words - TITLES), len(words), not name.isupper(), sum(map(len, words - TITLES))
 
 
 def _spells_out(full: str, short: str) -> bool:
-    """Whether `full` is `short` or a longer form of it."""
+    """Say whether `full` is `short` or a longer form of it."""
     full_words, short_words = name_words(full), name_words(short)
     titles = full_words & TITLES, short_words & TITLES
     if all(titles) and titles[0] != titles[1]:

@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ...grammar_types import Kind, Part, Phrase
 from .heads import BREAKS, POSSESSIVE_MARKS, conjuncts_of, head_of, name_in_apposition
+from .proper_names import is_brand, is_proper_name, name_start, person_end
 from .word_classes import (
     CONJUNCTIONS,
     DETERMINERS,
@@ -16,15 +17,14 @@ from .word_classes import (
     PRONOUNS,
     RELATIVES,
     TITLES,
+    is_preposition,
     is_symbol,
-    opens_sentence,
     plain,
     word_set,
 )
 
 CLAUSES = word_set("relcl acl advcl appos ccomp parataxis")
 NAME_SUFFIXES = word_set("inc ltd llc llp plc co corp jr sr")
-NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn al el - & .")
 PLURALS = word_set("people police cattle men women children folk clergy feet teeth mice geese")
 NO_ONE_IN_PARTICULAR = word_set("no neither none not n't n’t which what whose whatever how")
 POSSESSIVE_END = re.compile(r"(?<=\S)['’ʼ][sS]$|(?<=[sS])['’ʼ]$")
@@ -73,16 +73,12 @@ def without_tail(doc: Doc, phrase: Phrase) -> Phrase:
     if part.kind != Kind.DESCRIPTION:
         return phrase
     for token in doc[part.head + 1 : part.end]:
-        if _opens_tail(token) and token.lower_ != "of" and not token.ent_type:
+        if is_preposition(token) and token.lower_ != "of" and not token.ent_type:
             end = token.i if doc[part.head + 1].lower_ == "of" else part.head + 1
             # Without its tail, "sailors from the ship" would mean sailors at large.
             joint = part.joint + ("the " if is_bare(doc, part) else "")
             return phrase._replace(parts=[*phrase.parts[:-1], part._replace(joint=joint, end=end)])
     return phrase
-
-
-def _opens_tail(token: Token) -> bool:
-    return plain(token) in PREPOSITIONS and bool(token.whitespace_)
 
 
 def is_misattached(preposition: Token, head: Token) -> bool:
@@ -99,7 +95,7 @@ def part_text(doc: Doc, part: Part) -> str:
 
 
 def tidy(text: str, last: Token) -> str:
-    """One line of text, without a possessive mark that its last token has swallowed."""
+    """Return one line of text, without a possessive mark that its last token has swallowed."""
     text = HESITATION.sub("", " ".join(text.split()))
     return POSSESSIVE_END.sub("", text) if POSSESSIVE_END.search(last.text) else text
 
@@ -126,81 +122,25 @@ def _joint(between: Span, is_list: bool) -> str:
 
 def _part(joint: str, span: Span, head: Token, pronouns: Set[str]) -> Part:
     doc = span.doc
+    span = _paragraph_around(head, span)
     start = span.start
     name = name_in_apposition(span, head)
     if name is not None:
         start, head = max(name.left_edge.i, head.i + 1), name
-    is_name = _is_name(doc[start : span.end], head, pronouns)
+    is_name = is_proper_name(doc[start : span.end], head, pronouns)
     if is_name:
-        start = _name_start(doc[start : head.i + 1])
-        span = doc[span.start : min(span.end, _person_end(head) or span.end)]
+        start = name_start(doc[start : head.i + 1])
+        span = doc[span.start : min(span.end, person_end(head) or span.end)]
     end = _phrase_end(doc[start : span.end], head, is_name)
-    start, end = _trim(doc[start:end], head, keep_mark=is_name and _is_brand(head, pronouns))
+    start, end = _trim(doc[start:end], head, keep_mark=is_name and is_brand(head, pronouns))
     return Part(joint, start, end, head.i, _kind(doc[start:end], head, is_name))
 
 
-def _is_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
-    word = head.text.split()[-1] if head.text.strip() else head.text
-    if plain(head) in PRONOUNS and head.text != "US":
-        return False
-    is_bare = span[0].lower_.partition(" ")[0] not in DETERMINERS
-    if word.islower() or not any(letter.isupper() for letter in word):
-        return head.tag_ == "NNP" and is_bare
-    if plain(head) in NAMELESS and not head.tag_.startswith("NNP"):
-        return False
-    if word.isupper() and not is_bare and span.text.isupper():
-        return False
-    if head.tag_.startswith("NNP") or not head.tag_:
-        return span[0].lower_ not in {"a", "an"}
-    # Taggers miss rare names, but a bare capitalized word that is "he" or "she" is one.
-    is_entity = head.ent_type_ in {"ORG", "PERSON", "GPE", "PRODUCT"}
-    return is_bare and (bool(pronouns & {"he", "she"}) or is_entity or not opens_sentence(head))
-
-
-def _is_brand(head: Token, pronouns: Set[str]) -> bool:
-    """Whether a final 's belongs to the name, as in "McDonald's raised its prices"."""
-    return head.dep_ in {"nsubj", "nsubjpass", "dobj", "pobj"} and pronouns == {"it"}
-
-
-def _name_start(span: Span) -> int:
-    """Skip the description in "the Lisbon cellist Duarte Pinho" or "harmless Seller"."""
-    doc, head = span.doc, span[-1]
-    if (person := _person_of(head)) and person.start > span.start + 1:
-        before = doc[span.start : person.start]
-        if not all(t.lower_.rstrip(".") in TITLES or t.text in NAME_PARTICLES for t in before):
-            is_joined = before[-1].text in NAME_PARTICLES
-            return span.start if is_joined else person.start  # "Home Secretary Ada Roy"
-    i = head.i
-    while i > span.start and not (doc[i - 1].is_lower and doc[i - 1].text not in NAME_PARTICLES):
-        i -= 1
-    if i == span.start or head.is_lower or doc[i].text in NAME_PARTICLES:
-        return span.start
-    has_article = plain(span[0]) in DETERMINERS or span[0].like_num
-    if doc[i - 1].tag_ == "NN":
-        return i if has_article or head.ent_type_ in {"PERSON", "ORG"} else span.start
-    is_stray = doc[i - 1].tag_[:2] in {"JJ", "RB", "VB", "UH"} and not doc[i - 1].ent_type
-    is_place = head.ent_type_ in {"GPE", "LOC"}  # "northern Italy" is not Italy.
-    return i if is_stray and not has_article and not is_place else span.start
-
-
-def _person_of(head: Token) -> Span | None:
-    """Return the entity around `head`, if it is a person's name of two words or more."""
-    if head.ent_type_ != "PERSON":
-        return None
-    doc, start, end = head.doc, head.i, head.i + 1
-    while start and doc[start].ent_iob_ == "I":
-        start -= 1
-    while end < len(doc) and doc[end].ent_iob_ == "I":
-        end += 1
-    return doc[start:end] if sum(t.is_title for t in doc[start:end]) > 1 else None
-
-
-def _person_end(head: Token) -> int | None:
-    """Return where "Ada Roy of Leeds" is cut, or None if no such phrase follows a person."""
-    person = _person_of(head)
-    if person is None or person.end == len(head.doc):
-        return None
-    return person.end if _opens_tail(head.doc[person.end]) else None
+def _paragraph_around(head: Token, span: Span) -> Span:
+    """Cut a mention at blank lines, since parsers join a heading to the words after it."""
+    breaks = [token.i for token in span if token.text.count("\n") > 1]
+    start = max((i + 1 for i in breaks if i < head.i), default=span.start)
+    return span.doc[start : min((i for i in breaks if i > head.i), default=span.end)]
 
 
 def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
@@ -230,7 +170,7 @@ def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
             end = token.i
             break
     for token in doc[head.i + 1 : end]:
-        if _opens_tail(token):
+        if is_preposition(token):
             if is_misattached(token, head):
                 return token.i
             tail = doc[token.i + 1 : end]

@@ -41,7 +41,7 @@ SUBJECTS = word_set("nsubj nsubjpass csubj expl")
 
 
 def clitic_after(pronoun: Token) -> Token | None:
-    """The 's of "he's"."""
+    """Return the 's of "he's"."""
     if pronoun.whitespace_ or pronoun.i + 1 == len(pronoun.doc):
         return None
     following = pronoun.nbor()
@@ -49,7 +49,7 @@ def clitic_after(pronoun: Token) -> Token | None:
 
 
 def spell_out(clitic: Token) -> str:
-    """The full verb for a contraction, as it agrees with the pronoun."""
+    """Return the full verb for a contraction, as it agrees with the pronoun."""
     full = CLITICS[plain(clitic)]
     verb = _next_verb(clitic)
     if verb is None:
@@ -65,7 +65,7 @@ def spell_out(clitic: Token) -> str:
 
 
 def _next_verb(token: Token) -> Token | None:
-    """The next word that is not an adverb."""
+    """Return the next word that is not an adverb."""
     following = word_after(token)
     while following is not None and _is_adverb(following):
         following = word_after(following)
@@ -85,7 +85,7 @@ def _is_participle(token: Token) -> bool:
 
 
 def _is_perfect(clitic: Token, verb: Token) -> bool:
-    """Whether 's is "has". Parsers call nearly every 's before a participle a passive."""
+    """Say whether 's is "has". Parsers call nearly every 's before a participle a passive."""
     word = plain(verb)
     if not _is_participle(verb) and word not in ACTIVE_PARTICIPLES:
         return False
@@ -111,7 +111,7 @@ def _is_perfect(clitic: Token, verb: Token) -> bool:
 
 
 def singular_of(verb: str) -> str:
-    """The form that agrees with "she", for a lower-case verb that agrees with "they" or "I"."""
+    """Return the form that agrees with "she", for a lower-case verb that agrees with "they" or "I"."""
     if verb in SINGULAR:
         return SINGULAR[verb]
     if verb in AUXILIARIES or verb == "be":
@@ -124,7 +124,7 @@ def singular_of(verb: str) -> str:
 
 
 def agreeing_verbs(subject: Token, is_surely_subject: bool) -> list[Token] | None:
-    """The verbs that agree with this pronoun, or None if they cannot be told."""
+    """Return the verbs that agree with this pronoun, or None if they cannot be told."""
     is_parsed_subject = subject.dep_ in SUBJECTS
     following = _next_verb(subject)
     before = _auxiliary_before(subject)
@@ -156,7 +156,7 @@ def agreeing_verbs(subject: Token, is_surely_subject: bool) -> list[Token] | Non
 
 
 def _is_coordinated(pronoun: Token) -> bool:
-    """Whether the verb agrees with a whole coordination, as in "Ana and I are late"."""
+    """Say whether the verb agrees with a whole coordination, as in "Ana and I are late"."""
     after = word_after(pronoun)
     if after is not None and plain(after) == "and":
         return pronoun.dep_ in SUBJECTS or not pronoun.dep
@@ -164,7 +164,7 @@ def _is_coordinated(pronoun: Token) -> bool:
 
 
 def _auxiliary_before(subject: Token) -> Token | None:
-    """The "do" of "don't they"."""
+    """Return the "do" of "don't they"."""
     before = word_before(subject)
     if before is not None and plain(before) in {"n't", "nt", "not"}:
         before = word_before(before)
@@ -187,7 +187,7 @@ def _is_present(verb: Token, is_surely_finite: bool) -> bool:
 
 
 def _coordinated_verbs(verb: Token, finite: Token) -> list[Token]:
-    """The "sleep" of "they work nights and sleep days", but not of "they can work and sleep"."""
+    """Return the "sleep" of "they work nights and sleep days", but not of "they can work and sleep"."""
     found = []
     pending = [(verb, finite)]
     while pending:
@@ -209,7 +209,7 @@ def _coordinated_verbs(verb: Token, finite: Token) -> list[Token]:
 
 
 def is_question_tag(pronoun: Token) -> bool:
-    """Whether this is the "he" of "Marek is late, isn't he?"."""
+    """Say whether this is the "he" of "Marek is late, isn't he?"."""
     auxiliary = _auxiliary_before(pronoun)
     comma = None if auxiliary is None else word_before(auxiliary)
     if comma is None or comma.text not in {",", "—", "–", "--", "-", ";"}:

@@ -56,7 +56,7 @@ APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
 
 
 def plain(token: Token) -> str:
-    """The token in lower case, with a straight apostrophe."""
+    """Return the token in lower case, with a straight apostrophe."""
     return token.lower_.translate(APOSTROPHES)
 
 
@@ -90,7 +90,7 @@ def _neighbour(token: Token, step: int) -> Token | None:
 
 
 def opens_sentence(token: Token) -> bool:
-    """Whether any word in this place would have a capital letter."""
+    """Say whether any word in this place would have a capital letter."""
     before = word_before(token)
     if before is None or token.doc[before.i : token.i + 1].text.count("\n") > 1:
         return True
@@ -116,3 +116,8 @@ def is_shouted(token: Token) -> bool:
 def is_symbol(token: Token) -> bool:
     """Say whether the token is an emoji, a piece of one, or a sign such as "®"."""
     return all(category(character) in _SYMBOLS for character in token.text)
+
+
+def is_preposition(token: Token) -> bool:
+    """Say whether the word is a preposition, and not a piece of "mother-in-law"."""
+    return plain(token) in PREPOSITIONS and bool(token.whitespace_)

@@ -51,7 +51,7 @@ REFLEXIVES = {"he": "himself", "she": "herself", "it": "itself"}
 
 
 def running_form(text: str, doc: Doc, part: Part) -> str:
-    """The text of `part`, as it is written inside a sentence when mentioned again."""
+    """Return the text of `part`, as it is written inside a sentence when mentioned again."""
     first = doc[part.start]
     word = text.partition(" ")[0]
     # A pronoun at the start may have been replaced already.
@@ -87,7 +87,7 @@ def _has_capital_of_sentence(first: Token, part: Part) -> bool:
 
 
 def cased_like(text: str, token: Token) -> str:
-    """`text` with the capitals that it needs in the place of `token`."""
+    """Return `text` with the capitals that it needs in the place of `token`."""
     if token.text != "I" and is_shouted(token):
         return text.upper()
     if not token.text[0].isupper():
@@ -108,13 +108,13 @@ def possessive_of(text: str, is_plural: bool, apostrophe: str) -> str:
 
 
 def apostrophe_of(doc: Doc) -> str:
-    """The apostrophe that this text prefers."""
+    """Return the apostrophe that this text prefers."""
     text = doc.text
     return "’" if text.count("’") > text.count("'") else "'"
 
 
 def is_possessive(pronoun: Token, is_owner: bool | None) -> bool:
-    """`is_owner` is what the chains suggest for a "her": see `Slot`."""
+    """Say whether a pronoun is possessive. For a "her", `is_owner` is as in `Slot`."""
     case = PRONOUNS[plain(pronoun)].case
     if case != "her":
         return case == "possessive"
@@ -152,7 +152,7 @@ def _is_second_object(pronoun: Token, following: str) -> bool:
 
 
 def subject_over(pronoun: Token) -> Token | None:
-    """The subject of the verb that stands right before the pronoun."""
+    """Return the subject of the verb that stands right before the pronoun."""
     verb = word_before(pronoun)
     if verb is None or not verb.tag_.startswith("VB"):
         return None
@@ -164,7 +164,7 @@ def subject_over(pronoun: Token) -> Token | None:
 
 
 def is_identified_as(subject: Token, head: Token) -> bool:
-    """Whether the clause says who its subject is, which "Anna is Anna" would not."""
+    """Say whether the clause says who its subject is, which "Anna is Anna" would not."""
     return subject.dep_ == "nsubj" and head.dep_ == "attr" and head.head == subject.head
 
 
@@ -197,7 +197,7 @@ def is_vocative(head: Token) -> bool:
 
 
 def is_predicate(head: Token) -> bool:
-    """Whether a description says what something is, so that its name cannot replace it."""
+    """Say whether a description says what something is, so that its name cannot replace it."""
     if head.dep_ in {"attr", "appos", "oprd"}:
         return True
     return head.dep_ == "pobj" and plain(head.head) == "as"

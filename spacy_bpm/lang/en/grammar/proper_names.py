@@ -1,0 +1,88 @@
+"""Tell whether a mention is a name, and where the name in it begins and ends."""
+
+from collections.abc import Set
+
+from spacy.tokens import Span, Token
+
+from .word_classes import (
+    DETERMINERS,
+    NAMELESS,
+    PRONOUNS,
+    TITLES,
+    is_preposition,
+    opens_sentence,
+    plain,
+    word_set,
+)
+
+NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn al el - & .")
+_ENDEARING = word_set("my your our all")
+_REGIONS = ("north", "south", "east", "west", "central", "upper", "lower", "rural", "urban")
+
+
+def is_proper_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
+    """Say whether a phrase is a name. The pronouns of its chain help where the tagger errs."""
+    word = head.text.split()[-1] if head.text.strip() else head.text
+    if plain(head) in PRONOUNS and head.text != "US":
+        return False
+    is_bare = span[0].lower_.partition(" ")[0] not in DETERMINERS
+    if word.islower() or not any(letter.isupper() for letter in word):
+        return head.tag_ == "NNP" and is_bare
+    if plain(head) in NAMELESS and not head.tag_.startswith("NNP"):
+        return False
+    if word.isupper() and not is_bare and span.text.isupper():
+        return False
+    if head.tag_.startswith("NNP") or not head.tag_:
+        return span[0].lower_ not in {"a", "an"}
+    # Taggers miss rare names, but a bare capitalized word that is "he" or "she" is one.
+    is_entity = head.ent_type_ in {"ORG", "PERSON", "GPE", "PRODUCT"}
+    return is_bare and (bool(pronouns & {"he", "she"}) or is_entity or not opens_sentence(head))
+
+
+def is_brand(head: Token, pronouns: Set[str]) -> bool:
+    """Say whether a final 's belongs to the name, as in "McDonald's raised its prices"."""
+    return head.dep_ in {"nsubj", "nsubjpass", "dobj", "pobj"} and pronouns == {"it"}
+
+
+def name_start(span: Span) -> int:
+    """Skip the description in "the Lisbon cellist Duarte Pinho" or "harmless Seller"."""
+    doc, head = span.doc, span[-1]
+    if (person := _person_of(head)) and person.start > span.start + 1:
+        before = doc[span.start : person.start]
+        if not all(t.lower_.rstrip(".") in TITLES or t.text in NAME_PARTICLES for t in before):
+            is_joined = before[-1].text in NAME_PARTICLES
+            return span.start if is_joined else person.start  # "Home Secretary Ada Roy"
+    i = head.i
+    while i > span.start and not (doc[i - 1].is_lower and doc[i - 1].text not in NAME_PARTICLES):
+        i -= 1
+    if i == span.start or head.is_lower or doc[i].text in NAME_PARTICLES:
+        return span.start
+    has_article = plain(span[0]) in DETERMINERS or span[0].like_num
+    if doc[i - 1].tag_ == "NN":
+        is_word = head.is_title and len(head) > 2  # Not "vitamin C".
+        return i if has_article or is_word or head.ent_type_ in {"PERSON", "ORG"} else span.start
+    if head.ent_type_ == "PERSON" and head.tag_ == "NNP" and plain(span[0]) in _ENDEARING:
+        return i  # "your Elizabeth"
+    is_stray = doc[i - 1].tag_[:2] in {"JJ", "RB", "VB", "UH"} and not doc[i - 1].ent_type
+    is_region = doc[i - 1].text.startswith(_REGIONS)  # "northern Italy" is not Italy.
+    return i if is_stray and not has_article and not is_region else span.start
+
+
+def _person_of(head: Token) -> Span | None:
+    """Return the entity around `head`, if it is a person's name of two words or more."""
+    if head.ent_type_ != "PERSON":
+        return None
+    doc, start, end = head.doc, head.i, head.i + 1
+    while start and doc[start].ent_iob_ == "I":
+        start -= 1
+    while end < len(doc) and doc[end].ent_iob_ == "I":
+        end += 1
+    return doc[start:end] if sum(t.is_title for t in doc[start:end]) > 1 else None
+
+
+def person_end(head: Token) -> int | None:
+    """Return where "Ada Roy of Leeds" is cut, or None if no such phrase follows a person."""
+    person = _person_of(head)
+    if person is None or person.end == len(head.doc):
+        return None
+    return person.end if is_preposition(head.doc[person.end]) else None
