@@ -111,7 +111,7 @@ def _is_perfect(clitic: Token, verb: Token) -> bool:
 
 
 def singular_of(verb: str) -> str:
-    """Return the form that agrees with "she", for a lower-case verb that agrees with "they" or "I"."""
+    """Return the form that agrees with "she", given the lower-case one for "they" or "I"."""
     if verb in SINGULAR:
         return SINGULAR[verb]
     if verb in AUXILIARIES or verb == "be":
@@ -187,7 +187,7 @@ def _is_present(verb: Token, is_surely_finite: bool) -> bool:
 
 
 def _coordinated_verbs(verb: Token, finite: Token) -> list[Token]:
-    """Return the "sleep" of "they work nights and sleep days", but not of "they can work and sleep"."""
+    """Return the "sleep" of "they work and sleep", but not of "they can work and sleep"."""
     found = []
     pending = [(verb, finite)]
     while pending:
