@@ -50,16 +50,6 @@ def add_stated(
     constraints: Constraints, p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]
 ) -> None:
     """Add the ties of aliases, defined terms and speakers, and the names that stay apart."""
-    ties, sides = _stated(p, hints, turns)
-    constraints.ties += ties
-    constraints.sides = sides
-
-
-def user_ties(p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]) -> list[Tie]:
-    return _stated(p, hints, turns)[0]
-
-
-def _stated(p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]) -> tuple[list[Tie], Sides]:
     ties: list[Tie] = []
     sides: Sides = {}
     terms = defined_terms(p)
@@ -73,7 +63,8 @@ def _stated(p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]) -> tupl
         ties += _term_ties(p, terms.get(number, []), index)
         if number in turns:
             ties += speaker_ties(p, turns[number], index, own.aliases)
-    return ties_within(sides, ties), sides
+    constraints.ties += ties_within(sides, ties)
+    constraints.sides = sides
 
 
 def _term_ties(p: Profile, definitions: list[Definition], index: NameIndex) -> list[Tie]:
