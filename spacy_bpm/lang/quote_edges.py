@@ -4,6 +4,7 @@ from bisect import bisect_right
 
 from spacy.tokens import Doc
 
+LONGEST_QUOTATION = 300  # In tokens. A mark that is never closed must not swallow the text.
 # The marks that close each opening mark, in the habits of any language.
 CLOSERS = {
     opening: closing.split()
@@ -22,10 +23,19 @@ def quotation_edges(doc: Doc) -> list[int]:
     for token in doc:
         text = token.text
         if closer is None:
-            if text in CLOSERS and (text != "'" or (is_after_space and not token.whitespace_)):
+            is_closing = text == '"' and not is_after_space and bool(token.whitespace_)  # 5" nail
+            if (
+                text in CLOSERS
+                and not is_closing
+                and (text != "'" or (is_after_space and not token.whitespace_))
+            ):
                 closer = CLOSERS[text]
                 edges.append(token.i)
-        elif (text in closer and token.tag_ != "POS") or text.count("\n") > 1:
+        elif (
+            (text in closer and token.tag_ != "POS")
+            or text.count("\n") > 1
+            or token.i - edges[-1] >= LONGEST_QUOTATION
+        ):
             closer = None
             edges.append(token.i + 1)
         is_after_space = bool(token.whitespace_) or text.isspace()

@@ -181,6 +181,7 @@ def conversation(base, *turns):
         ([("Ana", "I don't know. I've lost my map.")], "Ana doesn't know. Ana has lost Ana's map."),
         ([("Ana", "So I, I left.")], "So Ana, Ana left."),
         ([("Ana", "OK I, I AM LATE.")], "OK Ana, Ana IS LATE."),
+        ([("Ana", 'The 5" nail bent. I left.')], 'The 5" nail bent. Ana left.'),
         ([("Ana", "Tom and I are late.")], "Tom and Ana are late."),
         ([("Ana", "I hurt myself.")], "Ana hurt themselves."),
         ([("Ana", "{I|1} hurt myself."), ("Raj", "{She|1} did.")], "Ana hurt herself. Ana did."),
