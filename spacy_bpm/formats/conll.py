@@ -217,7 +217,7 @@ def _original(
         "conll",
         [stems.get(line.number, line.raw) for line in block.whole],
         [(place, word[:2]) for place, word in zip(places, document.syntax, strict=True)],
-        document.identity,
+        document.outline,
         blank=max(+blanks, key=blanks.__getitem__, default="-"),
     )
 

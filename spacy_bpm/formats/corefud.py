@@ -91,7 +91,7 @@ def _blocks(lines: list[Line]) -> Iterator[_Block]:
 def _read_document(source: Source, id: str, block: _Block, report: Report) -> Document:
     with naming(id):
         rows, comments = _rows(source.name, block.lines)
-        _check_ending(source.name, block.lines, rows)
+        _check_ending(source, block.lines, rows)
         document = read_rows(source.name, comments.get("part_of") or id, rows)
         if source.labelled:
             _add_chains(document, source.name, rows, block.fields, report)
@@ -102,7 +102,7 @@ def _read_document(source: Source, id: str, block: _Block, report: Report) -> Do
     word_lines = [places[row.line] for row in rows if row.is_word]
     words = [(place, word[:2]) for place, word in zip(word_lines, document.syntax, strict=True)]
     lines = [line.text for line in block.lines]
-    document.original = Original("conllu", lines, words, document.identity)
+    document.original = Original("conllu", lines, words, document.outline)
     return document
 
 
@@ -134,25 +134,26 @@ def _rows(source: str, lines: list[Line]) -> tuple[list[Row], dict[str, str]]:
     return rows, comments
 
 
-def _check_ending(source: str, lines: list[Line], rows: list[Row]) -> None:
-    """Refuse a document whose last sentence stops short of its own heads or its `# text`."""
-    words = [row for row in rows if row.is_word]
-    first = max((i for i, word in enumerate(words) if word.columns[0] == "1"), default=0)
-    sentence = words[first:]
-    previous = words[first - 1].line if first else 0
-    last = rows[-1].line if rows else 0
-    comments = [
-        (line.number, *split_comment(line.text)) for line in lines if line.number > previous
-    ]
-    lacks_rows = any(number > last and key in ("sent_id", "text") for number, key, _ in comments)
-    heads = [int(word.columns[6]) for word in sentence if is_number(word.columns[6])]
-    text = "".join(next((value for _, key, value in comments if key == "text"), "").split())
-    spelled = "".join("".join(word.columns[1] for word in sentence).split())
-    has_range = any(row.is_range and row.line > previous for row in rows)
-    lacks_words = not has_range and text != spelled and text.startswith(spelled)
-    if lacks_rows or lacks_words or max(heads, default=0) > len(sentence):
+def _check_ending(source: Source, lines: list[Line], rows: list[Row]) -> None:
+    """Refuse a last sentence that has no blank line after it, and lacks words that it names."""
+    if not lines or len(source.lines) > lines[-1].number + 1:
+        return
+    comments = {key: line for line in lines if (key := split_comment(line.text)[0])}
+    begins = max(
+        (comments[key].number for key in ("sent_id", "text") if key in comments), default=0
+    )
+    sentence = [row for row in rows if row.line > begins]
+    first = max((i for i, row in enumerate(sentence) if row.columns[0] == "1"), default=0)
+    words = [row.columns for row in sentence[first:] if row.is_word]
+    heads = [int(word[6]) for word in words if is_number(word[6])]
+    is_cut = max(heads, default=0) > len(words) or bool(begins and not words)
+    if words and "text" in comments:
+        # A sentence's text ends with its last word, or with the multi-word token that holds it.
+        ranges = [row.columns for row in sentence if row.columns[0].endswith(f"-{len(words)}")]
+        is_cut |= not comments["text"].text.endswith((ranges or words)[-1][1])
+    if is_cut:
         raise error_at(
-            source,
+            source.name,
             lines[-1].number,
             "the last sentence lacks words, so the file seems to be cut off. Copy it again.",
         )

@@ -152,7 +152,7 @@ def _new_lines(document: Document, sentence_ids: set[str]) -> Original:
             lines.append("\t".join([*columns, "|".join(misc) or "_"]))
     lines = [unicodedata.normalize("NFC", line) for line in lines]
     found = [(place, word[:2]) for place, word in zip(places, words, strict=True)]
-    return Original("conllu", lines, found, document.identity)
+    return Original("conllu", lines, found, document.outline)
 
 
 def _document_comments(document: Document) -> list[str]:

@@ -78,8 +78,8 @@ class Original(NamedTuple):
     format: str
     lines: list[str]
     words: list[tuple[int, Offsets]]
-    # The id, part and text as they were read. The lines do not serve a document with others.
-    identity: tuple[str, str | None, str]
+    # The document's `outline` as it was read. The lines do not serve a document with another.
+    outline: tuple[object, ...]
     blank: str = "-"
 
 
@@ -124,13 +124,15 @@ class Document:
         return not self.tokens or any(self.text[s:e] != NO_WORD for s, e in self.tokens)
 
     @property
-    def identity(self) -> tuple[str, str | None, str]:
-        return self.id, self.part, self.text
+    def outline(self) -> tuple[object, ...]:
+        """A copy of what a file's lines say of the document, apart from its chains."""
+        layout = self.tokens or (), self.sentence_starts, self.turns
+        return self.id, self.part, self.text, *map(tuple, layout)
 
     def original_in(self, format: str) -> Original | None:
         """Return the lines that the document was read from, if they are in `format` and fit it."""
         original = self.original
-        fits = original and (original.format, original.identity) == (format, self.identity)
+        fits = original and (original.format, original.outline) == (format, self.outline)
         return original if fits else None
 
 

@@ -208,6 +208,8 @@ def _read_doc(source: Source, index: int, doc: Doc, report: Report) -> Document:
         return from_doc(doc, source.default_id(index))
     except BpmError as error:
         raise BpmError(f"{source.name}, document {index + 1}: {error}") from None
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise BpmError(f"{source.name}, document {index + 1} is damaged: {error!r}") from None
 
 
 def _detect(source: Source, by_name: str | None) -> str | None:

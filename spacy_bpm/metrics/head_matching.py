@@ -90,7 +90,7 @@ def shared_tree(gold: Document, predicted: Document) -> Tree:
             return Tree(syntax_of(document))
     if not (names_heads(gold) and names_heads(predicted)):
         raise BpmError(
-            f"Matching by head needs a dependency tree, and neither side of {gold.name} has one. "
+            f"Matching by head needs a dependency tree, and neither side of {gold.name!r} has one. "
             "Name a pipeline that parses the text (--model), or match exactly."
         )
     return Tree(syntax_of(gold))

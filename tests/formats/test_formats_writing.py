@@ -1,9 +1,11 @@
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
 import spacy
-from hypothesis import given
+from field_tools import assert_valid
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
@@ -22,6 +24,7 @@ from spacy_bpm.formats import (
 from spacy_bpm.formats.document import TokenIndex, TokenMention, from_words, text_order
 from spacy_bpm.formats.writing import FORMATS
 
+ALL_FORMATS = [*FORMATS, "brat"]
 BLANK = spacy.blank("en")
 AWKWARD_WORDS = ["Ana", "Zoë", "#", "_", "-", "(1)", "1", "|", "=", '"', "😀", "{", "a\\s", "*"]
 
@@ -32,8 +35,10 @@ def folder(tmp_path_factory):
 
 
 def round_trip(documents, folder, format, report=None):
-    write_documents(documents, folder / "corpus", format=format, base=BLANK, report=report)
-    return list(read_documents(folder / "corpus", report=report))
+    path = folder / ("labels" if format == "brat" else "corpus")
+    shutil.rmtree(folder / "labels", ignore_errors=True)
+    write_documents(documents, path, format=format, base=BLANK, report=report or Report())
+    return list(read_documents(path, report=report))
 
 
 def on_tokens(document):
@@ -85,7 +90,9 @@ def test_a_round_trip_loses_no_chain(folder, format, originals):
     report = Report()
     copies = round_trip(originals, folder, format, report)
     assert list(map(on_tokens, copies)) == list(map(on_tokens, originals))
-    assert report.messages() == []
+    assert replace(report, treeless=[]).messages() == []
+    if format == "conllu":
+        assert_valid(folder / "corpus")
     for copy, original in zip(copies, originals, strict=True):
         if format != "conll":
             assert copy.text == original.text
@@ -93,6 +100,64 @@ def test_a_round_trip_loses_no_chain(folder, format, originals):
             assert sorted(copy.chains) == sorted(original.chains)
         if format in ("spacy", "jsonl", "jsonl-tokens"):
             assert copy.sentence_starts == original.sentence_starts
+
+
+@pytest.mark.parametrize("first", ALL_FORMATS)
+@pytest.mark.parametrize("second", ALL_FORMATS)
+@settings(max_examples=8)
+@given(
+    id=st.text("ab_/ .()1", min_size=1).map(lambda id: " ".join(f"x{id}".split())),
+    part=st.sampled_from([None, "0", "000", "001", "12"]),
+    suffix=st.sampled_from(["", "_0", "_1"]),
+)
+def test_ids_parts_and_titles_survive_every_route(folder, first, second, id, part, suffix):
+    id += suffix
+    title = f"({id}); part {part}" if part else f"({id})"
+    key = f"#begin document {title}\n0\tAna\t(1)\n1\thid\t-\n#end document\n"
+    (folder / "key.conll").write_text(key)
+    [copy] = round_trip(
+        round_trip(read_documents(folder / "key.conll"), folder, first), folder, second
+    )
+    assert (copy.id, copy.part) == (id, part)
+    assert to_conll(copy).splitlines()[0] == key.splitlines()[0]
+
+
+@pytest.mark.parametrize("format", ["conll", "conllu", "jsonl", "jsonl-tokens"])
+def test_control_characters_are_never_written(folder, format):
+    bad = "a\x1b[2J\x9b\u2028\nb"
+    [copy] = round_trip([from_words(bad, [bad, "x"], [], speakers=[bad, bad])], folder, format)
+    assert not {"\x1b", "\x9b", "\u2028"} & set((folder / "corpus").read_text("utf-8"))
+    assert (len(copy.words), len(copy.turns)) == (2, 1)
+
+
+def test_conllu_joins_the_sentences_that_a_mention_crosses(folder):
+    words = ["He", "met", "Mr.", "Smith", ".", "Smith", "left"]
+    chain = [TokenMention(2, 4), TokenMention(5, 6)]
+    round_trip([from_words("a", words, [chain], sentence_starts=[0, 3, 5])], folder, "conllu")
+    trees = assert_valid(folder / "corpus").trees
+    assert [tree.text for tree in trees] == ["He met Mr. Smith .", "Smith left"]
+
+
+def test_conllu_has_the_parse_and_names_each_head(base, folder):
+    doc = base("The old man  lost his keys.\n\nHe swore.")
+    doc.spans["coref_clusters_1"] = [doc.char_span(0, 11, "PERSON"), doc.char_span(18, 21)]
+    round_trip([from_doc(doc)], folder, "conllu")
+    [entity] = assert_valid(folder / "corpus").coref_entities
+    heads = [mention.head for mention in entity.mentions]
+    assert entity.etype == "person"
+    assert [(h.form, h.upos, h.deprel, h.parent.form) for h in heads] == [
+        ("man", "NOUN", "nsubj", "lost"),
+        ("his", "PRON", "dep:poss", "keys"),
+    ]
+
+
+def test_what_conllu_cannot_hold_is_reported(folder):
+    twice = from_words("b", ["Ana"], [[TokenMention(0, 1)], [TokenMention(0, 1)]])
+    report = Report()
+    [copy] = round_trip([Document("a", " "), twice], folder, "conllu", report)
+    assert_valid(folder / "corpus")
+    assert (copy.chains, +report.dropped) == ([[Mention(0, 3)]], {"shared": 1})
+    assert "Left out 1 document without a word" in report.notes[0]
 
 
 @pytest.mark.parametrize("format", [format for format in FORMATS if format != "conllu"])
@@ -110,7 +175,7 @@ def test_a_mention_off_a_token_boundary_is_counted(folder, format):
         [Document("a", "Anna waved to Annie. She", [chain])], folder, format, report
     )
     assert [[copy.text[start:end] for start, end, _ in c] for c in copy.chains] == [["Anna"]]
-    assert report.messages() == ["Left out 2 mentions: off a token boundary."]
+    assert report.messages()[0] == "Left out 2 mentions: off a token boundary."
 
 
 @pytest.mark.parametrize("format", ["conll", "conllu"])
@@ -118,7 +183,7 @@ def test_mentions_that_brackets_cannot_express_are_counted(folder, format):
     document = from_words("a", list("abcde"), [[TokenMention(0, 3), TokenMention(1, 5)]])
     report = Report()
     [copy] = round_trip([document], folder, format, report)
-    assert (copy.chains, report.dropped) == ([[Mention(0, 5)]], {"crossing": 1})
+    assert (copy.chains, +report.dropped) == ([[Mention(0, 5)]], {"crossing": 1})
 
 
 def test_parts_get_keys_of_their_own_in_token_jsonl(folder):
@@ -201,3 +266,5 @@ def test_the_public_corpora_are_read_and_make_round_trips(
         assert list(map(on_tokens, round_trip(sample, folder, format))) == list(
             map(on_tokens, sample)
         )
+        if format == "conllu":
+            assert_valid(folder / "corpus")
