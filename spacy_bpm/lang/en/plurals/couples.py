@@ -11,7 +11,7 @@ from ....ml.natures import ANYTHING, FEMALE, MALE
 from ....util.arrays import Bools, Ints
 from ..analysis.lexicon import CATEGORIES
 from ..analysis.profile import FORMS, Profile
-from ..analysis.wordlists import DEPS, FAMILIES
+from ..analysis.wordlists import DEPS, FAMILIES, TAGS
 
 _SLOTS = 7  # How many possible members a plural looks back over.
 _SENTENCES_BACK = 2
@@ -33,7 +33,7 @@ class Plurals(NamedTuple):
 
     mention: Ints
     has_noun: Bools  # "firms" says what the members are, as "two" and "couple" do not
-    says_both: Bools  # "both" or "two" stands near
+    says_two: Bools  # It is no bare "they": it counts, or "both" or "together" stands near.
     is_reciprocal: Bools  # "each other" or "together" stands near
 
 
@@ -75,7 +75,10 @@ def find_couples(p: Profile, links: Links) -> Couples | None:
     entity = links.chain[slots]
     same = (entity[:, :, None] == entity[:, None, :]) & in_reach[:, None, :]
     usable = in_reach & ~(same & _COMES_BEFORE).any(axis=2) & _fits(p, links, plurals, slots)
-    row, which = (usable[:, _NEARER] & usable[:, _FARTHER]).nonzero()
+    # After "Lisa sued Walmart", a bare "they" is the firm alone.
+    is_body = CATEGORIES.among(p.category[slots], "group place") & ~p.names.known_first_name[slots]
+    are_alike = (is_body[:, _NEARER] == is_body[:, _FARTHER]) | plurals.says_two[:, None]
+    row, which = (usable[:, _NEARER] & usable[:, _FARTHER] & are_alike).nonzero()
     if not len(row):
         return None
     return Couples(plurals, slots, same, usable, row, _NEARER[which], _FARTHER[which])
@@ -112,18 +115,24 @@ def _describe(p: Profile, mention: Ints) -> Plurals:
     words *= t.sentence.take(around, mode="clip") == t.sentence[head][:, None]
     only_counts = _WORDS.among(words[:, -_AROUND[0]], f"both two {_NOUNS_FOR_TWO}")
     has_noun = (p.family[mention] == 0) & ~only_counts
-    cues = (_WORDS.among(words, cue).any(axis=1) for cue in ("both two", _RECIPROCAL))
-    return Plurals(mention, has_noun, *cues)
+    is_reciprocal = _WORDS.among(words, _RECIPROCAL).any(axis=1)
+    says_two = _WORDS.among(words, f"both two {_NOUNS_FOR_TWO}").any(axis=1) | is_reciprocal
+    return Plurals(mention, has_noun, says_two, is_reciprocal)
 
 
 def _fits(p: Profile, links: Links, plurals: Plurals, slots: Ints) -> Bools:
     """Mark the slots that nothing rules out as members of their plural."""
     t, m, chain = p.tokens, p.mentions, links.chain
-    own, has_noun, _, is_reciprocal = (column[:, None] for column in plurals)
+    own, has_noun, says_two, is_reciprocal = (column[:, None] for column in plurals)
     fits = m.head[slots] < m.start[own]
     fits &= (p.nature[slots] & _NATURE_OF_HEAD[_WORDS.encode(t.lower[m.head[own]])]) > 0
     are_things = has_noun & CATEGORIES.among(p.category[own], "object abstract time")
     fits &= ~(are_things & (p.category[slots] == CATEGORIES["person"]))
+
+    # In "A patient should tell the doctor if they feel ill", "they" is one person.
+    is_past = TAGS.among(t.tag[p.clauses.verb[m.head[slots]]], "VBD VBN")
+    is_particular = p.names.is_name[slots] | FORMS.among(p.form[slots], "he/she possessed")
+    fits &= is_particular | is_past | says_two
 
     # Neither "Anna saw them" nor "They thanked Anna" counts Anna in.
     objects = (p.disjoint & (p.subject >= 0)).nonzero()[0]

@@ -36,8 +36,7 @@ def evidence(p: Profile, pairs: Pairs, scores: Floats, couples: Couples) -> Floa
 
 def _of_plurals(p: Profile, pairs: Pairs, scores: Floats, plurals: Plurals) -> list[Floats | Bools]:
     """How likely each plural is to have two antecedents at all."""
-    mention, has_noun, says_both, is_reciprocal = plurals
-    is_mutual = says_both | is_reciprocal
+    mention, has_noun, says_two, is_reciprocal = plurals
     t, head = p.tokens, p.mentions.head[mention]
     word, above = _WORDS.encode(t.lower[head]), t.lower[t.head[head]]
     governor = look_up(p.tables, above)
@@ -52,11 +51,11 @@ def _of_plurals(p: Profile, pairs: Pairs, scores: Floats, plurals: Plurals) -> l
         ~is_they & ~is_subject,
         is_possessive,
         word == _WORDS["them"],
-        is_they & is_mutual,
+        is_they & says_two,
         is_reciprocal,
         is_subject & SENSES.among(governor.verb_sense, "v.social"),
         is_possessive & SENSES.among(governor.noun_sense, "person state relation"),
-        is_subject & ~is_mutual & _WORDS.among(_WORDS.encode(above), "are were 're"),
+        is_subject & ~says_two & _WORDS.among(_WORDS.encode(above), "are were 're"),
         plural_rival,
         np.maximum(plural_rival, 0),
         single_rival,
