@@ -17,7 +17,7 @@ import spacy
 from distributed import Client, LocalCluster, Worker, WorkerPlugin, as_completed, get_worker
 from spacy.language import Language
 
-from spacy_bpm import process_long_text
+from spacy_bpm import process
 
 
 class Pipeline(WorkerPlugin):
@@ -49,7 +49,7 @@ def chains_of(nlp: Language, text: str) -> list[dict[str, Any]]:
                 for mention in chain
             ],
         }
-        for chain in process_long_text(nlp, text)._.bpm_chains
+        for chain in process(nlp, text)._.bpm_chains
     ]
 
 

@@ -1,75 +1,18 @@
 """`spacy-bpm annotate`, run in this process. test_annotate_process.py has the rest."""
 
 import gzip
-import io
 import json
-import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
+from annotating import CHAINS, PRINTED, TEXT, TURNS, chains_of, lines, save
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
-from spacy_bpm.cli import main
-from spacy_bpm.cli.annotate import workers
 from spacy_bpm.cli.annotate.inputs import read_lines
 from spacy_bpm.cli.loading import load_pipeline
 from spacy_bpm.formats import read_documents
-
-TEXT = "Anna called Peter because she needed his car. He lent it to her."
-CHAINS = [["Anna", "she", "her"], ["Peter", "his", "He"], ["his car", "it"]]
-PRINTED = "1. Anna: Anna | she | her\n2. Peter: Peter | his | He\n3. his car: his car | it\n"
-TURNS = [
-    {"speaker": "Ana", "text": "I found your keys."},
-    {"speaker": "Raj", "text": "I owe you lunch."},
-]
-
-
-class Outcome(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def records(self):
-        return [json.loads(line) for line in self.out.splitlines()]
-
-
-@pytest.fixture
-def annotate(nlp, tmp_path, monkeypatch, capsys):
-    """Runs the command in an empty folder that holds a.txt."""
-
-    def load(model, config):
-        return nlp if (model, config) == ("en_core_web_sm", {}) else load_pipeline(model, config)
-
-    def run(*args, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as stop:
-            main(["annotate", *args])
-        return Outcome(stop.value.code, *capsys.readouterr())
-
-    monkeypatch.setattr(workers, "load_pipeline", load)
-    monkeypatch.chdir(tmp_path)
-    save("a.txt", TEXT)
-    return run
-
-
-def save(name, content):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def lines(*records):
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-
-
-def chains_of(record):
-    for chain in record["chains"]:
-        for mention in chain["mentions"]:
-            assert record["text"][mention["start"] : mention["end"]] == mention["text"]
-    return [[mention["text"] for mention in chain["mentions"]] for chain in record["chains"]]
 
 
 def test_chains_of_a_file_and_of_standard_input(annotate):

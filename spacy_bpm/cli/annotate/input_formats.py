@@ -32,7 +32,7 @@ BEGINNINGS = {
     "html": r"(?i:<(?:!doctype html|\?xml|!--|(?:html|head|body|div|p|h1|article|section)[\s>]))",
     "email": r"(?:From .*\n)?(?=(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*)*?(?i:from):.*@)"
     r"(?:[\w-]+:.*\n(?:[ \t]+\S.*\n)*){2}",
-    "markdown": r"(?s:(?:.*\n)?```.*\n```)|#{1,6} \w.*\n\r?\n",
+    "markdown": r"(?s:(?:.*\n)?```.*\n```|.*\]\(https?://)|#{1,6} \w.*\n\r?\n",
     "csv": r'(?i:(?=(?:.*[,;\t])?"?text"?[,;\t\r\n]))[\w"-]+(?:[,;\t][\w"-]+)+\r?\n',
 }
 OBJECT_START = re.compile(r'\s*\{\s*["}]')

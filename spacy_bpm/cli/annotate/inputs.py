@@ -6,7 +6,7 @@ import json
 import select
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from itertools import chain
 from typing import NamedTuple, cast
 
@@ -116,6 +116,11 @@ def records_in(
 
 def document_record(data: bytes, source: Source, input_format: str) -> Record:
     text, encoding = decode_with_encoding(data, source.name)
+    if input_format == "email":
+        from ...text.readers.mail import without_base64
+
+        with suppress(BpmError):  # The reader raises it again, and is then told the place.
+            text = without_base64(text)
     fields = {"file": source.name} if source.path else {}
     record = checked_record(Passage(text, format=input_format), source.name, len(data), fields)
     # A page or mail that names its encoding would be misread in another.
