@@ -122,7 +122,7 @@ def _frame_counts(wordnet: Path) -> Iterator[tuple[tuple[str, str], Floats]]:
 
 
 def _concepts(wordnet: Path) -> tuple[list[dict[str, int]], list[int]]:
-    """Number the common nouns' senses depth first. Return their numbers, and the subtrees' sizes."""
+    """Number the senses of common nouns depth first. Return the numbers, and the subtree sizes."""
     chosen = {
         lemma: [synset.offset for synset, _ in senses[:N_SENSES]]
         for lemma, senses in wn.weighted_senses(wordnet, "noun").items()

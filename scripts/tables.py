@@ -1,4 +1,4 @@
-"""Learn the word tables and the boundary model, which the link weights are then trained on top of."""
+"""Learn the word tables and the boundary model, on which the link weights are trained."""
 
 from pathlib import Path
 

@@ -23,7 +23,7 @@ from .analysis.repairs import repair
 from .analysis.revision import revise
 from .analysis.syntax import EnglishTokens, read_english
 from .analysis.wordlists import FAMILIES
-from .features.lanes import added_lanes, english_lanes
+from .features.lanes import english_lanes, revised_lanes
 from .features.naming import naming_cues
 from .features.v1 import pair_features
 from .features.v2 import revised_pair_features
@@ -138,7 +138,7 @@ class RevisedEnglishFeatures(EnglishFeatures):
         return super().has_sound_tables(tables) and has_sound_meanings(tables)
 
     def lanes(self, profile: Any) -> list[Lane]:
-        return [*super().lanes(profile), *added_lanes(profile).values()]
+        return list(revised_lanes(profile).values())
 
     def pair_features(self, profile: Any) -> PairTable:
         return revised_pair_features(profile)

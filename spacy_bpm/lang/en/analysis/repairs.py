@@ -106,14 +106,17 @@ def _unused_pronouns(t: EnglishTokens) -> Bools:
 
 def _pictures_and_addresses(t: EnglishTokens, meanings: Meanings) -> tuple[Ints, Ints]:
     """Return the rows of emoji, and those of paths, web and mail addresses."""
-    odd = ~meanings.is_listed & (t.word == 0) & (t.position >= 0) & ~t.merged
+    odd = (
+        ~meanings.is_listed & (t.word == 0) & (t.position >= 0) & ~t.merged & ~np.roll(t.merged, 1)
+    )
     odd &= (t.casing == NO_LETTERS) & ~t.tag_in(PUNCTUATION_TAGS) | t.tag_in(
         "NN NNS NNP ADD XX FW CD"
     )
     rows = odd.nonzero()[0]
-    _, first, which = np.unique(t.lower[rows], return_index=True, return_inverse=True)
-    places = zip(t.doc[rows[first]].tolist(), t.position[rows[first]].tolist(), strict=True)
-    texts = [t.docs[doc][position].text for doc, position in places]
+    hashes, first, which = np.unique(t.lower[rows], return_index=True, return_inverse=True)
+    words = zip(t.doc[rows[first]].tolist(), hashes.tolist(), strict=True)
+    stores = [doc.vocab.strings for doc in t.docs]
+    texts = [stores[doc][word] for doc, word in words]
     kinds = np.array([0 if text.isalnum() else _kind_of_oddity(text) for text in texts], dtype=int)
     return rows[kinds[which] == 1], rows[kinds[which] == 2]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....linker.tokens import TITLE_CASE
-from ....ml.natures import ANYTHING, COLLECTIVE, FEMALE, MALE, PERSON, PLURAL, THING
+from ....ml.natures import ANYTHING, COLLECTIVE, FEMALE, MALE, PERSON, THING
 from ....util.arrays import Bools, Ints, first_match
 from .bearers import UNCLEAR, find_bearers
 from .dummy_it import DUMMIES
@@ -41,12 +41,11 @@ def revise(p: Profile, t: RepairedTokens) -> RevisedProfile:
     firm = is_name & t.meanings.in_class(head, "firm-word") & (p.names.first < head)
     firm &= p.category != CATEGORIES["person"]
     p.category[party | firm], p.gender[party | firm] = CATEGORIES["group"], 0
-    p.nature[party] = ANYTHING
+    p.nature[party | firm], p.plural[firm] = ANYTHING, False
     p.nature[may_be_firm & ~is_name] |= COLLECTIVE
     lifeless = single & ~is_name & SENSES.among(p.sense, _NEVER_COLLECTIVE)
     lifeless &= ~CATEGORIES.among(p.category, "group place")
     p.nature[lifeless & (p.nature == THING | COLLECTIVE)] = THING
-    p.nature[p.plural & (p.category == CATEGORIES["group"]) & is_name] |= PLURAL
 
     bearers = find_bearers(p)
     heirs = bearers.is_person & ~party
@@ -75,7 +74,7 @@ def revise(p: Profile, t: RepairedTokens) -> RevisedProfile:
 
 
 def governing_slots(p: Profile) -> tuple[Ints, Ints]:
-    """Return the word that says most about each mention, or 0, and which of its SLOTS that fills."""
+    """Return the word that says most about each mention, or 0, and its place among SLOTS."""
     t, head = p.tokens, p.mentions.head
     governor, dep = t.head[head], t.dep[head]
     adjective = t.child(t.dep_in("acomp"))[governor]

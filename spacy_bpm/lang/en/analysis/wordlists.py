@@ -1,4 +1,4 @@
-"""Closed classes of English words and labels. Released weights depend on them: only add to OTHERS."""
+"""Closed classes of English words and labels. Released weights need them: add only to OTHERS."""
 
 from ....ml.codes import Codebook
 

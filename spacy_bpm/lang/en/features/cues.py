@@ -5,19 +5,19 @@ import numpy as np
 from ....linker.counting import count_nearer
 from ....ml.codes import Buckets, Codebook
 from ....ml.natures import PERSON
-from ....util.arrays import Bools, Ints, first_match, latest, run_starts
+from ....util.arrays import Bools, Ints, first_match, latest, range_sums, run_starts
 from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import CATEGORIES, SENSES
 from ..analysis.meanings import EXPECTATIONS
 from ..analysis.profile import FORMS
 from ..analysis.revision import RevisedProfile
-from ..analysis.wordlists import DEPS, FAMILIES, SPEECH_VERBS, WORDS
+from ..analysis.wordlists import DEPS, FAMILIES, SPEECH_VERBS, TAGS, WORDS
 from .columns import FEW, KINDS, ROLES
 from .discourse import THIRD_PERSONS, Guess
 from .relations import AGREEMENTS, MATCHES
 
 BEINGS = Codebook("person people organisation organisations thing things place", other="unknown")
-_FOR = "cause owner-conjunct topic-of-finding firm-for-speaker later-subject"
+_FOR = "cause owner-conjunct topic-of-finding firm-for-speaker later-subject own-report"
 _AGAINST = (
     "not-the-cause source-of-finding role thing-for-speaker person-for-thing plural-is-near "
     "one-of-two"
@@ -33,6 +33,10 @@ KINSHIPS = Codebook("synonym broader narrower", other="none")
 NAMESAKES = Codebook("same other", other="unclear")
 HABITS = Codebook("only-this mostly-this mostly-others only-others", other="none")
 WORD_DISTANCES = Buckets(0, 3, 5, 8, 12, 18, 27, 40, 60, 100)
+NUMBERS = Codebook("singular-for-plural plural-for-singular", other="same")
+BOUNDS = Buckets(0, 4, 7)  # in tenths of the probability that they are right
+TALK = Buckets(0, 1, 3, 7, 14)  # questions and interjections within this many words:
+_TALK_REACH = 150
 _THIRD_PERSON_ROW = FAMILIES.table(dict(enumerate(THIRD_PERSONS)))
 _BEING_OF_CATEGORY = CATEGORIES.mapping_to(
     BEINGS,
@@ -53,13 +57,19 @@ def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> 
     t, m = p.tokens, p.mentions
     head, governor, verb = m.head, t.head[m.head], p.clauses.verb[m.head]
     being = _BEING_OF_CATEGORY[p.category]
+    # "The honey" may be a person, but hardly is.
+    doubtful = (p.category == CATEGORIES["maybe-person"]) & ~p.names.is_name
+    being[doubtful & ~SENSES.among(p.sense, "person group top")] = BEINGS["thing"]
     being = np.where(p.plural, _PLURAL_OF_BEING[being], being)
     is_subject = columns["role"] == ROLES["subject"]
     predicate = p.mention_at[t.child(t.dep_in("attr"))[verb]]
     unknown_name = p.names.is_name & (p.gender > 0) & (p.nature & PERSON > 0)
-    people = ((being == BEINGS["person"]) | unknown_name) & (columns["person"] == 0)
-    people &= guess.following >= t.sentence[head].searchsorted(t.sentence[head], side="right")
+    one_person = ((being == BEINGS["person"]) | unknown_name) & (columns["person"] == 0)
+    people = one_person & (
+        guess.following >= t.sentence[head].searchsorted(t.sentence[head], side="right")
+    )
     sentence = t.sentence[head]
+    later_subject = _later_subject(p)
     as_role = (t.dep[head] == DEPS["pobj"]) & (t.word[governor] == WORDS["as"])
     # Results "show" and "mean" things too, but only agents "say" or "want" them.
     speaks_or_thinks = SENSES.among(columns["verb_sense"], "v.communication v.cognition v.emotion")
@@ -72,7 +82,7 @@ def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> 
     takes_the_stage &= (p.family == 0) & (p.quotes.opening[head] == 0)
     return {
         "being": being,
-        "entity_being": being[guess.noun],
+        "entity_being": np.where(FAMILIES.among(p.family, "he she"), being, being[guess.noun]),
         "entity_kind": columns["kind"][guess.noun],
         "entity_uses": FEW(guess.earlier),
         "run": guess.run.clip(max=3),
@@ -81,17 +91,29 @@ def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> 
         "may_be_firm": p.may_be_firm,
         "relational": t.meanings.in_class(head, "relational"),
         "predicate_being": np.where(is_subject & (predicate >= 0), being[predicate] + 1, 0),
+        "is_one_person": one_person,
         "as_role": as_role,
         "speaks_or_thinks": speaks_or_thinks,
         "takes_the_stage": takes_the_stage,
-        "fronted": fronted_before(p) >= 0,
+        "fronted": later_subject >= 0,
+        "later_subject": later_subject,
+        "talk": _talk(p),
+        "bounds": BOUNDS((10 * m.certainty).astype(np.intp)),
         "people_around": people_around.clip(max=3),
-        "opens_paragraph": t.paragraph[head] != t.paragraph[t.sentence.searchsorted(sentence) - 1],
         "grandparent": t.lower[t.head[governor]] * (t.dep[head] == DEPS["pobj"]),
     }
 
 
-def fronted_before(p: RevisedProfile) -> Ints:
+def _talk(p: RevisedProfile) -> Ints:
+    """Say how much the text around each mention is like a conversation, whose speakers change."""
+    t, head = p.tokens, p.mentions.head
+    signs = (t.word == WORDS["?"]) | (t.tag == TAGS["UH"])
+    doc_end = np.append(t.doc_start[1:], len(t))[p.doc]
+    low = np.maximum(head - _TALK_REACH, t.doc_start[p.doc])
+    return TALK(range_sums(signs, low, np.minimum(head + _TALK_REACH, doc_end)))
+
+
+def _later_subject(p: RevisedProfile) -> Ints:
     """For a pronoun that opens its sentence, as in "In its filing, the firm", that subject."""
     t, head = p.tokens, p.mentions.head
     rows = FAMILIES.among(p.family, "he she it they").nonzero()[0]
@@ -134,6 +156,7 @@ def pronoun_cues(
     return {
         "words": WORD_DISTANCES(head_a - head_b),
         "paragraphs": (t.paragraph[head_a] - t.paragraph[head_b]).clip(max=2),
+        "number": (p.plural[a] != p.plural[b]) * (1 + p.plural[b]),
         "guessed": guess.entity[a] == guess.entity[b],
         "is_latest": is_latest,
         "entities_between": count_nearer(fits & is_latest, first).clip(max=4),
@@ -172,9 +195,13 @@ def _pronoun_cue(p: RevisedProfile, c: dict[str, Ints], a: Ints, b: Ints) -> Int
     finding &= ~p.names.is_name[source] & (p.dummy[a] == 0)
     topic = finding & (being == BEINGS["thing"]) & (b < source) & (c["nested"][b] == 0)
 
+    own_report = (b == source) & (t.dep[verb_a] == DEPS["ccomp"]) & a_is_subject & ~is_they
+    own_report &= WORDS.among(t.word[above], SPEECH_VERBS) & (c["quoted"][a] == c["quoted"][b])
+    own_report &= BEINGS.among(being, "person organisation") & (p.dummy[a] == 0)
+
     expects_thing = EXPECTATIONS.among(p.expected[a], "thing mostly-thing")
     speaks = is_they & (t.dep[head[a]] == DEPS["nsubj"]) & (c["speaks_or_thinks"][a] > 0)
-    one_person = is_they & (being == BEINGS["person"]) & (p.family[b] == 0)
+    one_person = is_they & (c["is_one_person"][b] > 0) & (p.family[b] == 0)
     plural_near = np.bincount(a, p.plural[b] & (p.possessed[a] != b), len(p))[a] > 0
     agents = BEINGS.among(being, "people organisations") & (b >= p.subject[b])
     agents_near = np.bincount(a, agents, len(p))[a] > 0
@@ -187,7 +214,7 @@ def _pronoun_cue(p: RevisedProfile, c: dict[str, Ints], a: Ints, b: Ints) -> Int
         (credits & is_agent | affects & is_patient, PRONOUN_CUES["not-the-cause"]),
         (finding & (b == source), PRONOUN_CUES["source-of-finding"]),
         (topic, PRONOUN_CUES["topic-of-finding"]),
-        (conjunct, PRONOUN_CUES["owner-conjunct"]),
+        (conjunct & (p.plural[a] == p.plural[b]), PRONOUN_CUES["owner-conjunct"]),
         ((c["as_role"][b] > 0) & (being == BEINGS["person"]), PRONOUN_CUES["role"]),
         (speaks & BEINGS.among(being, "thing things"), PRONOUN_CUES["thing-for-speaker"]),
         (
@@ -202,6 +229,7 @@ def _pronoun_cue(p: RevisedProfile, c: dict[str, Ints], a: Ints, b: Ints) -> Int
             & (b < a),
             PRONOUN_CUES["later-subject"],
         ),
+        (own_report, PRONOUN_CUES["own-report"]),
         (one_person & plural_near, PRONOUN_CUES["plural-is-near"]),
         (one_person & (c["people_around"][b] > 1), PRONOUN_CUES["one-of-two"]),
         (
@@ -247,7 +275,7 @@ def noun_cues(
         (alone & t.meanings.in_class(head[i], "any-person"), NOUN_CUES["any-person"]),
         (topical & is_person, NOUN_CUES["person-described"]),
     )
-    cue[fronted_before(p)[b] == a] = NOUN_CUES["after-its-pronoun"]
+    cue[c["later_subject"][b] == a] = NOUN_CUES["after-its-pronoun"]
     return {
         "namesake": np.where(
             (bearer_a == UNCLEAR) | (bearer_b == UNCLEAR), 0, 1 + (bearer_a != bearer_b)

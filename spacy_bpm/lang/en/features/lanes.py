@@ -74,15 +74,20 @@ def english_lanes(p: Profile) -> dict[str, Lane]:
     }
 
 
-def added_lanes(p: RevisedProfile) -> dict[str, Lane]:
-    """Return the lanes that en.2 adds. They offer candidates that only meaning can choose."""
+def revised_lanes(p: RevisedProfile) -> dict[str, Lane]:
+    """Return the lanes of en.2. Those that it adds offer what often only meaning can choose."""
     is_subject = p.tokens.dep_in(SUBJECT_DEPS)[p.mentions.head]
     name, they = p.names.is_name, p.family == FAMILIES["they"]
     he_or_she = FAMILIES.among(p.family, "he she")
     definite = FORMS.among(p.form, "the this that")
     collective = (p.nature & COLLECTIVE > 0) & (name | p.may_be_firm)
     borne = p.bearer != UNCLEAR
-    return {
+    lanes = english_lanes(p)
+    # "A dog" and "dogs" hardly ever go back to a phrase with another noun.
+    nearest = lanes["noun: the nearest mentions"]
+    refers_back = FORMS.among(p.form, "the this that name the-name coordination")
+    return lanes | {
+        "noun: the nearest mentions": nearest._replace(seeks=refers_back),
         "they: a firm or a named subject": Lane(they, collective & is_subject, 2, reach=30),
         "it: a subject further back": Lane(
             p.family == FAMILIES["it"], is_subject & (p.nature & THING > 0) & (p.family == 0), 3
@@ -91,7 +96,7 @@ def added_lanes(p: RevisedProfile) -> dict[str, Lane]:
         "description: a subject": Lane(definite & is_subject, is_subject & (p.family == 0), 2),
         "firm: a named subject": Lane(definite & p.may_be_firm, name & is_subject, 2),
         "subject: a pronoun before it": Lane(
-            is_subject & (p.family == 0), FAMILIES.among(p.family, "he she it they"), 1, reach=8
+            is_subject & (p.family == 0), FAMILIES.among(p.family, "he she it they"), 1, reach=5
         ),
         "name: the same bearer": Lane(
             borne, borne, 1, p.bearer.astype(np.uint64), reach=EVERYWHERE

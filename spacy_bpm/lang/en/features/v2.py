@@ -11,7 +11,7 @@ from .v1 import extended_templates, pair_table
 
 _NEW_PRONOUN = """
     a.use a.form+a.expected a.form+a.predicate_being a.form+a.fronted a.form+a.run
-    a.form+a.entity_kind a.form+a.grandparent+a.governor
+    a.form+a.talk a.form+a.entity_kind a.form+a.grandparent+a.governor
     """
 _NEW_NOUN = """
     a.form+a.relational+a.heads_before a.form+a.may_be_firm+a.heads_before
@@ -24,12 +24,14 @@ _PRONOUN_LINK = """
     a.form+habit+b.kind a.form+b.entity_uses+b.kind a.form+b.run+b.entity_kind
     a.form+b.being+b.role a.form+b.may_be_firm+b.kind a.form+b.use+b.form
     a.form+a.expected+b.expected+b.kind a.form+a.fronted+sentences
+    number+sentences+b.role number+syntax number+b.being+b.form number+mentions
+    a.person+b.person+a.talk+sentences a.form+b.form+a.talk b.bounds
     """
 _NOUN_LINK = """
     namesake namesake+match noun_cue noun_cue+b.kind noun_cue+sentences kinship kinship+sentences
     kinship+a.being+b.kind match+is_latest+a.kind match+a.kind+b.entity_uses
     match+a.being+b.entity_being+b.entity_kind+a.role match+a.may_be_firm+b.being+b.kind
-    match+a.kind+a.heads_before+a.modifiers
+    match+a.kind+a.heads_before+a.modifiers b.bounds a.bounds
     """
 TEMPLATE_SETS = extended_templates(_NEW_PRONOUN, _NEW_NOUN, _PRONOUN_LINK, _NOUN_LINK)
 
