@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
+from ...context.checkpoints import ROBERTA
+from ...context.encoder import Encoder
 from ...linker.hints import Hints
 from ...linker.mentions import MentionFinder, Tables
 from ...linker.pair_table import PairTable
@@ -162,4 +164,15 @@ class RevisedEnglishFeatures(EnglishFeatures):
         return constraints
 
 
-FEATURE_SETS: list[type[FeatureSet]] = [EnglishFeatures, RevisedEnglishFeatures]
+class EnglishContextFeatures(RevisedEnglishFeatures):
+    """The second English feature set, with the attention of roberta-base as further features."""
+
+    version = "en.2.context"
+    encoder = Encoder(ROBERTA)
+
+
+FEATURE_SETS: list[type[FeatureSet]] = [
+    EnglishFeatures,
+    RevisedEnglishFeatures,
+    EnglishContextFeatures,
+]
