@@ -80,8 +80,9 @@ class Referents:
             named = self.of_chain(place, site, outer)
             return named or (self._of_speaker(place, False) if self.speakers else None)
         is_one_person = pronoun.is_speaker or pronoun.person == 2
-        stated = self._of_speaker(place, True) if is_one_person else None
-        return stated or self.of_chain(place, site, outer)
+        is_quoted = bool(voice_at(self.doc, token.i)[1])  # Then only a link says who it is.
+        spoken = self._of_speaker(place, not is_quoted) if is_one_person else None
+        return spoken or self.of_chain(place, site, outer)
 
     def of_chain(self, place: Place, site: Token, outer: Outer = ()) -> Referent | None:
         """Return the main mention of the chain at `place`, worded for use at `site`."""
@@ -102,7 +103,7 @@ class Referents:
         return named._replace(pronouns=bases)
 
     def _of_speaker(self, place: Place, is_stated: bool) -> Referent | None:
-        """Return the speaker of the chain at `place`. Who says or hears "you" is stated."""
+        """Return the speaker of the chain at `place`, which is sure if the turns state it."""
         doc, (entry, i) = self.doc, place
         speaker = Chain(doc, entry).speaker
         if not speaker:

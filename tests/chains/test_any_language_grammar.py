@@ -77,6 +77,13 @@ def test_entities_have_the_labels_of_the_pipeline(french):
     assert rows == [("Marie Curie", "PER", 2), ("Paris", "LOC", 1)]
 
 
+def test_a_relative_pronoun_gets_no_name():
+    doc = marked_doc(spacy.blank("es"), "{Lucía|1} , {que|1} canta")
+    doc[0].pos_, doc[2].pos_ = "PROPN", "PRON"
+    doc[2].set_morph("PronType=Int,Rel")
+    assert doc._.bpm_resolved == doc.text
+
+
 def test_without_tags_a_stop_word_is_taken_for_a_pronoun():
     doc = marked_doc(spacy.blank("fr"), "{Julien|1} dort. {Il|1} rêve de {Julien|1}.")
     assert doc._.bpm_resolved == "Julien dort. Il [Julien] rêve de Julien."

@@ -14,8 +14,9 @@ def test_names_come_from_the_prose_and_offsets_from_the_document(nlp):
     assert "&lt;b&gt;" not in spacy_bpm.render(doc)
 
 
-def test_a_you_in_no_chain_is_the_addressee_unless_it_is_quoted(nlp):
+def test_you_is_surely_the_addressee_unless_it_is_quoted(nlp):
     mail = "From: Dana <d@example.org>\nTo: Omar <o@example.org>\n\n"
     mail += 'Can you pay? Signs say "you win".\n'
-    resolved = spacy_bpm.resolve(spacy_bpm.process(nlp, mail, format="email"), speakers=True)
+    doc = spacy_bpm.process(nlp, mail, format="email")
+    resolved = spacy_bpm.resolve(doc, speakers=True, min_confidence=1)
     assert [(edit.new, edit.confidence) for edit in resolved.edits] == [("Omar", 1.0)]

@@ -45,8 +45,8 @@ def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phra
     if best == Kind.NAME:
         chosen = _choose_name(rivals)
     elif best == Kind.DESCRIPTION:
-        pronoun = (o.place for o in options[rivals[0].place :] if o.phrase.kind == Kind.PRONOUN)
-        chosen = _choose_description(rivals, next(pronoun, 0))
+        later = (o for o in options[rivals[0].place :] if o.phrase.kind == Kind.PRONOUN)
+        chosen = _choose_description(rivals, next(later, rivals[0]))
     else:
         chosen = rivals[0]
     if POSSESSIVE_END.search(chosen.mention.text):  # "Ivo" is taken before "Ivo's".
@@ -79,10 +79,10 @@ def _choose_name(options: list[_Option]) -> _Option:
     return max(fuller, key=lambda name: _fullness(name.phrase.text), default=usual)
 
 
-def _choose_description(options: list[_Option], first_pronoun: int) -> _Option:
-    """Return the first description, or a repetition that leaves none of its words out.
+def _choose_description(options: list[_Option], pronoun: _Option) -> _Option:
+    """Return the first description, or a repetition that says as much.
 
-    Two mentions of "a joke" may be two jokes, so the last before the first pronoun is the safest.
+    Two mentions of "a joke" may be two jokes, so the last before the first `pronoun` is safest.
     """
     first = options[0]
     doc, head = first.mention.doc, first.head
@@ -91,15 +91,24 @@ def _choose_description(options: list[_Option], first_pronoun: int) -> _Option:
     rest = doc[head.i + 1 : first.mention.end]
     is_misparsed = any(plain(t) in PREPOSITIONS and is_misattached(t, head) for t in rest)
     needed = set() if is_misparsed else name_words(first.phrase.text) - _INDEFINITE
+    # In the pronoun's own sentence, the reader needs no adjective to know what is meant.
+    adjectives = {t.lower_ for t in first.mention if t.tag_.startswith("JJ") and not t.ent_type}
+
+    def keeps_words(option: _Option) -> bool:
+        missing = needed - name_words(option.phrase.text)
+        if not missing or not missing <= adjectives or option.place > pronoun.place:
+            return not missing
+        return not any(t.is_sent_start for t in doc[option.mention.end : pronoun.mention.end])
+
     repeated = [
         option
         for option in options[1:]
         if option.head.lower == head.lower
         and len(option.phrase.parts) == 1
         and plain(option.mention[0]) in _DEFINITE
-        and needed <= name_words(option.phrase.text)
+        and keeps_words(option)
     ]
-    if before := [option for option in repeated if option.place < first_pronoun]:
+    if before := [option for option in repeated if option.place < pronoun.place]:
         return before[-1]
     is_poor = is_misparsed or is_bare(doc, first.phrase.parts[0])
     return repeated[0] if repeated and is_poor else first

@@ -17,6 +17,11 @@ from .word_classes import (
 
 NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn al el - & .")
 _ENDEARING = word_set("my your our all")
+# Contracts use these as names, without an article.
+_PARTIES = word_set(
+    "Buyer Seller Purchaser Vendor Supplier Customer Client Contractor Consultant Company Licensee "
+    "Licensor Tenant Landlord Lessee Lessor Borrower Lender Employee Employer Plaintiff Defendant"
+)
 _REGIONS = ("north", "south", "east", "west", "central", "upper", "lower", "rural", "urban")
 
 
@@ -30,6 +35,8 @@ def is_proper_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
         return head.tag_ == "NNP" and is_bare
     if plain(head) in NAMELESS and not head.tag_.startswith("NNP"):
         return False
+    if span.text in _PARTIES:
+        return True
     if word.isupper() and not is_bare and span.text.isupper():
         return False
     if head.tag_.startswith("NNP") or not head.tag_:

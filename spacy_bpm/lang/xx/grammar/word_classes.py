@@ -24,7 +24,7 @@ def pronoun_of(token: Token) -> Pronoun | None:
         return None
     features = token.morph.to_dict()
     is_possessive = "Poss" in features
-    if features.get("PronType") in _NOT_PERSONAL and not is_possessive:
+    if _NOT_PERSONAL.intersection(token.morph.get("PronType", [])) and not is_possessive:
         return None
     person = features.get("Person[psor]") or features.get("Person", "")
     # The number of a possessive may be that of the thing owned.
