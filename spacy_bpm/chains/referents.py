@@ -6,6 +6,7 @@ from spacy.tokens import Doc, Token
 
 from ..lang.grammar_types import Kind, Phrase, Pronoun, Referent, Slot
 from ..lang.grammars import grammar_of
+from ..spans.members import StoredPlural
 from .chain import Chain
 from .index import Entry, Index, Place
 from .turns import addressee_at, speaker_at, voice_at
@@ -68,8 +69,9 @@ class Referents:
         speaker = speaker_at(self.doc, token.i) if pronoun.is_speaker else None
         if speaker:
             return Referent(speaker, False, bases, SURE)
-        if members := self._of_members(token, site, outer):
-            return members
+        plural = self._plural_at(token)
+        if plural and not (place and _is_doubtful(plural) and self._has_name(place[0])):
+            return self._of_members(plural, site, outer)
         if pronoun.person == 2 and not (place and Chain(self.doc, place[0]).speaker):
             addressee = addressee_at(self.doc, token.i)
             if addressee:
@@ -117,17 +119,20 @@ class Referents:
             return None
         return Referent(speaker, False, pronouns.keys(), SURE if is_stated else confidence)
 
-    def _of_members(self, token: Token, site: Token, outer: Outer) -> Referent | None:
-        """Return "Anna and Tom" for a plural with several antecedents."""
+    def _plural_at(self, token: Token) -> StoredPlural | None:
         plurals = self.index.plural_by_bounds
-        plural = plurals.get((token.i, token.i + 1))
-        if plural is None and (token.i, token.i + 2) in plurals and self._stands_alone(token):
-            plural = plurals[token.i, token.i + 2]
-        if plural is None or len(outer) > DEEPEST_NESTING:
+        if (token.i, token.i + 2) in plurals and self._stands_alone(token):
+            return plurals[token.i, token.i + 2]
+        return plurals.get((token.i, token.i + 1))
+
+    def _has_name(self, entry: Entry) -> bool:
+        return entry.main(self.doc)[1].kind >= Kind.DESCRIPTION
+
+    def _of_members(self, plural: StoredPlural, site: Token, outer: Outer) -> Referent | None:
+        """Return "Anna and Tom" for a plural with several antecedents."""
+        if len(outer) > DEEPEST_NESTING:
             return None
         confidence = plural.confidence
-        if not self._passes(confidence, plural.threshold):
-            return None
         names = []
         for start, end in sorted(plural.members, key=self._main_start):
             if place := self.index.by_bounds.get((start, end)):
@@ -142,7 +147,8 @@ class Referents:
                 member = Referent(speaker)
             confidence = _lower(confidence, member.confidence)
             names.append(member.text)
-        if len(set(names)) < len(names) or not self._passes(confidence, plural.threshold):
+        is_sure = bool(outer) or self._passes(confidence, plural.threshold)
+        if len(set(names)) < len(names) or not is_sure:
             return None
         return Referent(self.grammar.list_text(names), True, frozenset(), confidence)
 
@@ -214,6 +220,11 @@ class Referents:
                 i, entry.main(self.doc)[0] if target is None else target
             )
         return self._passes(confidence, entry.chain.threshold)
+
+
+def _is_doubtful(plural: StoredPlural) -> bool:
+    """Say whether a chain's own description, such as "the two firms", is the safer name."""
+    return plural.confidence is not None and plural.confidence < (plural.threshold or 0.0)
 
 
 def _lower(confidence: float | None, other: float | None) -> float | None:

@@ -1,6 +1,8 @@
 import pickle
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from markup import marked_doc
 from spacy.tokens import Span
 
@@ -98,3 +100,22 @@ def test_the_bracket_style_keeps_every_word(base):
 def test_a_wrong_option_is_named(base, option):
     with pytest.raises(BpmError, match=next(iter(option))):
         resolve(base("She left."), **option)
+
+
+@given(
+    figures=st.lists(st.floats(0, 1), min_size=6, max_size=6),
+    least=st.floats(0, 1),
+    own=st.floats(0, 1),
+)
+def test_a_threshold_only_filters_the_edits(base, figures, least, own):
+    markup = "{Peter|1} sold {{his|1} car|2}. {He|1}'s sure that {it|2} lost "
+    markup += "{{its|2} roof|3}. {It|3} fell."
+    peter, car, roof = [1.0, *figures[:2]], [1.0, *figures[2:4]], figures[4:]
+    doc = rated_doc(base, markup, peter, car, roof, threshold=own)
+
+    def edits(min_confidence):
+        found = resolve(doc, min_confidence=min_confidence).edits
+        return [(edit.start, edit.new, edit.confidence) for edit in found]
+
+    assert edits(least) == [edit for edit in edits(0) if edit[2] >= least]
+    assert edits(None) == edits(own)

@@ -63,3 +63,10 @@ def test_a_plural_in_no_chain_is_found_by_its_head_and_is_in_the_picture(base):
     doc, firms = plural_doc(base, text, "The two firms", ["Norvik", "A&B"])
     assert texts(firms[-1]._.bpm_members) == ["Norvik", "A&B"]
     assert 'class="bpm-plural" data-chain="Norvik + A&amp;B"' in render(doc)
+
+
+@pytest.mark.parametrize(("confidence", "name"), [(0.8, "Anna and Tom"), (0.3, "The two friends")])
+def test_doubtful_members_give_way_to_the_description_of_the_chain(base, confidence, name):
+    markup = "Anna met Tom. {The two friends|1} ate. {They|1} left."
+    doc, _ = plural_doc(base, markup, "The two friends", ["Anna", "Tom"], confidence, 0.6)
+    assert [edit.new for edit in resolve(doc).edits] == [name]
