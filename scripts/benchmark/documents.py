@@ -71,7 +71,7 @@ def report_documents(nlp: Language, paragraphs: Sequence[str], runs: int = 3) ->
         plain_time, small_time = map(min, zip(*times, strict=True))
         figures = (
             small_time / plain_time,
-            seconds(large, 1) / small_time,
+            seconds(large, 2) / small_time,
             peak_bytes(large) / peak_bytes(small),
         )
         rows.append([f"`{format}`", *(f"{figure:.2f}" for figure in figures)])

@@ -117,7 +117,7 @@ def test_an_ambiguous_table_is_refused(annotate, table, message):
             [{**TURNS[0], "start": 0, "end": 3}, {**TURNS[1], "start": 3, "end": 5.5}],
             "Ana found Raj's keys. Raj owes Ana lunch.",
         ),
-        ([TURNS[0], {"text": TURNS[1]["text"]}], "Ana found your keys. I owe Ana lunch."),
+        ([TURNS[0], {"text": " I owe\nyou lunch."}], "Ana found your keys. I owe Ana lunch."),
         (
             [{"speaker": "Ana", "start": 0.0, "end": 18.0}, {**TURNS[1], "speaker": "Raj\n\x1b"}],
             "Ana found Raj \ufffd's keys. Raj \ufffd owes Ana lunch.",

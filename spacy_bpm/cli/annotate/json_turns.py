@@ -1,6 +1,7 @@
 """Read the text and the speakers' turns of a JSON Lines record."""
 
 import json
+import re
 from typing import Any
 
 from ...errors import BpmError
@@ -60,10 +61,10 @@ def bounds_of(turn: dict[str, Any], number: int, text: str, earliest: int) -> tu
     if isinstance(words, str):
         if has_offsets and earliest <= start <= end <= len(text) and text[start:end] == words:
             return start, end
-        start = text.find(words.strip(), earliest)
-        if start < 0:
+        found = re.compile(r"\s+".join(map(re.escape, words.split()))).search(text, earliest)
+        if found is None:
             raise BpmError('"text" does not hold the "turns" in their order. Keep one of the two.')
-        return start, start + len(words.strip())
+        return found.span()
     if not has_offsets:
         raise BpmError(
             f'Turn {number} needs its words in "text", or "start" and "end" as whole numbers of '
