@@ -41,7 +41,7 @@ def looks_foreign(nlp: Language, text: str) -> bool:
     own_words = words.keys() & own
     if not own or sum(words[word] for word in own_words) >= PLAINLY_OWN * total > 0:
         return False
-    if has_other_letters(sample, nlp.lang):
+    if has_other_letters(sample, nlp.lang or ""):
         return True
     others = {word for word in words if len(word) > 1} - own_words
     if len(others) < LEAST_RIVAL_WORDS:

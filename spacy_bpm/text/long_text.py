@@ -202,7 +202,8 @@ def tokenize_pieces(nlp: Language, pieces: list[str], sentence_starts: Ints) -> 
 
 def mark_sentence_starts(doc: Doc, is_start: Bools) -> None:
     # Setting `token.is_sent_start` scans the whole Doc each time.
-    doc.from_array(["SENT_START"], np.where(is_start, np.uint64(1), doc.to_array("SENT_START")))
+    column: Any = np.where(is_start, np.uint64(1), doc.to_array("SENT_START"))
+    doc.from_array(["SENT_START"], column)
 
 
 def in_batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:

@@ -121,6 +121,7 @@ def test_who_speaks_and_what_stays(nlp, name, lines):
         ("notes.md", "[Maria](https://example.org/it#she) if Maria agrees"),
         ("page.html", "<b>Peter</b> because Anna needed Peter's car &amp; trailer.</p>"),
         ("chat.txt", "Ana: Ana found Raj's keys.\nRaj: Thanks, Raj owes Ana lunch."),
+        ("chat.txt", "When you heat water, you get steam.\nRaj: So Raj,"),
         ("call.vtt", "05.000\nAna Silva: to Ana Silva's manager."),
         ("call.vtt", "<v Raj Patel>Raj Patel will read"),
         ("film.srt", "map.</i>"),
@@ -154,6 +155,12 @@ def test_the_labels_of_transcripts(line):
     text = line.format("I left at 10:30.")
     layout = Layout(text, read(text, "transcript"), [])
     assert (layout.text, layout.turns) == ("I left at 10:30.", [(0, 16, "Ana Silva")])
+
+
+def test_a_header_or_a_colon_in_a_turn_is_no_speaker():
+    text = "Date: 3 May\n\nAna: Hi.\nRaj: Hi.\nNote: my train is late.\nAna: Oh.\nTom: Hello.\n"
+    layout = Layout(text, read(text, "transcript"), [])
+    assert [name for _, _, name in layout.turns] == ["Ana", "Raj", "Ana", "Tom"]
 
 
 def test_a_name_is_escaped_and_sheds_its_markup_after_any_round_trip(nlp):

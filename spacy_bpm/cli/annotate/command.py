@@ -43,8 +43,8 @@ class InputFormat(str, Enum):
 
 
 class Style(str, Enum):
-    replace = "replace"
-    bracket = "bracket"
+    REPLACE = "replace"
+    BRACKET = "bracket"
 
 
 def annotate(

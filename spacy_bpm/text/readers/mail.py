@@ -95,7 +95,9 @@ def find_body(message: Message, text: str) -> tuple[Message, int, int]:
                 bodies.setdefault(part.get_content_type(), (part, start, position))
     if body := bodies.get("text/plain") or bodies.get("text/html"):
         return body
-    raise BpmError("The mail has no text or HTML part. Check that the file is complete.")
+    if message.defects:
+        raise BpmError("The mail's parts cannot be found. Check that the file is complete.")
+    return Message(), 0, 0  # It has only attachments.
 
 
 def raw_content(part: Message) -> str:

@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from ..prose import Prose
-from .line_bounds import lines_of
+from .line_bounds import TextLine, lines_of
 
 QUOTE_MARKS = re.compile(r"(?: ?>)*")
 RULE = re.compile(r"\s*(?:[-_=*]{3,}\s*|-{2,}[^-]{3,40}-{2,}\s*)$")
@@ -37,11 +37,7 @@ class BodyLine(NamedTuple):
 def read_body(text: str, parties: Parties) -> Prose:
     """Return the prose of a mail's body, whose own words are between `parties`."""
     prose = Prose(text)
-    lines = []
-    for line in lines_of(text):
-        marks = QUOTE_MARKS.match(line.text)[0]  # type: ignore[index]
-        start = line.start + len(marks)
-        lines.append(BodyLine(marks.count(">"), start, line.end, text[start : line.end].strip()))
+    lines = list(map(without_marks, lines_of(text)))
     by_depth = {0: parties}
     speaking: Parties | None = None
     signed: int | None = None  # The depth at which a signature has begun.
@@ -70,6 +66,12 @@ def read_body(text: str, parties: Parties) -> Prose:
             prose.separate()
         i += size or 1
     return prose
+
+
+def without_marks(line: TextLine) -> BodyLine:
+    words = QUOTE_MARKS.sub("", line.text, count=1)
+    marks = line.text[: len(line.text) - len(words)]
+    return BodyLine(marks.count(">"), line.start + len(marks), line.end, words.strip())
 
 
 def header_block(lines: list[BodyLine], i: int) -> tuple[int, Parties] | None:

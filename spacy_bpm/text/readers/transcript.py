@@ -78,6 +78,8 @@ def speaker_labels(lines: list[TextLine]) -> list[Label | None]:
     timed = sum(label.has_time for label in labels if label)
     is_timed = timed > 1 and 3 * timed >= counts.total()
     is_header = is_timed or any(count > 1 for count in counts.values())
+    openings = (ln.text[label.length :] for ln, label in zip(lines, labels, strict=True) if label)
+    is_cased = 3 * sum(words[:1].islower() for words in openings) <= counts.total()
     for i, (line, label) in enumerate(zip(lines, labels, strict=True)):
         if label is None:
             continue
@@ -87,8 +89,8 @@ def speaker_labels(lines: list[TextLine]) -> list[Label | None]:
         is_header &= is_lone and (is_timed or (words[-1:] not in ".?!" and is_above_gap(lines, i)))
         if is_header:
             labels[i] = Label("", len(line.text), False)
-        elif is_timed and is_lone:
-            labels[i] = None
+        elif is_lone and (is_timed or (is_cased and words[:1].islower())):
+            labels[i] = None  # As in "Remember: my train leaves early."
     return labels
 
 
