@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
@@ -65,20 +65,23 @@ def labelled_gum(docs: Sequence[Doc], data: Path, split: str) -> Iterator[Labell
         # The two texts may differ in their spaces, so offsets count the other characters.
         ours = np.flatnonzero([not character.isspace() for character in doc.text])
         theirs = np.flatnonzero([not character.isspace() for character in document.text])
-        chain_of = {}
+        chain_of: dict[tuple[int, ...], tuple[Span, list[Span]]] = {}
         for chain in document.chains:
             offsets = ours[theirs.searchsorted([(m.start, m.end - 1) for m in chain])].tolist()
-            spans = [doc.char_span(a, b + 1, alignment_mode="expand") for a, b in offsets]
+            spans = [
+                doc.char_span(a, b + 1, alignment_mode="expand") or doc[:0] for a, b in offsets
+            ]
             chain_of |= {
                 (m.start, m.end): (own, spans) for m, own in zip(chain, spans, strict=True)
             }
-        members, first_mentions = {}, set()
+        members: dict[int, Members] = {}
+        first_mentions = set()
         for plural in document.plurals:
             heads = [[span.root for span in chain_of[tuple(m)][1]] for m in plural.members]
             named = [
                 {t.idx for t in own if t.pos_ != "PRON"} or {t.idx for t in own} for own in heads
             ]
-            first, chain = chain_of[plural.start, plural.end]
+            first, mentions = chain_of[plural.start, plural.end]
             first_mentions.add(first.start_char)
-            members |= {span.start_char: named for span in chain}
+            members |= {span.start_char: named for span in mentions}
         yield Labelled(doc, members, first_mentions, True)

@@ -33,8 +33,9 @@ def add_split_model(data: Path, train: Path, trained: Path) -> None:
         *labelled_gap(read_docs(train / "gap.spacy", vocab)),
         *labelled_sample(read_docs(train / "sample.spacy", vocab)),
     ]
-    choices = list(labelled_choices(make_pipe(weights=str(trained)), labelled))
     weights = load_weights(trained)
+    weights.tables = {name: table for name, table in weights.tables.items() if name != TABLE}
+    choices = list(labelled_choices(make_pipe().from_bytes(weights.to_bytes()), labelled))
     weights.tables = {**weights.tables, TABLE: fit(choices)}
     weights.save(find_weights(trained))
     n_split = sum(right.any() for _, right in choices)

@@ -37,7 +37,7 @@ def _rows(name: str, pipe: CoreferenceResolver, labelled: list[Labelled]) -> Ite
         for verdict in _judge(example.predicted, own)
     ]
     total = sum(len(own.first_mentions) for own in labelled)
-    sure = [(p, *rest) for p, *rest in judged if (p.confidence or 0) >= (p.threshold or 0)]
+    sure = [one for one in judged if (one[0].confidence or 0) >= (one[0].threshold or 0)]
     for which, found in ("all", judged), ("sure enough to replace", sure):
         right = sum(is_right for _, is_right, _ in found)
         recalled = sum(is_right and is_first for _, is_right, is_first in found)

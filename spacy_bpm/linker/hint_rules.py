@@ -10,6 +10,7 @@ from typing import TypeVar
 from ..ml.constraints import Tie
 from .hints import Hints
 from .mention_index import MentionIndex
+from .spelling import Key
 
 T = TypeVar("T")
 # For a mention that `apart` names: the number of each such list, and its name's place in it.
@@ -63,7 +64,7 @@ def alias_ties(index: MentionIndex, hints: Hints) -> list[Tie]:
 def apart_sides(index: MentionIndex, hints: Hints) -> Sides:
     """Return which name of each list of `apart` a mention bears, where that is clear."""
     key = index.spelling.key
-    aliases_of = defaultdict(list)
+    aliases_of: dict[Key, list[str]] = defaultdict(list)
     for names in hints.aliases:
         for name in names:
             aliases_of[key(name)] += names

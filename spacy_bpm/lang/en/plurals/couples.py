@@ -115,8 +115,8 @@ def _describe(p: Profile, mention: Ints) -> Plurals:
     words *= t.sentence.take(around, mode="clip") == t.sentence[head][:, None]
     only_counts = _WORDS.among(words[:, -_AROUND[0]], f"both two {_NOUNS_FOR_TWO}")
     has_noun = (p.family[mention] == 0) & ~only_counts
-    is_reciprocal = _WORDS.among(words, _RECIPROCAL).any(axis=1)
-    says_two = _WORDS.among(words, f"both two {_NOUNS_FOR_TWO}").any(axis=1) | is_reciprocal
+    is_reciprocal = _WORDS.among(words, _RECIPROCAL).max(axis=1)
+    says_two = _WORDS.among(words, f"both two {_NOUNS_FOR_TWO}").max(axis=1) | is_reciprocal
     return Plurals(mention, has_noun, says_two, is_reciprocal)
 
 
