@@ -75,7 +75,7 @@ def _split_links(
         span = tree.span(start, end)
         return entity_of.get((span.start, span.stop))
 
-    links = defaultdict(list)
+    links: dict[int, list[str]] = defaultdict(list)
     done: set[str | None] = {None}
     for plural in document.plurals:
         own = entity(plural.start, plural.end)

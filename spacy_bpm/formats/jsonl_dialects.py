@@ -57,7 +57,11 @@ def in_plain_layout(
     if name == "mention_clusters":
         chains = _across_sentences(chains, sentences_of(plain) or [])
     plain["chains" if name == "chains" else "clusters"] = chains
-    return _from_pieces(plain) if "subtoken_map" in plain and name != "chains" else plain
+    if "subtoken_map" in plain and name != "chains":
+        return _from_pieces(plain)
+    if any(sentence[:1] == ["[CLS]"] for sentence in sentences_of(plain) or ()):
+        raise BpmError('the record has word pieces. Add the "subtoken_map" that joins them.')
+    return plain
 
 
 def _across_sentences(chains: list[list[Any]], sentences: list[list[str]]) -> list[list[Any]]:

@@ -38,7 +38,8 @@ def read_record(record: Record, default_id: str, token_ends: str = INCLUSIVE) ->
     document.part = part
     if record.get("conll_title") is not None:
         document.title = as_string(record["conll_title"], '"conll_title"')
-    document.plurals = _plurals(record.get("plurals"), document.text)
+    if has_plurals(record):
+        document.plurals = [_plural(item, document.text) for item in record["plurals"]]
     document.partial = record.get("partial") or False
     if not isinstance(document.partial, bool):
         raise BpmError(f'"partial" is {shown(document.partial)}. It must be true or false.')
@@ -48,7 +49,7 @@ def read_record(record: Record, default_id: str, token_ends: str = INCLUSIVE) ->
 def id_and_part(record: Record, default_id: str) -> tuple[str, str | None]:
     name = next((name for name in ID_FIELDS if record.get(name) not in (None, "")), None)
     id = as_string(str(record[name]) if name else default_id, "id")
-    given = record.get("part", record.get("part_id"))
+    given: Any = record.get("part", record.get("part_id"))
     if isinstance(given, list):  # wl-coref repeats the part for each word.
         given = next(iter(given), None)
     # A string is kept as written. A number is spelled as in the titles of CoNLL-2012.
@@ -101,17 +102,18 @@ def _mention(item: Any, text: str) -> Mention:
     return Mention(start, end, label_of(item))
 
 
-def _plurals(items: Any, text: str) -> list[Plural]:
-    plurals = []
-    # `annotate` passes on the fields of its input, where the name may mean something else.
-    for item in items if isinstance(items, list) else ():
-        if isinstance(item, dict) and "members" in item:
-            members = [_mention(m, text)[:2] for m in as_list(item["members"], '"members"')]
-            figures = [item.get("confidence"), item.get("threshold")]
-            if not all(x is None or (type(x) in (int, float) and 0 <= x <= 1) for x in figures):
-                raise BpmError("a plural's confidence and threshold must lie between 0 and 1.")
-            plurals.append(Plural(*_mention(item, text)[:2], members, *figures))
-    return plurals
+def has_plurals(record: Record) -> bool:
+    """Say whether "plurals" holds split antecedents, and is not a field of the user's own."""
+    items = record.get("plurals")
+    return isinstance(items, list) and all(isinstance(i, dict) and "members" in i for i in items)
+
+
+def _plural(item: Record, text: str) -> Plural:
+    members = [_mention(m, text)[:2] for m in as_list(item["members"], '"members"')]
+    figures = [item.get("confidence"), item.get("threshold")]
+    if not all(x is None or (type(x) in (int, float) and 0 <= x <= 1) for x in figures):
+        raise BpmError("a plural's confidence and threshold must lie between 0 and 1.")
+    return Plural(*_mention(item, text)[:2], members, *figures)
 
 
 def _turns(items: Any, text: str) -> list[Turn]:

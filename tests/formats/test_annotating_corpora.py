@@ -11,7 +11,7 @@ from field_tools import assert_valid
 from sample_files import CONLL, CONLLU, DEMOCRAT, FILES, FLAT, chains_in, tabbed, write_samples
 from spacy.tokens import DocBin
 
-from spacy_bpm.formats import Report, read_documents
+from spacy_bpm.formats import Report, from_doc, read_documents
 from spacy_bpm.metrics import CorpusScorer
 from spacy_bpm.metrics.head_matching import HeadedMention
 
@@ -118,6 +118,16 @@ def test_the_ids_of_plain_records_survive_a_docbin(annotate, folder):
     assert names == [("keys", None), ("a", "002"), ("a", None)]
 
 
+def test_split_antecedents_reach_json_lines_and_replace_no_other_field(annotate, folder, nlp):
+    text = "Anna met Tom at noon. They had lunch."
+    lines = [{"text": text, "plurals": []}, {"text": "Hi", "plurals": ["cats"]}]
+    (folder / "in.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    annotate("in.jsonl -o out.jsonl")
+    [plural] = next(read_documents("out.jsonl")).plurals
+    assert (plural[:3], plural) == ((22, 26, [(0, 4), (9, 12)]), from_doc(nlp(text)).plurals[0])
+    assert '"plurals": ["cats"]' in (folder / "out.jsonl").read_text()
+
+
 def test_a_cut_off_key_is_an_error(annotate, folder):
     (folder / "key.conll").write_text(CONLL[:-20])
     status, _, messages = annotate("key.conll -o response.conll")
@@ -190,7 +200,9 @@ def test_the_official_scorer_gives_what_evaluate_gives(annotate, scores, data_di
     path = min((data_dir / "litbank/coref").rglob("*.conll"))
     annotate(f"{path} -o response.conll")
     ours = scores(f"response.conll {path} --singletons")
+    # Perl's own modules must load before the old copies that come with the scorer.
+    scorer = ["perl", "-MCwd", "-MData::Dumper", os.environ["SPACY_BPM_SCORER"]]
     for measure in ("muc", "bcub", "ceafe"):
-        call = ["perl", os.environ["SPACY_BPM_SCORER"], measure, path, "response.conll", "none"]
+        call = [*scorer, measure, path, "response.conll", "none"]
         f1 = re.search(r"Coreference: .*F1: ([\d.]+)%", subprocess.check_output(call, text=True))
         assert 100 * ours[f"coref_{measure}_f"] == pytest.approx(float(f1[1]), abs=0.011)

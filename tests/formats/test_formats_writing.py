@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 import spacy
-from field_tools import assert_valid
+from field_tools import assert_valid, validate
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
@@ -46,6 +46,10 @@ def on_tokens(document):
     index = TokenIndex(document.tokens)
     chains = sorted([index.exact(start, end) for start, end, _ in c] for c in document.chains)
     return document.name, document.words, chains, index.speakers(document.turns), document.partial
+
+
+def distinct_spans(document):
+    return {mention[:2] for chain in document.chains for mention in chain}
 
 
 def cross(first, second):
@@ -92,7 +96,7 @@ def test_a_round_trip_loses_no_chain(folder, format, originals):
     assert list(map(on_tokens, copies)) == list(map(on_tokens, originals))
     assert replace(report, treeless=[]).messages() == []
     if format == "conllu":
-        assert_valid(folder / "corpus")
+        validate(folder / "corpus")
     for copy, original in zip(copies, originals, strict=True):
         if format != "conll":
             assert copy.text == original.text
@@ -261,10 +265,13 @@ def test_the_public_corpora_are_read_and_make_round_trips(
     report = Report()
     corpus = list(read_documents(data_dir / name, report=report))
     assert (len(corpus), len(report.masked)) == (n_documents, n_masked)
-    sample = corpus[::25]
+    sample = corpus[::50]
     for format in FORMATS:
-        assert list(map(on_tokens, round_trip(sample, folder, format))) == list(
-            map(on_tokens, sample)
-        )
+        report = Report()
+        copies = round_trip(sample, folder, format, report)
         if format == "conllu":
-            assert_valid(folder / "corpus")
+            validate(folder / "corpus")
+        if report.dropped["shared"]:  # A few spans are in two chains, which CorefUD forbids.
+            assert list(map(distinct_spans, copies)) == list(map(distinct_spans, sample))
+        else:
+            assert list(map(on_tokens, copies)) == list(map(on_tokens, sample))

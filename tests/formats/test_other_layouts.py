@@ -164,6 +164,7 @@ def test_a_brat_text_that_was_saved_again_on_windows(read, text):
         ("b.jsonl", FILES["e2e.jsonl"][:-9], "not valid JSON.* The document is a_2"),
         ("b.jsonl", {"clusters": [[[0, 0], [4999998, 4999998]]]}, "100,000 tokens"),
         ("b.jsonl", RECORDS["pieces"] | {"subtoken_map": [0]}, "each of 19 word pieces"),
+        ("b.jsonl", {"sentences": [["[CLS]", "Hi"]], "clusters": []}, 'Add the "subtoken_map"'),
         ("b.jsonl", RECORDS["preco"] | {"mention_clusters": [[[0, 5, 8]]]}, "none of the 3"),
     ],
     ids=lambda value: str(value)[-20:],

@@ -17,6 +17,7 @@ from ...chains.rendering import PAGE_END, page_start, section
 from ...chains.resolved_text import resolve
 from ...formats import Document, Report, from_doc
 from ...formats.brat_writing import write_brat
+from ...formats.jsonl_records import has_plurals
 from ...formats.jsonl_writing import plural_fields
 from ...formats.parsing import DEFAULT_BASE
 from ...formats.reading import format_by_name
@@ -100,9 +101,9 @@ class JsonLinesWriter(Writer):
         fields = dict(record.fields or {})
         fields["text"] = record.passage.text
         fields["chains"] = [chain_fields(chain) for chain in doc._.bpm_chains]
-        plurals = plural_fields(doc_plurals(doc, fields["text"]), fields["text"])
-        if plurals or "plurals" in fields:
-            fields["plurals"] = plurals.get("plurals", [])
+        if has_plurals(fields):  # Those of an earlier run, not a field of the user's own.
+            del fields["plurals"]
+        fields |= plural_fields(doc_plurals(doc, fields["text"]), fields["text"])
         if self.resolve_options is not None:
             resolved = resolve(doc, **self.resolve_options)
             fields["resolved"] = resolved.text
