@@ -265,7 +265,7 @@ def test_the_public_corpora_are_read_and_make_round_trips(
     report = Report()
     corpus = list(read_documents(data_dir / name, report=report))
     assert (len(corpus), len(report.masked)) == (n_documents, n_masked)
-    sample = corpus[::50]
+    sample = corpus[::25]
     for format in FORMATS:
         report = Report()
         copies = round_trip(sample, folder, format, report)
