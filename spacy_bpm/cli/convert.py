@@ -64,7 +64,7 @@ def convert(
     from ..formats import Report, fill_words, read_documents, write_documents
     from ..formats.parsing import with_trees
     from ..formats.reading import corpus_files
-    from ..formats.report import counted
+    from ..formats.report import counted, some_of
     from ..formats.writing import check_output, to_texts
 
     format = output_format.value if output_format else None
@@ -97,6 +97,12 @@ def convert(
         elif format:
             sys.stdout.buffer.writelines(
                 t.encode() for t in to_texts(checked, format, model, report)
+            )
+        if report.treeless:
+            report.notes.append(
+                f"No dependency tree in {counted(len(report.treeless), 'document')}: "
+                f"{some_of(report.treeless)}. Each word hangs from the first of its sentence, and "
+                "a mention's head is its first word. --parse adds a real tree."
             )
     finally:
         print_report(report)

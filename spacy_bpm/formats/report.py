@@ -36,7 +36,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     # brat's relations that are not coreference, by their type.
     unread_relations: Counter[str] = field(default_factory=Counter)
-    # The names of the documents written as CoNLL-U without a real tree.
+    # The names of the documents written as CoNLL-U without a real tree. Nothing of them is lost.
     treeless: list[str] = field(default_factory=list)
 
     def messages(self) -> list[str]:
@@ -56,12 +56,6 @@ class Report:
             lines.append(
                 f"Left out {counted(unread.total(), 'relation')} of a type other than Coref and "
                 f"Split_antecedent: {some_of(list(unread))}."
-            )
-        if self.treeless:
-            lines.append(
-                f"No dependency tree in {counted(len(self.treeless), 'document')}: "
-                f"{some_of(self.treeless)}. Each word hangs from the first of its sentence, and a "
-                "mention's head is its first word. `convert --parse` adds a real tree."
             )
         return [printable(line) for line in lines + self.notes]
 

@@ -48,6 +48,12 @@ def test_a_bad_document_leaves_the_old_output_unless_it_is_skipped(convert, tmp_
     assert messages.startswith("Skipped: bad.conll, line 2")
 
 
+def test_parse_gives_conllu_a_tree(convert):
+    _, printed, messages = convert("in -f conllu --parse")
+    assert "\tAna\tAna\tPROPN\t" in printed
+    assert "No dependency tree" not in messages
+
+
 def test_offsets_without_words(convert, tmp_path):
     (tmp_path / "bare.jsonl").write_text('{"doc_id": "good", "clusters": [[[0, 1], [2, 3]]]}')
     status, printed, messages = convert("bare.jsonl -f jsonl --token-ends exclusive")
@@ -62,6 +68,7 @@ def test_offsets_without_words(convert, tmp_path):
     [
         ("0 __ (1)\n1 ___ (1)\n", "Skipped 1 document with underscores in place of words: a."),
         ("0 Hello -\n", "The input has no chains"),
+        (GOOD, "No dependency tree in 1 document: good."),
         (GOOD + GOOD, "Several documents share an id: good."),
         (GOOD.replace("Ana (1)", "Ana (1)|(1)"), "Left out 1 mention: listed twice"),
     ],

@@ -94,7 +94,7 @@ def test_a_round_trip_loses_no_chain(folder, format, originals):
     report = Report()
     copies = round_trip(originals, folder, format, report)
     assert list(map(on_tokens, copies)) == list(map(on_tokens, originals))
-    assert replace(report, treeless=[]).messages() == []
+    assert report.messages() == []
     if format == "conllu":
         validate(folder / "corpus")
     for copy, original in zip(copies, originals, strict=True):
