@@ -52,7 +52,9 @@ class _IntegerDense:
         x = x * self._shrink
         scale = torch.maximum(x.amax(1, keepdim=True), -x.amin(1, keepdim=True)).div_(127)
         product = torch._int_mm(x.div_(scale).round_().to(torch.int8), self._weight)
-        return torch.addcmul(self._bias, product.float().mul_(scale), self._scale)
+        # In place, since fresh memory for each step costs more than the arithmetic.
+        result = product.view(torch.float32).copy_(product).mul_(scale)
+        return torch.addcmul(self._bias, result, self._scale, out=result)
 
 
 def has_fast_integers(device: torch.device) -> bool:

@@ -77,7 +77,7 @@ class ChainBuilder:
                 return "one of the two refers to nothing"
             return "gender, number or animacy differs from the chain's"
         if 0 != self.first_name[a] != self.first_name[b] != 0:
-            return "the chain has another first name"
+            return "the chain has another name"
         own, other = self.modifiers[a], self.modifiers[b]
         if own and other and not own & other and self.head_word[a] == self.head_word[b]:
             return "the modifiers clash with the chain's"
