@@ -57,10 +57,10 @@ class _IntegerDense:
         return torch.addcmul(self._bias, result, self._scale, out=result)
 
 
-def has_fast_integers(device: torch.device) -> bool:
-    """Say whether torch multiplies 8-bit matrices with the processor's own instructions."""
+def _can(device: torch.device, instructions: str) -> bool:
+    """Say whether the device is a processor with these instructions. Emulating them is slow."""
     capabilities = getattr(torch.cpu, "get_capabilities", dict)()
-    return device.type == "cpu" and bool(capabilities.get("avx512_vnni"))
+    return device.type == "cpu" and bool(capabilities.get(instructions))
 
 
 class Network:
@@ -83,7 +83,8 @@ class Network:
             linear = [(heads.query, heads.key, heads.value), (mixer.dense,)]
             linear += [(layer.intermediate.dense,), (layer.output.dense,)]
             self._projections.append([_Dense(*layers) for layers in linear])
-        if has_fast_integers(device):
+        self._attention_type = torch.bfloat16 if _can(device, "avx512_bf16") else torch.float32
+        if _can(device, "avx512_vnni"):
             self._use_integers()
 
     @torch.inference_mode()
@@ -97,30 +98,33 @@ class Network:
         places = torch.arange(len(ids), device=self._device)[:, None]
         inside = ((places >= bounds[:, 0]) & (places < bounds[:, 1])).float()
         attention, states = [], []
-        for x, query, key in self._layers(ids):
+        for x, probabilities in self._layers(ids, rows):
             states.append(x[rows])
-            scores = (query[:, rows] * query.shape[-1] ** -0.5) @ key.transpose(1, 2)
-            attention.append(scores.softmax(-1) @ inside)
+            attention.append(probabilities.float() @ inside)
         by_pair = torch.cat(attention).permute(1, 2, 0)
         return Reading(by_pair.cpu().numpy(), torch.stack(states, dim=1).cpu().numpy())
 
     @torch.inference_mode()
     def states(self, ids: Ints, words: Ints, n_layers: int) -> Floats:
         """Return the states of the pieces at the places `words`, after so many layers."""
-        x, _, _ = next(islice(self._layers(ids), n_layers, None))
+        x, _ = next(islice(self._layers(ids, []), n_layers, None))
         return x.cpu().numpy()[words]
 
-    def _layers(self, ids: Any) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-        """Yield each layer's input, and its queries and keys by head."""
+    def _layers(self, ids: Any, rows: Any) -> Iterator[tuple[Tensor, Tensor]]:
+        """Yield each layer's input, and the attention of the pieces in `rows`, by head."""
         x = self._embeddings(input_ids=torch.as_tensor(ids, device=self._device)[None])[0]
         for number, (project, mix, widen, narrow) in enumerate(self._projections, 1):
-            query, key, value = project(x).view(len(x), 3, self._n_heads, -1).permute(1, 2, 0, 3)
-            yield x, query, key
-            if number == len(self._projections):
-                return  # Nothing reads the last layer's output.
-            mixed = functional.scaled_dot_product_attention(query[None], key[None], value[None])
+            by_head = project(x).view(len(x), 3, self._n_heads, -1).permute(1, 2, 0, 3)
+            query, key, value = by_head.to(self._attention_type).contiguous()
+            query *= query.shape[-1] ** -0.5
+            if number == len(self._projections):  # Nothing reads the last layer's output.
+                yield x, (query[:, rows] @ key.transpose(1, 2)).softmax(-1)
+                return
+            attention = (query @ key.transpose(1, 2)).softmax(-1)
+            yield x, attention[:, rows]
+            mixed = (attention @ value).float()
             after_attention, after_network = self._norms[number - 1]
-            x = after_attention(mix(mixed[0].transpose(0, 1).reshape(x.shape)).add_(x))
+            x = after_attention(mix(mixed.transpose(0, 1).reshape(x.shape)).add_(x))
             x = after_network(narrow(functional.gelu(widen(x))).add_(x))
 
     def _use_integers(self) -> None:
@@ -138,4 +142,4 @@ class Network:
         for layer in self._projections:
             layer[:] = [replace_on_call(layer, place) for place in range(len(layer))]
         self._projections[-1][1:] = [None] * 3
-        list(self._layers(self.tokenizer.encode(_PROBE).ids))
+        list(self._layers(self.tokenizer.encode(_PROBE).ids, []))
