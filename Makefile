@@ -8,6 +8,9 @@ VENV := .venv
 BIN := $(VENV)/bin
 FILE := corpus/sample/demo.txt
 ARGS :=
+# The tests run the real encoders, in English and in other languages.
+TORCH ?= torch==2.13.0
+TEST_PIPELINES := de_core_news_sm fr_core_news_md es_core_news_md
 
 .PHONY: demo test lint
 
@@ -35,5 +38,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(TORCH)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(BIN)/python scripts/get_base_pipeline.py $(TEST_PIPELINES)
 	@touch $@

@@ -7,7 +7,7 @@ vars:
   # The folder that holds the assets. `spacy project assets` only ever writes to assets/.
   data: "assets"
   wordnet: "/usr/share/wordnet"
-  cases: "tests/cases/linking.tsv"
+  cases: "tests/cases"
   seed: 0
   penalty: "smooth_hinge"
   # The config that `line-search` and `custom-train` use.
@@ -89,7 +89,7 @@ assets:
 
 workflows:
   all: [convert, tables, train, plurals, calibrate, evaluate, package]
-  weights: [convert, tables, train, plurals, calibrate, train-max-antecedent, ship]
+  weights: [convert, tables, train, plurals, calibrate, train-max-antecedent, ship, train-context]
   demo: [demo-convert, demo-train, demo-evaluate]
   custom: [custom-convert, custom-train, custom-package]
 
@@ -145,6 +145,15 @@ commands:
       - "python -m scripts.ship training/max_margin/model-last en_max_margin"
       - "python -m scripts.ship training/max_antecedent/model-last en_max_antecedent"
 
+  - name: train-context
+    help: "Train, calibrate and ship en_context (needs the context extra)"
+    script:
+      - "python -m scripts.context_start training/tables.npz training/context_start.npz"
+      - "python -m spacy train configs/en_context.cfg -o training/en_context --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/context_start.npz --system.seed ${vars.seed}"
+      - "python -m scripts.split_model '${vars.data}' corpus/train training/en_context/model-last"
+      - "python -m spacy_bpm calibrate training/en_context/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.88"
+      - "python -m scripts.ship training/en_context/model-last en_context"
+
   - name: train-paper
     help: "Train the 2005 objective as written; --vars.penalty hinge for the plain hinge"
     script:
@@ -180,6 +189,11 @@ commands:
     help: "Plot precision and recall against the margin (needs matplotlib)"
     script:
       - "python -m scripts.margin_plot corpus/dev.spacy docs/margin.png"
+
+  - name: threshold-plot
+    help: "Plot the precision of replacements against their recall (needs matplotlib)"
+    script:
+      - "python -m scripts.threshold_plot '${vars.data}' corpus docs/threshold.png"
 
   - name: fine-tuning
     help: "Measure what 20 labelled documents bring, on LitBank"

@@ -12,7 +12,7 @@ from thinc.api import Config, Model, Optimizer
 from .component import CoreferenceResolver
 from .errors import BpmError
 from .lang.blueprint import Blueprint, check_language
-from .lang.en.feature_set import EnglishFeatures
+from .lang.en.feature_set import EnglishFeatures, RevisedEnglishFeatures
 from .lang.en.finder.phrases import FullPhrases
 from .linker.hints import read_hints
 from .linker.mentions import NounChunks, SuppliedSpans
@@ -153,6 +153,11 @@ def make_all_candidates() -> AllPrevious:
 @registry.misc("spacy_bpm.EnglishFeatures.v1")
 def make_english_features() -> EnglishFeatures:
     return EnglishFeatures()
+
+
+@registry.misc("spacy_bpm.EnglishFeatures.v2")
+def make_revised_english_features() -> RevisedEnglishFeatures:
+    return RevisedEnglishFeatures()
 
 
 @registry.architectures("spacy_bpm.LinearScorer.v1")

@@ -25,7 +25,7 @@ def data_dir():
 
 @pytest.fixture(scope="session")
 def cases_dir():
-    """A folder with links.tsv and resolved.tsv."""
+    """A folder of further cases, such as links.tsv and resolved.tsv."""
     return folder_from("SPACY_BPM_CASES")
 
 
@@ -40,6 +40,14 @@ def nlp():
     """en_core_web_sm with the shipped component. Shared: do not change it."""
     pipeline = spacy.load("en_core_web_sm")
     pipeline.add_pipe("bpm_coref")
+    return pipeline
+
+
+@pytest.fixture(scope="session")
+def context_nlp():
+    """en_core_web_sm with en_context. Shared: do not change it."""
+    pipeline = spacy.load("en_core_web_sm")
+    pipeline.add_pipe("bpm_coref", config={"weights": "en_context"})
     return pipeline
 
 

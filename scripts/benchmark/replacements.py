@@ -12,7 +12,7 @@ from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import chain_keys, read_spans
 from spacy_bpm.tuning.calibration import calibration_error
-from spacy_bpm.tuning.replacements import judge_replacements
+from spacy_bpm.tuning.name_judge import judge_replacements
 from spacy_bpm.util.arrays import Bools, Floats
 
 from .. import corpora
@@ -31,6 +31,12 @@ class Replacements(NamedTuple):
     right: Bools
     pronoun: list[str]
     n_nameable: int  # the pronouns that a perfect resolver would replace
+
+    def of(self, words: Sequence[str]) -> "Replacements":
+        """Return the replacements of these pronouns alone. Their recall is still over all."""
+        own = np.isin(self.pronoun, words)
+        pronouns = [pronoun for pronoun in self.pronoun if pronoun in words]
+        return Replacements(self.confidence[own], self.right[own], pronouns, self.n_nameable)
 
     def precision_and_recall(self, threshold: float) -> tuple[float, float]:
         """Return both in percent, for the replacements that pass the threshold."""

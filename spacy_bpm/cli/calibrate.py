@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ..util.atomic import check_writable
+
 
 def calibrate(
     pipeline: Annotated[
@@ -27,6 +29,7 @@ def calibrate(
 
     nlp = load_trained(pipeline)
     pipe = coreference_pipe(nlp)
+    check_writable(pipeline / pipe.name, folder=True)
     docs = read_docs(corpus, nlp.vocab)
     others = read_docs(replacements, nlp.vocab) if replacements else docs
     n_links, error = calibration.calibrate(pipe, docs)

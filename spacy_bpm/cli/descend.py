@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ..util.atomic import check_writable
+
 
 def descend(
     context: typer.Context,
@@ -21,6 +23,7 @@ def descend(
     from ..tuning.full_batch import check_replaceable, save_pipeline, train_full_batch
 
     check_replaceable(output)
+    check_writable(output, folder=True)
     nlp, values = train_full_batch(config, parse_config_overrides(context.args), steps)
     save_pipeline(nlp, output)
     print(f"The objective fell from {values[0]:,.1f} to {values[-1]:,.1f}. Saved to {output}.")

@@ -12,7 +12,7 @@ from ..linker.tokens import Tokens
 from ..util.arrays import Floats, Ints
 from .attention import AttentionFeatures, feature_width
 from .checkpoints import Checkpoint
-from .loading import load_network
+from .fetching import load_network
 from .windows import cut_into_windows, read_pieces
 
 if TYPE_CHECKING:

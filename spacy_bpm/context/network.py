@@ -1,5 +1,6 @@
 """Run an encoder's first layers on one window, and read their attention between words."""
 
+import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -16,6 +17,10 @@ _PROBE = (
     "They still work, and it pleases her."
 )
 Projection = Callable[[Tensor], Tensor]
+
+# torch's threads do not survive a fork, and a worker of `n_process` would wait for them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class Reading(NamedTuple):

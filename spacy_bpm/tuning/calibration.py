@@ -19,7 +19,7 @@ from ..training.corpus import without_gold
 from ..training.gold import UNMARKED, align, gold_spans
 from ..util.arrays import Bools, Floats, Ints
 from ..util.extras import import_extra
-from .replacements import NameJudge, judge_replacements
+from .name_judge import NameJudge, judge_replacements
 
 DEFAULT_PRECISION = 0.8
 _FEWEST_LINKS = 20
