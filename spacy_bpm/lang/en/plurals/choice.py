@@ -23,7 +23,7 @@ def find_splits(
 
     Weights without the table find none. A `margin` above 0 makes them fewer, as it does links.
     """
-    if len(p.tables.get(TABLE, ())) != N_INPUTS or (couples := find_couples(p, links)) is None:
+    if TABLE not in p.tables or (couples := find_couples(p, links)) is None:
         return []
     log_odds = evidence(p, pairs, scores, couples) @ p.tables[TABLE]
     confidence = probabilities(log_odds - _LOG_ODDS_OF_MARGIN * max(margin, 0), couples.row)
@@ -45,5 +45,5 @@ def probabilities(log_odds: Floats, plural: Ints) -> Floats:
 
 
 def is_sound_split_table(tables: Tables) -> bool:
-    """Say whether the table is absent, or is a vector."""
-    return TABLE not in tables or tables[TABLE].ndim == 1
+    """Say whether the table is absent, or has a weight for each input."""
+    return TABLE not in tables or tables[TABLE].shape == (N_INPUTS,)

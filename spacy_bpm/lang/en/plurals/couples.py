@@ -71,6 +71,8 @@ def find_couples(p: Profile, links: Links) -> Couples | None:
     plurals = _describe(p, mention[has_two])
     places = high[has_two, None] - 1 - np.arange(_SLOTS)
     slots, in_reach = offered.take(places, mode="clip"), places >= low[has_two, None]
+    # "Their son" begins before "their", but is no member of it.
+    in_reach &= p.mentions.head[slots] < p.mentions.start[plurals.mention, None]
 
     entity = links.chain[slots]
     same = (entity[:, :, None] == entity[:, None, :]) & in_reach[:, None, :]
@@ -124,8 +126,7 @@ def _fits(p: Profile, links: Links, plurals: Plurals, slots: Ints) -> Bools:
     """Mark the slots that nothing rules out as members of their plural."""
     t, m, chain = p.tokens, p.mentions, links.chain
     own, has_noun, says_two, is_reciprocal = (column[:, None] for column in plurals)
-    fits = m.head[slots] < m.start[own]
-    fits &= (p.nature[slots] & _NATURE_OF_HEAD[_WORDS.encode(t.lower[m.head[own]])]) > 0
+    fits = (p.nature[slots] & _NATURE_OF_HEAD[_WORDS.encode(t.lower[m.head[own]])]) > 0
     are_things = has_noun & CATEGORIES.among(p.category[own], "object abstract time")
     fits &= ~(are_things & (p.category[slots] == CATEGORIES["person"]))
 
