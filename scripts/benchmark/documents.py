@@ -53,7 +53,7 @@ def peak_bytes(work: Callable[[], object]) -> int:
         tracemalloc.stop()
 
 
-def report_documents(nlp: Language, paragraphs: Sequence[str], runs: int = 3) -> None:
+def report_documents(nlp: Language, paragraphs: Sequence[str], runs: int = 5) -> None:
     """Print each format's time over plain text's, and how time and memory grow with size.
 
     `nlp` has a `bpm_coref`, and `paragraphs` are a few thousand words of prose without markup.

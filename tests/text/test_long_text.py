@@ -78,6 +78,7 @@ def test_a_chain_crosses_pieces_and_spacys_limit(nlp, monkeypatch):
     ["", " \r\n ", "Hello", "the river and the mill " * 900, "x" * 100_000, "漢字" * 30_000],
     ids=["empty", "blank", "one word", "no sentences", "no spaces", "no spaces in Chinese"],
 )
+@pytest.mark.filterwarnings("ignore:The text does not look")
 def test_text_without_breaks_comes_back_whole(nlp, text):
     doc = process_long_text(nlp, text)
     assert doc.text == text
