@@ -1,0 +1,1 @@
+"""What is known of words and mentions, from annotations that all pipelines share."""

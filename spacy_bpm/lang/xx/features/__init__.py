@@ -1,0 +1,1 @@
+"""The features of pairs of mentions in any language."""

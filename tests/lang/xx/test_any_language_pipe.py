@@ -1,0 +1,119 @@
+"""The shipped xx_context weights, on real pipelines."""
+
+import pickle
+
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from spacy.tokens import Doc, Span
+
+import spacy_bpm
+from spacy_bpm.errors import BpmError
+from spacy_bpm.lang.xx.analysis.morphology import PARTS_OF_SPEECH
+
+VISIT = "Sophie Martin a ouvert la fenêtre. Elle avait chaud."
+
+
+def chains(doc):
+    return [[mention.text for mention in chain] for chain in doc._.bpm_chains]
+
+
+@pytest.fixture
+def run(parse, pipe_for):
+    def run(lang, text, **config):
+        doc = parse(lang, text)
+        return pipe_for(doc, **config)(doc)
+
+    return run
+
+
+def test_english_weights_on_another_language_name_the_cure():
+    with pytest.raises(BpmError, match="xx_context"):
+        spacy.blank("fr").add_pipe("bpm_coref")
+
+
+def test_resolved_text_keeps_the_pronoun_and_has_a_confidence(run):
+    resolved = spacy_bpm.resolve(run("fr", VISIT))
+    assert resolved.text == "Sophie Martin a ouvert la fenêtre. Elle [Sophie Martin] avait chaud."
+    assert 0.5 < resolved.edits[0].confidence < 1
+
+
+def test_grammatical_gender_picks_a_thing(run):
+    doc = run("de", "Die Lampe fiel auf den Teppich. Er ist jetzt schmutzig, und sie ist kaputt.")
+    assert chains(doc) == [["Die Lampe", "sie"], ["den Teppich", "Er"]]
+
+
+def test_agreement_is_no_veto(parse, pipe_for):
+    doc = parse("de", "Das Mädchen lachte, weil sie gewonnen hatte.")
+    explanation = pipe_for(doc).explain(doc[5:6])
+    assert [candidate.veto for candidate in explanation.candidates] == [None, None]
+
+
+def test_explain_names_every_feature_and_the_shares_add_up(parse, pipe_for):
+    doc = parse("fr", VISIT + " Martin a fermé la fenêtre.")
+    for mention in (doc[7:8], doc[11:12]):
+        best = pipe_for(doc).explain(mention).candidates[0]
+        assert best.chosen and best.score == pytest.approx(sum(best.features.values()))
+        assert any(name.startswith("attention") for name in best.features)
+        assert any("distance in sentences=" in name for name in best.features)
+
+
+def test_pronoun_hints_decide(run):
+    text = "Camille a rencontré Dominique. Elle souriait."
+    for she, he in [("Camille", "Dominique"), ("Dominique", "Camille")]:
+        assert chains(run("fr", text, pronouns={"she": [she], "he": [he]})) == [[she, "Elle"]]
+
+
+def test_aliases_join_and_apart_separates(run):
+    text = "Le président Paul Roux est arrivé. Bibi a souri."
+    joined = run("fr", text, aliases=[["Paul Roux", "Bibi"]])
+    assert chains(joined) == [["Le président Paul Roux", "Bibi"]]
+    text = "Paul Roux est arrivé. Roux a souri."
+    assert chains(run("fr", text)) == [["Paul Roux", "Roux"]]
+    assert chains(run("fr", text, apart=[["Paul Roux", "Roux"]])) == []
+
+
+def test_first_and_second_person_follow_the_speakers(parse, pipe_for):
+    doc = parse("de", "Ich habe deinen Schlüssel. Dann schulde ich dir mein Leben.")
+    doc.spans["speakers"] = [Span(doc, 0, 5, "Ana"), Span(doc, 5, len(doc), "Raj")]
+    assert chains(pipe_for(doc)(doc)) == [["Ich", "dir"], ["deinen", "ich", "mein"]]
+
+
+def test_entities_and_the_picture(run):
+    doc = run("fr", VISIT)
+    (row,) = spacy_bpm.entities(doc)
+    assert (row["name"], row["count"]) == ("Sophie Martin", 2)
+    assert "Sophie Martin" in spacy_bpm.render(doc)
+
+
+def test_chains_do_not_depend_on_the_batch_and_survive_a_pickle(parse, pipe_for):
+    docs = [parse("fr", text) for text in (VISIT, "", " \n", "🙂", "a" * 10_000, VISIT)]
+    pipe = pipe_for(docs[0])
+    together = pipe.predict(docs)
+    assert together == [pipe.predict([doc])[0] for doc in docs]
+    assert together[0] and together == pickle.loads(pickle.dumps(pipe)).predict(docs)
+
+
+def test_merged_entities_stay_whole(parse, pipe_for):
+    doc = spacy.pipeline.functions.merge_entities(parse("fr", VISIT))
+    assert chains(pipe_for(doc)(doc)) == [["Sophie Martin", "Elle"]]
+
+
+@settings(max_examples=30)
+@given(st.data())
+def test_any_tree_and_any_tags_give_sound_chains(pipe_for, data):
+    word = st.sampled_from(["il", "Roux", "et", "-", "«", "sa", "la", "de la", "\n", "他"])
+    words = data.draw(st.lists(word, min_size=1, max_size=12))
+    order = data.draw(st.permutations(range(len(words))))
+    heads = {i: data.draw(st.sampled_from(order[: max(k, 1)])) for k, i in enumerate(order)}
+    doc = Doc(
+        spacy.blank("xx").vocab,
+        words,
+        pos=[data.draw(st.sampled_from(PARTS_OF_SPEECH.names[1:])) for _ in words],
+        heads=[heads[i] for i in range(len(words))],
+        deps=["dep"] * len(words),
+    )
+    found = pipe_for(doc, singletons=True)(doc)._.bpm_chains
+    bounds = [(mention.start, mention.end) for chain in found for mention in chain]
+    assert len(set(bounds)) == len(bounds) and all(0 <= s < e <= len(doc) for s, e in bounds)
