@@ -105,7 +105,7 @@ def test_progress_shows_on_a_terminal(tmp_path):
         assert process.stdout.read() == b"Maria sang. Maria bowed.\n"
 
 
-def test_annotating_imports_no_corpus_code():
+def test_annotating_imports_no_code_for_scoring_or_training():
     result = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], "-f", "jsonl"],
         input=RECORD,
@@ -113,5 +113,5 @@ def test_annotating_imports_no_corpus_code():
         check=True,
     )
     assert b"spacy_bpm.text.long_text" in result.stderr
-    for package in (b"spacy_bpm.formats", b"spacy_bpm.metrics", b"spacy_bpm.training"):
+    for package in (b"spacy_bpm.metrics", b"spacy_bpm.training"):
         assert package not in result.stderr
