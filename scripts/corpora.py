@@ -66,9 +66,9 @@ def gap(data: Path, split: str) -> Iterator[Document]:
             )
 
 
-def winobias(data: Path, stereotype: str) -> Iterator[Document]:
-    """Type 2 of the dev set. Each sentence has one chain: a job title, then its pronouns."""
-    path = asset(data, f"winobias/{stereotype}_stereotyped_type2.txt.dev")
+def winobias(data: Path, stereotype: str, kind: int = 2) -> Iterator[Document]:
+    """Read the dev set of type 1 or 2. Each sentence has one chain: a job title, then its pronouns."""
+    path = asset(data, f"winobias/{stereotype}_stereotyped_type{kind}.txt.dev")
     for (line,) in read_cases(path):
         number, sentence = line.strip().split(" ", 1)
         yield _marked(number, sentence.replace("[", "{").replace("]", "|1}"))

@@ -11,11 +11,12 @@ from ...context.encoder import Encoder
 from ...linker.hints import Hints
 from ...linker.mentions import MentionFinder, Tables
 from ...linker.pair_table import PairTable
-from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet, NamingCues
+from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet
 from ...linker.tokens import read_tokens
 from ...linker.turn_taking import read_turns, turn_numbers
 from ...ml.candidates import NULL, Lane, Pairs
 from ...ml.constraints import Constraints
+from ...ml.naming import NamingCues
 from ...ml.templates import is_hashed_vector
 from ...util.arrays import Bools, Ints
 from .analysis.lexicon import is_sound_lexicon
@@ -26,7 +27,7 @@ from .analysis.revision import revise
 from .analysis.syntax import EnglishTokens, read_english
 from .analysis.wordlists import FAMILIES
 from .features.lanes import english_lanes, revised_lanes
-from .features.naming import naming_cues
+from .features.naming_cues import naming_cues
 from .features.v1 import pair_features
 from .features.v2 import revised_pair_features
 from .finder.clean_phrases import CleanPhrases

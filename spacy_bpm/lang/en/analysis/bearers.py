@@ -11,7 +11,7 @@ from ....linker.tokens import TITLE_CASE, UPPER_CASE
 from ....util.arrays import Bools, Ints, group_ids
 from .lexicon import CATEGORIES, NAME_GENDERS, look_up
 from .profile import FORMS, Profile
-from .wordlists import WORDS
+from .wordlists import NAME_PARTICLES, WORDS
 
 _RARITY = 20  # A rival that is this many times rarer does not make a short name unclear.
 _HABIT = 3  # A name that is used this often is how the text calls somebody.
@@ -58,6 +58,9 @@ def find_bearers(p: Profile) -> Bearers:
     # The "Singer" of "Singer Ana Roy" and the "J." of "J. Roy" are no first names.
     is_first_name = (entries.name_gender > 0) | (entries.noun_sense == 0) & (
         t.casing[first] == TITLE_CASE
+    )
+    is_first_name &= (
+        ~WORDS.among(t.word[first], NAME_PARTICLES) | (t.casing[first] == TITLE_CASE) & ~titled
     )
     first_word = t.lower[first] * ((first < last) & (is_first_name | ~may_be_person))
     rank = _RANK_OF_WORD[t.word[first - 1]] * titled
@@ -185,9 +188,14 @@ def _assign_word(name: _Name, claims: list[_Name]) -> None:
         # "York" is not "New York", but "Fernway" is "Fernway Robotics".
         fits = other.may_be_person or other.first == name.last
         uses[other.bearer if fits else UNCLEAR] += other.uses
-    usual = max(uses, key=uses.__getitem__, default=UNCLEAR)
+    usual = max(
+        uses.keys() - {UNCLEAR}, key=lambda bearer: (uses[bearer], -bearer), default=UNCLEAR
+    )
     others = sum(uses.values()) - uses[usual]
-    name.bearer = usual if others * _RARITY <= uses[usual] + name.uses else UNCLEAR
+    if name.uses >= _RARITY:  # A book does not call two people by the same word that often.
+        name.bearer = usual or name.bearer
+    else:
+        name.bearer = usual if others * _RARITY <= uses[usual] + name.uses else UNCLEAR
 
 
 def _only_bearer(names: Iterable[_Name]) -> int:

@@ -21,6 +21,7 @@ SENSES = Codebook(
     "v.stative v.weather",
     other="unknown",
 )
+_N_SYMBOLS = 1000
 
 
 class Entries(NamedTuple):
@@ -31,12 +32,15 @@ class Entries(NamedTuple):
 
 
 def word_keys(lower: Hashes) -> Ints:
-    return (lower >> np.uint64(32)).astype(np.uint32)
+    """Return the high half of each hash. Words like "mark" are symbols of spaCy's, with low ids."""
+    return np.where(lower < _N_SYMBOLS, lower, lower >> np.uint64(32)).astype(np.uint32)
 
 
 def look_up(tables: Tables, lower: Hashes) -> Entries:
-    """The entries for lower-case words; 0 in every column for an unknown one."""
+    """Return the entries of lower-case words. An unknown word has 0 in every column."""
     known, keys = tables["lexicon_keys"], word_keys(lower)
+    if not 0 < known[:2].max() < _N_SYMBOLS:  # Release 0.1.0 filed all symbols under 0.
+        keys[lower < _N_SYMBOLS] = 0
     place = known[:-1].searchsorted(keys)
     entries = tables["lexicon_entries"].take(place, axis=0) * (known[place] == keys)[:, None]
     return Entries(*entries.T.astype(np.intp))

@@ -19,6 +19,7 @@ from .wordlists import (
     ENTITIES,
     FAMILIES,
     FAMILY_OF_WORD,
+    NAME_PARTICLES,
     NAME_TAGS,
     PERSONAL,
     POSSESSIVES,
@@ -45,6 +46,9 @@ def repair(tokens: EnglishTokens, tables: Tables) -> RepairedTokens:
     """Return the tokens with what en.2 knows of each word. The arrays are changed in place."""
     meanings = Meanings(tables, tokens.lower)
     _read_capitals(tokens, tables)
+    particle = tokens.word_in(NAME_PARTICLES).nonzero()[0]  # "Lewis de Bourgh" is one name.
+    within = (tokens.tag[particle - 1] == TAGS["NNP"]) & (tokens.tag[particle + 1] == TAGS["NNP"])
+    tokens.tag[particle[within]] = TAGS["NNP"]
     opaque = _unused_pronouns(tokens)
     pictures, addresses = _pictures_and_addresses(tokens, meanings)
     for row in pictures[::-1].tolist():

@@ -40,8 +40,9 @@ def revise(p: Profile, t: RepairedTokens) -> RevisedProfile:
     party &= ~p.names.titled & (is_name | (p.mentions.start == head))
     firm = is_name & t.meanings.in_class(head, "firm-word") & (p.names.first < head)
     firm &= p.category != CATEGORIES["person"]
+    firm |= is_name & p.names.never_person & (p.sense == 0)  # the lexicon knows it as one
     p.category[party | firm], p.gender[party | firm] = CATEGORIES["group"], 0
-    p.nature[party | firm], p.plural[firm] = ANYTHING, False
+    p.nature[(party | firm) & ~p.names.never_person], p.plural[firm] = ANYTHING, False
     p.nature[may_be_firm & ~is_name] |= COLLECTIVE
     lifeless = single & ~is_name & SENSES.among(p.sense, _NEVER_COLLECTIVE)
     lifeless &= ~CATEGORIES.among(p.category, "group place")

@@ -75,6 +75,7 @@ FEMALE_NOUNS = (
     "spokeswoman chairwoman businesswoman congresswoman policewoman saleswoman"
 )
 NAME_SUFFIXES = "jr jr. sr sr. ii iii iv"
+NAME_PARTICLES = "de da di du del van von der den al el bin ibn"
 COMPANY_SUFFIXES = "inc inc. ltd ltd. llc llp plc corp corp. co. gmbh limited corporation"
 
 SPEECH_VERBS = (
@@ -114,7 +115,7 @@ WORDS = Codebook(
             *(INDEFINITE_PEOPLE, INDEFINITE_THINGS, MALE_TITLES, FEMALE_TITLES, NEUTRAL_TITLES),
             *(MALE_NOUNS, FEMALE_NOUNS, NAME_SUFFIXES, COMPANY_SUFFIXES, SPEECH_VERBS),
             *(EXTRAPOSING_PREDICATES, SEEMING_VERBS, WEATHER_VERBS, CLITICS),
-            *(PLACE_PREPOSITIONS, OPENING_QUOTES, CLOSING_QUOTES, OTHERS),
+            *(PLACE_PREPOSITIONS, OPENING_QUOTES, CLOSING_QUOTES, NAME_PARTICLES, OTHERS),
         ]
     )
 )

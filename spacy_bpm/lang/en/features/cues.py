@@ -2,29 +2,30 @@
 
 import numpy as np
 
-from ....linker.counting import count_nearer
+from ....linker.tokens import TITLE_CASE
 from ....ml.codes import Buckets, Codebook
 from ....ml.natures import PERSON
-from ....util.arrays import Bools, Ints, first_match, latest, range_sums, run_starts
+from ....util.arrays import Bools, Ints, first_match, range_sums
 from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import CATEGORIES, SENSES
 from ..analysis.meanings import EXPECTATIONS
 from ..analysis.profile import FORMS
 from ..analysis.revision import RevisedProfile
-from ..analysis.wordlists import DEPS, FAMILIES, SPEECH_VERBS, TAGS, WORDS
+from ..analysis.wordlists import DEPS, ENTITIES, FAMILIES, SPEECH_VERBS, SUBJECT_DEPS, TAGS, WORDS
 from .columns import FEW, KINDS, ROLES
 from .discourse import THIRD_PERSONS, Guess
 from .relations import AGREEMENTS, MATCHES
 
 BEINGS = Codebook("person people organisation organisations thing things place", other="unknown")
-_FOR = "cause owner-conjunct topic-of-finding firm-for-speaker later-subject own-report"
+_FOR = "cause owner-conjunct topic-of-finding firm-for-speaker later-subject own-report someone"
 _AGAINST = (
     "not-the-cause source-of-finding role thing-for-speaker person-for-thing plural-is-near "
     "one-of-two"
 )
 PRONOUN_CUES = Codebook(f"{_FOR} {_AGAINST}", other="none")
 NOUN_CUES = Codebook(
-    "after-its-pronoun firm-described epithet any-person person-described", other="none"
+    "after-its-pronoun firm-described firm-mentioned epithet any-person person-described",
+    other="none",
 )
 VERDICTS = Codebook("for against", other="none")
 # Each cue is rare, so all that point one way also share a weight.
@@ -34,7 +35,6 @@ NAMESAKES = Codebook("same other", other="unclear")
 HABITS = Codebook("only-this mostly-this mostly-others only-others", other="none")
 WORD_DISTANCES = Buckets(0, 3, 5, 8, 12, 18, 27, 40, 60, 100)
 NUMBERS = Codebook("singular-for-plural plural-for-singular", other="same")
-BOUNDS = Buckets(0, 4, 7)  # in tenths of the probability that they are right
 TALK = Buckets(0, 1, 3, 7, 14)  # questions and interjections within this many words:
 _TALK_REACH = 150
 _THIRD_PERSON_ROW = FAMILIES.table(dict(enumerate(THIRD_PERSONS)))
@@ -64,7 +64,9 @@ def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> 
     is_subject = columns["role"] == ROLES["subject"]
     predicate = p.mention_at[t.child(t.dep_in("attr"))[verb]]
     unknown_name = p.names.is_name & (p.gender > 0) & (p.nature & PERSON > 0)
+    unknown_name &= t.casing[head] >= TITLE_CASE
     one_person = ((being == BEINGS["person"]) | unknown_name) & (columns["person"] == 0)
+    one_person &= ~p.plural & ~ENTITIES.among(t.entity[head], "ORG") | (p.gender > 0)
     people = one_person & (
         guess.following >= t.sentence[head].searchsorted(t.sentence[head], side="right")
     )
@@ -85,7 +87,6 @@ def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> 
         "entity_being": np.where(FAMILIES.among(p.family, "he she"), being, being[guess.noun]),
         "entity_kind": columns["kind"][guess.noun],
         "entity_uses": FEW(guess.earlier),
-        "run": guess.run.clip(max=3),
         "use": p.use,
         "expected": p.expected,
         "may_be_firm": p.may_be_firm,
@@ -98,7 +99,6 @@ def added_columns(p: RevisedProfile, guess: Guess, columns: dict[str, Ints]) -> 
         "fronted": later_subject >= 0,
         "later_subject": later_subject,
         "talk": _talk(p),
-        "bounds": BOUNDS((10 * m.certainty).astype(np.intp)),
         "people_around": people_around.clip(max=3),
         "grandparent": t.lower[t.head[governor]] * (t.dep[head] == DEPS["pobj"]),
     }
@@ -144,22 +144,18 @@ def pronoun_cues(
     """Return the added values of pairs whose anaphor is a pronoun. `known` has en.1's."""
     t, head = p.tokens, p.mentions.head
     head_a, head_b = head[a], head[b]
-    first = latest(run_starts(a))
     own = guess.taken_as[_THIRD_PERSON_ROW[p.family[a]], b]
     others = guess.taken_as.sum(axis=0)[b] - own
     is_latest = guess.following[b] >= a
     possible = known["agreement"] != AGREEMENTS["impossible"]
-    fits = possible & (p.plural[a] == p.plural[b]) & (columns["person"][b] == 0)
     cue = np.zeros(len(a), dtype=np.intp)
     near = (possible & (known["sentences"] <= 1) & (columns["person"][a] == 0)).nonzero()[0]
     cue[near] = _pronoun_cue(p, columns, a[near], b[near])
     return {
         "words": WORD_DISTANCES(head_a - head_b),
-        "paragraphs": (t.paragraph[head_a] - t.paragraph[head_b]).clip(max=2),
         "number": (p.plural[a] != p.plural[b]) * (1 + p.plural[b]),
         "guessed": guess.entity[a] == guess.entity[b],
         "is_latest": is_latest,
-        "entities_between": count_nearer(fits & is_latest, first).clip(max=4),
         "habit": first_match(
             len(a),
             ((columns["person"][a] > 0) | (own + others == 0), 0),
@@ -197,11 +193,15 @@ def _pronoun_cue(p: RevisedProfile, c: dict[str, Ints], a: Ints, b: Ints) -> Int
 
     own_report = (b == source) & (t.dep[verb_a] == DEPS["ccomp"]) & a_is_subject & ~is_they
     own_report &= WORDS.among(t.word[above], SPEECH_VERBS) & (c["quoted"][a] == c["quoted"][b])
-    own_report &= BEINGS.among(being, "person organisation") & (p.dummy[a] == 0)
+    own_report &= BEINGS.among(being, "person organisation") | p.names.is_name[b] & ~is_it
+    own_report &= (p.dummy[a] == 0) & (p.family[b] == 0)
 
     expects_thing = EXPECTATIONS.among(p.expected[a], "thing mostly-thing")
     speaks = is_they & (t.dep[head[a]] == DEPS["nsubj"]) & (c["speaks_or_thinks"][a] > 0)
     one_person = is_they & (c["is_one_person"][b] > 0) & (p.family[b] == 0)
+    someone = one_person & FORMS.among(p.form[b], "a another every")
+    someone &= DEPS.among(c["dep"][b], f"{SUBJECT_DEPS} ROOT")
+    one_person &= FORMS.among(p.form[b], "the name possessed this that")
     plural_near = np.bincount(a, p.plural[b] & (p.possessed[a] != b), len(p))[a] > 0
     agents = BEINGS.among(being, "people organisations") & (b >= p.subject[b])
     agents_near = np.bincount(a, agents, len(p))[a] > 0
@@ -232,6 +232,7 @@ def _pronoun_cue(p: RevisedProfile, c: dict[str, Ints], a: Ints, b: Ints) -> Int
         (own_report, PRONOUN_CUES["own-report"]),
         (one_person & plural_near, PRONOUN_CUES["plural-is-near"]),
         (one_person & (c["people_around"][b] > 1), PRONOUN_CUES["one-of-two"]),
+        (someone & ~plural_near & (c["people_around"][b] == 1), PRONOUN_CUES["someone"]),
         (
             is_they & expects_thing & BEINGS.among(being, "person people"),
             PRONOUN_CUES["person-for-thing"],
@@ -254,7 +255,7 @@ def noun_cues(
     new = (unlike & is_new_description(p, c)[a]).nonzero()[0]
     i, j = a[new], b[new]
     kinship[new] = _kinship(p, i, guess.noun[j])
-    topical = (c["role"][j] == ROLES["subject"]) & (known["sentences"][new] <= 2)
+    topical = DEPS.among(c["dep"][j], f"{SUBJECT_DEPS} ROOT") & (known["sentences"][new] <= 2)
     topical &= (known["agreement"][new] != AGREEMENTS["impossible"]) & ~p.plural[i] & ~p.plural[j]
     topical &= (
         (known["sentences"][new] > 0) & (c["role"][i] == ROLES["subject"]) & (c["person"][j] == 0)
@@ -263,6 +264,9 @@ def noun_cues(
     is_firm = (being == BEINGS["organisation"]) & (c["entity_kind"][j] == KINDS["name"])
     is_person = (being == BEINGS["person"]) & (c["being"][i] == BEINGS["person"])
     t, head = p.tokens, p.mentions.head
+    recent = (known["sentences"][new] <= 2) & (p.mentions.end[j] <= p.mentions.start[i])
+    recent &= ~p.plural[j] & (c["nested"][j] == 0) & (p.subject[i] != j)
+    is_body = (p.category[i] == CATEGORIES["group"]) & (c["length"][i] <= 1)  # "the company"
     is_person &= c["relational"][i] == 0
     alone = topical & is_person & (c["people_around"][j] == 1) & (known["sentences"][new] == 1)
     named = c["entity_kind"][j] == KINDS["name"]
@@ -271,6 +275,7 @@ def noun_cues(
     cue[new] = first_match(
         len(new),
         (topical & is_firm & p.may_be_firm[i], NOUN_CUES["firm-described"]),
+        (recent & is_firm & p.may_be_firm[i] & is_body, NOUN_CUES["firm-mentioned"]),
         (alone & named & has_adjective, NOUN_CUES["epithet"]),
         (alone & t.meanings.in_class(head[i], "any-person"), NOUN_CUES["any-person"]),
         (topical & is_person, NOUN_CUES["person-described"]),

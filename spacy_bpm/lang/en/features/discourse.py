@@ -20,7 +20,6 @@ class Guess(NamedTuple):
 
     entity: Ints  # nouns share one by their words, and a pronoun takes its likeliest noun's
     noun: Ints  # where the run of pronouns that ends here began; a noun's is itself
-    run: Ints  # how many pronouns that run has had so far
     earlier: Ints  # how many mentions the entity has had
     following: Ints  # the entity's next mention, or the number of mentions
     taken_as: Ints  # a row for each of THIRD_PERSONS: how many runs of it the entity has in all
@@ -59,7 +58,7 @@ def guess_chains(p: RevisedProfile) -> Guess:
         np.bincount(entity[begins_run & (p.family == FAMILIES[name])], minlength=size)[entity]
         for name in THIRD_PERSONS
     ]
-    return Guess(entity, noun, earlier - earlier[noun], earlier, following, np.array(taken_as))
+    return Guess(entity, noun, earlier, following, np.array(taken_as))
 
 
 def _is_usually(p: RevisedProfile, pronoun: str) -> Bools:

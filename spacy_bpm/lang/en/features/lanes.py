@@ -95,6 +95,9 @@ def revised_lanes(p: RevisedProfile) -> dict[str, Lane]:
         "he, she: a named subject": Lane(he_or_she, name & is_subject & p.may_be_person(), 2),
         "description: a subject": Lane(definite & is_subject, is_subject & (p.family == 0), 2),
         "firm: a named subject": Lane(definite & p.may_be_firm, name & is_subject, 2),
+        "firm: a named group": Lane(
+            definite & p.may_be_firm, name & (p.category == CATEGORIES["group"]), 2, reach=40
+        ),
         "subject: a pronoun before it": Lane(
             is_subject & (p.family == 0), FAMILIES.among(p.family, "he she it they"), 1, reach=5
         ),

@@ -10,28 +10,24 @@ from .relations import noun_relations, pronoun_relations
 from .v1 import extended_templates, pair_table
 
 _NEW_PRONOUN = """
-    a.use a.form+a.expected a.form+a.predicate_being a.form+a.fronted a.form+a.run
-    a.form+a.talk a.form+a.entity_kind a.form+a.grandparent+a.governor
+    a.use a.form+a.expected a.form+a.predicate_being a.form+a.fronted
+    a.form+a.grandparent+a.governor
     """
 _NEW_NOUN = """
     a.form+a.relational+a.heads_before a.form+a.may_be_firm+a.heads_before
     a.form+a.being+a.role+a.heads_before
     """
 _PRONOUN_LINK = """
-    verdict cue cue+a.form a.form+a.expected+b.being a.form+a.expected+b.entity_being+b.kind
-    a.form+a.predicate_being+b.being a.form+words a.form+paragraphs+b.kind
-    a.form+guessed+b.kind a.form+is_latest+b.kind a.form+entities_between+b.role
-    a.form+habit+b.kind a.form+b.entity_uses+b.kind a.form+b.run+b.entity_kind
-    a.form+b.being+b.role a.form+b.may_be_firm+b.kind a.form+b.use+b.form
-    a.form+a.expected+b.expected+b.kind a.form+a.fronted+sentences
+    verdict cue cue+a.form a.form+a.expected+b.being a.form+a.expected+b.expected+b.kind
+    a.form+a.predicate_being+b.being a.form+b.being+b.role a.form+words a.form+a.fronted+sentences
+    a.form+guessed+b.kind a.form+is_latest+b.kind a.form+habit+b.kind a.form+b.entity_uses+b.kind
     number+sentences+b.role number+syntax number+b.being+b.form number+mentions
-    a.person+b.person+a.talk+sentences a.form+b.form+a.talk b.bounds
+    a.person+b.person+a.talk+sentences a.form+b.form+a.talk
     """
 _NOUN_LINK = """
-    namesake namesake+match noun_cue noun_cue+b.kind noun_cue+sentences kinship kinship+sentences
-    kinship+a.being+b.kind match+is_latest+a.kind match+a.kind+b.entity_uses
-    match+a.being+b.entity_being+b.entity_kind+a.role match+a.may_be_firm+b.being+b.kind
-    match+a.kind+a.heads_before+a.modifiers b.bounds a.bounds
+    namesake+match noun_cue noun_cue+sentences kinship kinship+sentences kinship+a.being+b.kind
+    match+is_latest+a.kind match+a.kind+b.entity_uses match+a.may_be_firm+b.being+b.kind
+    match+a.being+b.entity_being+b.entity_kind+a.role
     """
 TEMPLATE_SETS = extended_templates(_NEW_PRONOUN, _NEW_NOUN, _PRONOUN_LINK, _NOUN_LINK)
 

@@ -7,9 +7,9 @@ from spacy.strings import get_string_id
 
 from ....linker.mentions import Mentions, Tables
 from ....linker.tokens import LOWER_CASE, TITLE_CASE
-from ....util.arrays import latest
+from ....util.arrays import group_ids, latest
 from ..analysis.repairs import RepairedTokens
-from ..analysis.wordlists import DEPS, TAGS
+from ..analysis.wordlists import DEPS, ENTITIES, TAGS
 from .phrases import FullPhrases
 
 _PREPOSITIONS = {word: get_string_id(word) for word in ("of", "from", "for", "with")}
@@ -43,4 +43,17 @@ class CleanPhrases:
         # An emoji at either end.
         is_word = ~t.opaque | (t.tag != TAGS["NFP"])
         m.end = np.maximum(latest(is_word)[m.end - 1], head) + 1
-        return m.select(~t.opaque[head]).in_order()
+        return _with_names_in_names(t, m.select(~t.opaque[head])).in_order()
+
+
+def _with_names_in_names(t: RepairedTokens, m: Mentions) -> Mentions:
+    """Add the "Dhaka" of "Dhaka University", if the text also has that place on its own."""
+    is_name = t.tag == TAGS["NNP"]
+    opens = is_name & (t.dep == DEPS["compound"]) & ~np.roll(is_name, 1) & ~t.merged
+    inner = (opens & ~ENTITIES.among(t.entity, "PERSON") & t.meanings.is_listed).nonzero()[0]
+    alone = m.head[(m.end - m.start == 1) & ENTITIES.among(t.entity[m.head], "GPE LOC")]
+    rows = np.concatenate([inner, alone])
+    word = group_ids(t.lower[rows], t.doc[rows])
+    inner = inner[np.isin(word[: len(inner)], word[len(inner) :])]
+    added = (inner, inner + 1, inner, np.zeros(len(inner), dtype=bool), np.ones(len(inner)))
+    return Mentions(*map(np.concatenate, zip(vars(m).values(), added, strict=True)))

@@ -1,6 +1,6 @@
 """What tells whether an English chain's name is the right one for a mention."""
 
-from ....linker.protocols import DESCRIPTION, NAME, NO_NAME, NamingCues
+from ....ml.naming import DESCRIPTION, NAME, NO_NAME, NamingCues
 from ....util.arrays import first_match
 from ..analysis.lexicon import CATEGORIES
 from ..analysis.profile import Profile
