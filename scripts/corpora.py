@@ -67,7 +67,7 @@ def gap(data: Path, split: str) -> Iterator[Document]:
 
 
 def winobias(data: Path, stereotype: str, kind: int = 2) -> Iterator[Document]:
-    """Read the dev set of type 1 or 2. Each sentence has one chain: a job title, then its pronouns."""
+    """Read the dev set of type 1 or 2. A sentence has one chain: a job title and its pronouns."""
     path = asset(data, f"winobias/{stereotype}_stereotyped_type{kind}.txt.dev")
     for (line,) in read_cases(path):
         number, sentence = line.strip().split(" ", 1)

@@ -188,9 +188,7 @@ def _assign_word(name: _Name, claims: list[_Name]) -> None:
         # "York" is not "New York", but "Fernway" is "Fernway Robotics".
         fits = other.may_be_person or other.first == name.last
         uses[other.bearer if fits else UNCLEAR] += other.uses
-    usual = max(
-        uses.keys() - {UNCLEAR}, key=lambda bearer: (uses[bearer], -bearer), default=UNCLEAR
-    )
+    usual = max((b for b in uses if b != UNCLEAR), key=uses.__getitem__, default=UNCLEAR)
     others = sum(uses.values()) - uses[usual]
     if name.uses >= _RARITY:  # A book does not call two people by the same word that often.
         name.bearer = usual or name.bearer

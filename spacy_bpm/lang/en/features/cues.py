@@ -142,8 +142,7 @@ def pronoun_cues(
     b: Ints,
 ) -> dict[str, Ints]:
     """Return the added values of pairs whose anaphor is a pronoun. `known` has en.1's."""
-    t, head = p.tokens, p.mentions.head
-    head_a, head_b = head[a], head[b]
+    head = p.mentions.head
     own = guess.taken_as[_THIRD_PERSON_ROW[p.family[a]], b]
     others = guess.taken_as.sum(axis=0)[b] - own
     is_latest = guess.following[b] >= a
@@ -152,7 +151,7 @@ def pronoun_cues(
     near = (possible & (known["sentences"] <= 1) & (columns["person"][a] == 0)).nonzero()[0]
     cue[near] = _pronoun_cue(p, columns, a[near], b[near])
     return {
-        "words": WORD_DISTANCES(head_a - head_b),
+        "words": WORD_DISTANCES(head[a] - head[b]),
         "number": (p.plural[a] != p.plural[b]) * (1 + p.plural[b]),
         "guessed": guess.entity[a] == guess.entity[b],
         "is_latest": is_latest,

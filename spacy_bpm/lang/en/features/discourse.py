@@ -40,7 +40,7 @@ def guess_chains(p: RevisedProfile) -> Guess:
             found = latest(offered)[seekers - 1]
             is_foe = p.disjoint[seekers] & (p.subject[seekers] == found)
             is_foe |= p.possessed[seekers] == found
-            found = np.where(is_foe, latest(offered)[found - 1], found)
+            found = np.where(is_foe, np.append(size - 1, latest(offered))[found], found)
             near = sentence[seekers] - sentence[found] <= _SENTENCES_BACK
             near &= offered[found] & (found < seekers) & (p.doc[found] == p.doc[seekers])
             pointer[seekers[near]] = found[near]
