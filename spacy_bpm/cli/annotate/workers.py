@@ -15,7 +15,6 @@ from spacy.language import Language
 
 from ...chains.resolved_text import resolve
 from ...errors import BpmError
-from ...metrics.prediction import annotate_document
 from ...text.long_text import Processed, Progress, process_passages
 from ..loading import load_pipeline
 from .records import Record
@@ -83,12 +82,14 @@ def process_records(
     """Run the pipeline on the records: on its own tokens, for a document of a corpus."""
     passages = [record.passage for record in records if not record.document]
     texts = iter(process_passages(nlp, passages, on_progress) if passages else [])
-    return [
-        Processed(annotate_document(nlp, record.document, record.passage.hints), None)
-        if record.document
-        else next(texts)
-        for record in records
-    ]
+    return [process_tokens(nlp, record) if record.document else next(texts) for record in records]
+
+
+def process_tokens(nlp: Language, record: Record) -> Processed:
+    from ...metrics.prediction import annotate_document
+
+    assert record.document
+    return Processed(annotate_document(nlp, record.document, record.passage.hints), None)
 
 
 def in_batches(items: Iterable[Item]) -> Iterator[Batch]:

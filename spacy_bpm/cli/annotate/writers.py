@@ -23,7 +23,6 @@ from ...formats.parsing import DEFAULT_BASE
 from ...formats.reading import format_by_name
 from ...formats.spacy_docs import doc_plurals, store_identity
 from ...formats.writing import to_texts
-from ...metrics.prediction import predicted_document
 from ...text.prose_view import prose_view
 from ..corpus_options import print_report
 from ..messages import printable, without_controls
@@ -155,6 +154,8 @@ class CorpusWriter(Writer):
         return pickle.dumps(self.document(doc, record))
 
     def document(self, doc: Doc, record: Record) -> Document:
+        from ...metrics.prediction import predicted_document
+
         if record.document:
             return predicted_document(doc, record.document)
         prose = prose_of(doc)
