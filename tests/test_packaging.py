@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import site
 import subprocess
@@ -76,6 +77,18 @@ print(json.dumps([chains, sys.modules["spacy_bpm"].__file__]))
     chains, origin = json.loads(run(installed / "bin/python", "-I", "-c", program, cwd=tmp_path))
     assert chains == CHAINS
     assert Path(origin).is_relative_to(installed)
+
+
+def readme_examples():
+    """The README's Python examples that show their output: the first, and en_context's."""
+    pattern = r"```python\n((?:(?!```).)*)```\s+```text\n(.*?)```"
+    examples = re.findall(pattern, (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    return [examples[0], next(example for example in examples if "en_context" in example[0])]
+
+
+def test_wheel_runs_the_readmes_examples(installed, tmp_path):
+    for code, output in readme_examples():
+        assert run(installed / "bin/python", "-I", "-c", code, cwd=tmp_path) == output
 
 
 def test_wheel_renders_from_the_command_line(installed, tmp_path):

@@ -49,16 +49,18 @@ def gap_f1(documents: Sequence[Document], docs: Iterable[Doc]) -> dict[str, floa
 
 
 def winobias_accuracy(examples: Sequence[Example]) -> float:
-    """The share of pronouns in their job title's chain, with the sentence's subject kept out."""
+    """The share of pronouns in their job title's chain, with the other job title kept out."""
     right = []
     for example in examples:
         doc = example.predicted
         (chain,) = gold_chains(example)
         title = max(chain, key=len)
-        subject = next(doc.noun_chunks, title)
+        # The other job title is the subject, or else the next phrase after it.
+        others = (c for c in doc.noun_chunks if c.end <= title.start or c.start >= title.end)
+        rival = next((chunk for chunk in others if chunk.root.pos_ != "PRON"), None)
         for pronoun in chain:
             if pronoun != title:
-                both = subject.end <= title.start and share_a_chain(doc, subject, pronoun)
+                both = rival is not None and share_a_chain(doc, rival, pronoun)
                 right.append(share_a_chain(doc, title, pronoun) and not both)
     return 100 * sum(right) / len(right)
 

@@ -7,6 +7,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -38,18 +39,18 @@ def seconds(work: Callable[[], object], runs: int = 3) -> float:
 
 
 def relative_time(
-    base: Language, pipe: CoreferenceResolver, texts: Sequence[str], *, batched: bool
-) -> tuple[float, float]:
-    """Microseconds a token for the base pipeline, and for the pipe."""
+    base: Language, pipes: Sequence[CoreferenceResolver], texts: Sequence[str], *, batched: bool
+) -> list[float]:
+    """Return the microseconds a token of the base pipeline, and then of each pipe."""
     docs = list(base.pipe(texts))
-    scale = 1e6 / sum(map(len, docs))
-    if batched:
-        theirs = seconds(lambda: list(base.pipe(texts)))
-        return theirs * scale, seconds(
-            lambda: list(pipe.pipe(docs, batch_size=base.batch_size))
-        ) * scale
-    theirs = seconds(lambda: [base(text) for text in texts])
-    return theirs * scale, seconds(lambda: [pipe(doc) for doc in docs]) * scale
+
+    def time_of(component: Any, inputs: Sequence[Any]) -> float:
+        if batched:
+            return seconds(lambda: list(component.pipe(inputs, batch_size=base.batch_size)))
+        return seconds(lambda: [component(each) for each in inputs])
+
+    times = [time_of(base, texts), *(time_of(pipe, docs) for pipe in pipes)]
+    return [own * 1e6 / sum(map(len, docs)) for own in times]
 
 
 def growth(pipe: CoreferenceResolver, doc: Doc, small: int) -> float:

@@ -43,6 +43,8 @@ def set_parameters(model: Model, params: Mapping[str, Any]) -> bool:
     for key, (layer, name) in slots.items():
         if key in params:
             layer.set_param(name, layer.ops.asarray_f(params[key]))
+            if layer.has_grad(name):  # It may have another size.
+                layer.set_grad(name, layer.get_param(name) * 0)
         else:
             layer.set_param(name, None)
     return True

@@ -196,3 +196,13 @@ def test_edited_labels_count(base):
     assert pipe.get_loss([example], np.zeros(len(before[1])))[1].tolist() != before[1].tolist()
     with pytest.raises(BpmError, match="not the chains of `predict`"):
         pipe.get_loss([example], pipe.predict([example.predicted]))
+
+
+def test_training_goes_on_after_loading_weights_of_another_size(base, nlp):
+    small, pipe = fresh(base, model={"bits": 10})
+    examples = examples_of(base, ODD)
+    small.initialize(lambda: examples)
+    pipe.update(examples)
+    pipe.from_bytes(nlp.get_pipe("bpm_coref").to_bytes())
+    assert pipe.update(examples)["bpm_coref"] > 0
+    assert pipe.model.get_grad("W").shape == (2**20,)

@@ -1,0 +1,65 @@
+"""Our pass through the encoder gives what the model's own code gives, on any processor."""
+
+import numpy as np
+import pytest
+import spacy
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc
+
+from spacy_bpm.context import fetching, network
+from spacy_bpm.context.checkpoints import ROBERTA
+from spacy_bpm.context.windows import LONGEST_WINDOW, cut_into_windows, read_pieces
+from spacy_bpm.linker.tokens import read_tokens
+
+TEXT = "The ferry left Oban late, and its crew blamed the tide. They didn't convince anyone."
+
+
+def shared_network():
+    return fetching.load_network(ROBERTA, None, "cpu")
+
+
+def test_attention_is_the_models_own(monkeypatch):
+    folder = fetching._download(ROBERTA)
+    model = transformers.AutoModel.from_pretrained(folder, attn_implementation="eager")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    ids = np.array(tokenizer(TEXT).input_ids)
+    with torch.no_grad():
+        layers = model(torch.as_tensor(ids)[None], output_attentions=True).attentions
+    expected = torch.cat(layers[: ROBERTA.n_layers], dim=1)[0].permute(1, 2, 0).numpy()
+    places = np.arange(len(ids))
+    arguments = ids, places, np.stack([places, places + 1], axis=1)
+    assert np.abs(shared_network().read(*arguments).attention - expected).mean() < 0.004
+
+    monkeypatch.setattr(network, "_can", lambda device, instructions: False)
+    plain = network.Network(model, tokenizer, ROBERTA.n_layers, torch.device("cpu"))
+    assert plain.read(*arguments).attention == pytest.approx(expected, abs=1e-4)
+
+
+def test_words_are_tokenized_as_they_are_written(base):
+    tokenizer, doc = shared_network().tokenizer, base(TEXT)
+    pieces = read_pieces(tokenizer, read_tokens([base("Hi."), doc]), 1)
+    assert pieces.ids.tolist() == tokenizer.encode(TEXT, add_special_tokens=False).ids
+    firsts = [tokenizer.decode([int(i)]) for i in pieces.ids[pieces.first]]
+    assert firsts[:3] == ["The", " ferry", " left"] and firsts[7] == " its"
+
+
+VOCAB = spacy.blank("en").vocab
+WORDS = st.sampled_from(["it", "Oban", "n't", ".", "\n\n", "😀" * 40, "龘" * 99, "a b"])
+
+
+@given(st.lists(st.tuples(WORDS, st.booleans(), st.booleans(), st.integers(1, 90)), max_size=8))
+def test_each_word_has_one_window_of_its_own(runs):
+    rows = [run[:3] for run in runs for _ in range(run[3])]
+    words, spaces, starts = ([row[k] for row in rows] for k in range(3))
+    tokens = read_tokens([Doc(VOCAB, words, spaces, sent_starts=starts)])
+    pieces = read_pieces(shared_network().tokenizer, tokens, 0)
+    windows = cut_into_windows(pieces)
+    owned = [word for window in windows for word in range(window.own, window.end)]
+    assert owned == list(range((tokens.position >= 0).sum()))
+    for window in windows:
+        ids, place = pieces.of_window(window, 0, 2)
+        assert window.start <= window.own and len(ids) <= LONGEST_WINDOW + 2
+        assert (place(pieces.first[window.start : window.end]) < len(ids)).all()

@@ -1,0 +1,63 @@
+"""Every replacement has a confidence, and `calibrate` fits the threshold for one's own weights."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+from markup import marked_doc, read_cases
+from spacy.tokens import DocBin
+
+from spacy_bpm import resolve
+from spacy_bpm.tuning.calibration import _lowest_threshold, calibrate_replacements
+
+ROOT = Path(__file__).parent.parent.parent
+RELEASED = ROOT / "tests/released/0.1.0/pipeline"
+TEXT = "Maria phoned Tom because she missed him."
+
+
+@pytest.fixture(scope="module")
+def held_out(base):
+    return [marked_doc(base, row[-1]) for row in read_cases(ROOT / "corpus/sample/dev.txt")]
+
+
+@pytest.mark.parametrize("weights", ["en_max_margin", "en_max_antecedent", "en_context"])
+def test_shipped_weights_give_every_replacement_and_link_a_confidence(resolver, weights):
+    doc = resolver(weights=weights)(f'{TEXT} "I am sorry," she said. He forgave her.')
+    edits = resolve(doc, min_confidence=0).edits
+    assert len(edits) >= 4 and all(0 < edit.confidence < 1 for edit in edits)
+    assert ["I"] in [[m.text for m in chain if m.text == "I"] for chain in doc._.bpm_chains]
+    assert all(m._.bpm_confidence > 0 for chain in doc._.bpm_chains for m in chain[1:])
+
+
+def test_calibrate_gives_released_weights_a_threshold(base, held_out, command, tmp_path):
+    old = spacy.load(RELEASED)
+    assert [edit.confidence for edit in resolve(old(base(TEXT))).edits] == [None, None]
+    old.to_disk(tmp_path / "pipeline")
+    DocBin(docs=held_out).to_disk(tmp_path / "dev.spacy")
+    arguments = f"{tmp_path}/pipeline {tmp_path}/dev.spacy --precision"
+    replaced = []
+    for precision in (0.5, 1):
+        status, printed, _ = command("calibrate")(f"{arguments} {precision}")
+        assert not status and "The threshold is" in printed
+        fitted = spacy.load(tmp_path / "pipeline")
+        edits = [e for doc in held_out for e in resolve(fitted(base(doc.text))).edits]
+        threshold = fitted.get_pipe("bpm_coref")._weights.threshold
+        assert all(edit.confidence >= threshold for edit in edits)
+        replaced.append(len(edits))
+    assert replaced[0] > replaced[1]
+
+
+def test_too_few_pronouns_leave_no_threshold(held_out):
+    pipe = spacy.blank("en").add_pipe("bpm_coref")
+    assert calibrate_replacements(pipe, held_out[:2]) is None
+    assert pipe._weights.threshold is None and pipe._weights.naming is None
+
+
+@pytest.mark.parametrize(
+    ("right", "expected"),
+    [([0, 0, 1, 1], (0.41, 2, 1.0)), ([1, 1, 1, 1], (0, 4, 1.0)), ([1, 0, 0, 0], (0.8, 1, 0.0))],
+)
+def test_the_threshold_is_the_lowest_that_gives_the_precision(right, expected):
+    found = _lowest_threshold(np.array([0.2, 0.4, 0.6, 0.9]), np.array(right, dtype=bool), 0.8)
+    assert (found.value, found.n_kept, found.precision) == expected
