@@ -20,7 +20,7 @@ from ..scoring import make_pipe
 from .characters import report_characters
 from .cost_tables import report_scale, report_time
 from .documents import report_documents
-from .english import report_bases_and_finders, report_gum, report_other_data
+from .english import COMPARED, report_bases_and_finders, report_gum, report_other_data
 from .languages import report_languages
 from .long_lists import report_chat, report_long_lists
 from .split_antecedents import report_split_antecedents
@@ -44,7 +44,7 @@ def benchmark(data: Path, corpus: Path, cases: Path, only: str = "") -> None:
         "gum": lambda: report_gum(splits, data),
         "other": lambda: report_other_data(base, data, cases),
         "bases": lambda: report_bases_and_finders(base, dev, data),
-        "characters": lambda: report_characters(base, data),
+        "characters": lambda: report_characters(data, COMPARED),
         "plurals": lambda: report_split_antecedents(make_pipe(), base, dev, data),
         "languages": lambda: report_languages(corpus / "languages", cases / "languages.tsv"),
     }

@@ -91,7 +91,8 @@ def test_an_epoch_adds_the_l2_term_once_around_the_starting_weights(base):
 
 
 def test_get_loss_at_zero_weights(base):
-    _, pipe = fresh(base, objective={"@misc": "spacy_bpm.MaxMargin.v1"})
+    every_pair = {"@misc": "spacy_bpm.AllCandidates.v1"}
+    _, pipe = fresh(base, objective={"@misc": "spacy_bpm.MaxMargin.v1"}, candidates=every_pair)
     # Tom: null alone. "his hat": null against Tom. "his": Tom against null and "his hat".
     loss, gradient = pipe.get_loss(examples_of(base, ["{Tom|1} lost {his|1} hat."]), np.zeros(6))
     assert loss == 1.5
