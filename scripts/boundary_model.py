@@ -18,7 +18,7 @@ from spacy_bpm.util.extras import import_extra
 def train_boundaries(
     docs: Iterable[Doc], prefixes: Sequence[str], *, c: float = 6.0, bits: int = 17
 ) -> Floats:
-    """Multinomial logistic regression. A head learns from the first prefix that has its span."""
+    """Return the weights of a softmax. A head learns from the first prefix that has its span."""
     optimize = import_extra("scipy.optimize", "Training")
     sparse = import_extra("scipy.sparse", "Training")
     hashes, is_first, correct = (
@@ -46,7 +46,7 @@ def train_boundaries(
 
 
 def _choices(doc: Doc, prefixes: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The features of the Doc's candidate edges, where each choice begins, and which are right."""
+    """Return the features of candidate edges, where each choice begins, and which are right."""
     tokens = read_english(read_tokens([doc]))
     heads, coordination = find_heads(tokens)
     finder = EdgeFinder(tokens)

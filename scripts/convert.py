@@ -16,7 +16,7 @@ from .running import run
 
 
 def convert(output: Path, data: Path | None = None, base: str = "en_core_web_sm") -> None:
-    """Without --data, convert the sample alone."""
+    """Write the .spacy files into OUTPUT. Without --data, convert the sample alone."""
     nlp = spacy.load(base)
     sample = list(corpora.marked_texts(corpora.SAMPLE / "train.txt"))
     if data is None:

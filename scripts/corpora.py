@@ -32,7 +32,7 @@ def genre_of(document_id: str) -> str:
 def gum(
     data: Path, split: str, *, open_only: bool = False, entities: bool = False
 ) -> list[Document]:
-    """OntoGUM without speaker labels; with `entities`, GUM's own typed mentions instead."""
+    """Read a split of OntoGUM without its speakers, or with `entities`, GUM's own chains."""
     sections = re.split(r"^## ", asset(data, "gum/splits.md").read_text("utf-8"), flags=re.M)
     (listed,) = (section for section in sections if section.split()[0] == split)
     folder = "gum/dep" if entities else "gum/coref/ontogum/conllu"
@@ -45,13 +45,14 @@ def gum(
 
 
 def litbank(data: Path, split: str) -> list[Document]:
+    """Read a split of LitBank, which marks only people, places, vehicles and organisations."""
     names = asset(data, f"litbank/splits/{split}.ids").read_text("utf-8").split()
     files = [asset(data, f"litbank/coref/conll/{Path(name).stem}.conll") for name in names]
     return list(read_documents(files, partial=True))
 
 
 def gap(data: Path, split: str) -> Iterator[Document]:
-    """The pronoun's chain, and a chain of one for each name that it does not refer to."""
+    """Read GAP. A text has the pronoun's chain, and a chain of one for each other name."""
     with asset(data, f"gap/gap-{split}.tsv").open(encoding="utf-8-sig", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
             chains: dict[str, list[Mention]] = {}
@@ -75,7 +76,7 @@ def winobias(data: Path, stereotype: str, kind: int = 2) -> Iterator[Document]:
 
 
 def marked_texts(path: Path) -> Iterator[Document]:
-    """A file with one text a line, in its last column, with the chains written in."""
+    """Read a file with one text a line, in its last column, with the chains written in."""
     for number, row in enumerate(read_cases(path), 1):
         yield _marked(f"{path.stem}_{number}", row[-1])
 

@@ -25,7 +25,7 @@ Findings = dict[tuple[str, str], list[str]]
 
 
 def report_errors(corpus: Path, weights: str = DEFAULT_WEIGHTS, examples: int = 0) -> None:
-    """A boundary error is a right link with the wrong bounds at either end."""
+    """Print the table of errors. A boundary error is a right link with wrong bounds at an end."""
     pipe = make_pipe(weights=weights)
     findings: Findings = defaultdict(list)
     unfound = sum(_judge(pipe, doc, findings) for doc in read_docs(corpus, spacy.blank("en").vocab))

@@ -8,9 +8,11 @@ import pytest
 from markup import chains, parse_markup, read_cases
 from spacy.tokens import Doc
 
-OWN_CASES = read_cases(Path(__file__).parent.parent / "cases" / "linking.tsv")
+OWN_FOLDER = Path(__file__).parent.parent / "cases"
+OWN_CASES = read_cases(OWN_FOLDER / "linking.tsv")
 # The model stays with the first topic where the new one is no subject, or is misparsed.
 KNOWN_MISSES = ("A farmer owned a mule.", "The butcher opened early.")
+KNOWN_MISS = pytest.mark.xfail(reason="known miss", strict=True)
 
 
 def wrong_pairs(nlp, markup):
@@ -31,7 +33,7 @@ def is_known_miss(markup):
 @pytest.mark.parametrize(
     "markup",
     [
-        pytest.param(m, id=kind, marks=pytest.mark.xfail(is_known_miss(m), reason="known miss"))
+        pytest.param(m, id=kind, marks=[KNOWN_MISS] if is_known_miss(m) else [])
         for kind, m in OWN_CASES
     ],
 )
@@ -43,6 +45,30 @@ def test_reported_kinds_of_fault(nlp, cases_dir):
     cases = [markup for _, markup in read_cases(cases_dir / "links.tsv")]
     assert len(cases) >= 16
     assert [m for m in cases if wrong_pairs(nlp, m) and not is_known_miss(m)] == []
+
+
+def missed_links(nlp, path):
+    return [markup for _, markup in read_cases(path) if wrong_pairs(nlp, markup)]
+
+
+def test_rare_cues(nlp):
+    assert len(read_cases(OWN_FOLDER / "cues.tsv")) >= 68
+    assert len(missed_links(nlp, OWN_FOLDER / "cues.tsv")) <= 6
+
+
+def test_links_that_need_meaning(nlp, cases_dir):
+    assert len(read_cases(cases_dir / "meaning.tsv")) >= 20
+    assert len(missed_links(nlp, cases_dir / "meaning.tsv")) <= 4
+
+
+def test_who_is_who_and_what_is_put_in(nlp, cases_dir):
+    rewrites = read_cases(cases_dir / "rewrites.tsv")
+    assert len(rewrites) + len(read_cases(cases_dir / "people.tsv")) >= 23
+    missed = missed_links(nlp, cases_dir / "people.tsv")
+    for _, text, resolved in rewrites:
+        if nlp(text)._.bpm_resolved != (text if resolved == "=" else resolved):
+            missed.append(text)
+    assert len(missed) <= 2, missed
 
 
 @pytest.mark.parametrize("job", ["nurse", "mechanic", "secretary", "chairman"])

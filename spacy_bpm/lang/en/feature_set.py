@@ -94,7 +94,7 @@ class EnglishFeatures:
         return constraints
 
     def fits_hint(self, profile: Profile, pairs: Pairs) -> Bools:
-        """Where a pronoun has a candidate hinted to take it: all that surely take it.
+        """Mark a pronoun's hinted candidates, and beside them all that surely take it.
 
         So a hint beats a guess, but not a rival of which the same is known.
         """

@@ -23,7 +23,7 @@ UNCLEAR = 0
 
 
 class Bearers(NamedTuple):
-    """For each mention."""
+    """Who bears each name. Each array has an entry for each mention."""
 
     number: Ints  # shared by the names of one bearer; UNCLEAR for the rest
     is_person: Bools
@@ -178,13 +178,13 @@ def _assign_ranked(
 
 def _assign_word(name: _Name, claims: list[_Name]) -> None:
     """Give a word alone, or with a title such as "Dr.", to the longer name that clearly has it."""
-    if not claims:
+    # Beside "Mrs. Dunn", "Dunn" may be her husband, and "Dr. Dunn" mostly is.
+    fitting = [o for o in claims if not (o.rank and o.gender == _FEMALE and not o.first)]
+    fitting = [other for other in fitting if not (name.titled and _differ(name, other))]
+    if not claims or name.titled and not fitting:
         return
-    claims = [other for other in claims if not (name.titled and _differ(name, other))]
-    # Beside "Mrs. Dunn", "Dunn" is often her husband.
-    claims = [o for o in claims if not (o.rank and o.gender == _FEMALE and not o.first)]
     uses: dict[int, int] = defaultdict(int)
-    for other in claims:
+    for other in fitting:
         # "York" is not "New York", but "Fernway" is "Fernway Robotics".
         fits = other.may_be_person or other.first == name.last
         uses[other.bearer if fits else UNCLEAR] += other.uses

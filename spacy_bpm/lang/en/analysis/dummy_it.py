@@ -9,7 +9,7 @@ DUMMIES = Codebook("possible likely certain", other="no")
 
 
 def dummy_it(tokens: EnglishTokens, words: Ints) -> Ints:
-    """How surely each of these words, if it is "it", refers to nothing."""
+    """Return how surely each of these words, if it is "it", refers to nothing."""
     verb = tokens.head[words]
     predicate = tokens.child(tokens.dep_in("acomp attr oprd"))[verb]
     clause_of = tokens.child(tokens.dep_in("ccomp xcomp csubj") & (tokens.head < tokens.left_edge))

@@ -17,7 +17,7 @@ _LONGEST_ACRONYM = 6
 
 @dataclass
 class Wording:
-    """For each mention. A bag has one of 64 bits set for each word in it."""
+    """The fingerprints of each mention. A bag has one of 64 bits set for each word in it."""
 
     whole: Hashes  # every word but determiners and punctuation
     core: Hashes  # the same, up to the head
@@ -33,6 +33,7 @@ class Wording:
 
 
 def read_wording(tokens: EnglishTokens, mentions: Mentions, names: Names) -> Wording:
+    """Return the fingerprints of all the mentions."""
     start, end = mentions.start, mentions.end
     head = np.where(names.is_name, names.last, mentions.head)
     counts = ~tokens.tag_in(f"{PUNCTUATION_TAGS} DT POS PRP$")

@@ -46,7 +46,7 @@ _EITHER = NAME_GENDERS["either"]
 
 @dataclass
 class Names:
-    """For each mention. Only `is_name` means anything for one that is no name."""
+    """Each array has an entry for each mention. Where `is_name` is false, the rest mean nothing."""
 
     is_name: Bools
     first: Ints  # the row of the first word after any titles
@@ -61,6 +61,7 @@ class Names:
 def read_names(
     tokens: EnglishTokens, mentions: Mentions, entries: Entries, has_article: Bools, tables: Tables
 ) -> Names:
+    """Say which mentions are names, and split those into title, first name and surname."""
     head = mentions.head
     capital = tokens.casing >= TITLE_CASE
     mid_sentence = tokens.sentence[head] == tokens.sentence[head - 1]
@@ -119,7 +120,7 @@ def read_names(
 
 
 def _is_known_place_or_body(tokens: EnglishTokens, head: Ints, entries: Entries) -> Bools:
-    """Rare personal names are often labelled GPE or ORG, so the lexicon has to agree."""
+    """Mark sure places and bodies. Rare surnames get those labels, so the lexicon must agree."""
     entity, is_noun = tokens.entity[head], entries.noun_sense > 0
     speaks = tokens.dep_in("nsubj")[head] & tokens.word_in(SPEECH_VERBS)[tokens.head[head]]
     nameless = entries.name_gender == 0

@@ -60,7 +60,7 @@ _NATURE_OF_GENDER = NAME_GENDERS.table({MALE: "male", FEMALE: "female"}, default
 
 @dataclass
 class Profile:
-    """For each mention. A column that points at a mention holds -1 for none."""
+    """The columns have an entry for each mention. One that points at a mention has -1 for none."""
 
     tokens: EnglishTokens
     mentions: Mentions
@@ -95,6 +95,7 @@ class Profile:
 
 
 def describe(tokens: EnglishTokens, mentions: Mentions, tables: Tables) -> Profile:
+    """Return what the words, the parse and the tables say about each of the mentions."""
     size, head, coordination = len(mentions), mentions.head, mentions.coordination
     clauses = read_clauses(tokens)
     quotes = read_quotes(tokens, clauses)

@@ -14,7 +14,7 @@ _REACH_OF_SPEECH_VERB = 14
 
 @dataclass
 class Quotes:
-    """For each word. 0 stands for none."""
+    """Each array has an entry for each word, and 0 stands for none."""
 
     opening: Ints  # the row of the mark that opens the quotation that the word is in
     speaker: Ints  # the row of the speaker's head
@@ -22,6 +22,7 @@ class Quotes:
 
 
 def read_quotes(tokens: EnglishTokens, clauses: Clauses) -> Quotes:
+    """Find the quotations, and their speakers and addressees from nearby verbs of speech."""
     rows = np.arange(len(tokens))
     opening, closing = _find_quotations(tokens)
     if not opening.any():
@@ -63,7 +64,7 @@ def read_quotes(tokens: EnglishTokens, clauses: Clauses) -> Quotes:
 
 
 def _find_quotations(tokens: EnglishTokens) -> tuple[Ints, Ints]:
-    """Each word's opening mark, and each opening mark's closing one."""
+    """Return the mark that opens each word's quotation, and the one that closes each such mark."""
     opening, closing = np.zeros((2, len(tokens)), dtype=np.intp)
     marks = tokens.word_in(f"{OPENING_QUOTES} {CLOSING_QUOTES} \" ' ’").nonzero()[0]
     if not len(marks):

@@ -21,6 +21,7 @@ from .wordlists import (
     FAMILY_OF_WORD,
     NAME_PARTICLES,
     NAME_TAGS,
+    NOUN_TAGS,
     PERSONAL,
     POSSESSIVES,
     PUNCTUATION_TAGS,
@@ -30,6 +31,9 @@ from .wordlists import (
 
 _ADDRESS = re.compile(r"://|^www\.|\w@\w|^[~.]*[/\\]\w|[a-z][/\\].*[/\\]|^\w:\\", re.IGNORECASE)
 _PICTURE_CATEGORIES = frozenset(["So", "Sk", "Cf", "Mn", "Me"])
+_SIGNS_IN_PHRASES = "°®™©^`"
+_LONGEST_ADDRESS = 200  # Only so many characters of a token are searched.
+_PICTURE, _AN_ADDRESS = 1, 2
 _SLASH = get_string_id("/")
 _JOINERS = np.array([get_string_id(mark) for mark in "/\\=_"], dtype=np.uint64)
 _HYPHEN = get_string_id("-")
@@ -38,6 +42,8 @@ _FEWEST_SHOUTED_WORDS = 3
 
 @dataclass
 class RepairedTokens(EnglishTokens):
+    """The token table after the repairs, with the word tables of en.2 at hand."""
+
     meanings: Meanings
     opaque: Bools  # refers to nothing: an emoji, an address, a pronoun that is named and not used
 
@@ -59,7 +65,7 @@ def repair(tokens: EnglishTokens, tables: Tables) -> RepairedTokens:
 
 
 def _read_capitals(t: EnglishTokens, tables: Tables) -> None:
-    """In a sentence of capitals "SHE" is no name. In any other, "IT" is no pronoun."""
+    """Retag words in capitals. In a sentence of them "SHE" is no name; elsewhere "IT" is one."""
     upper = (t.casing == UPPER_CASE).nonzero()[0]
     if not len(upper):
         return
@@ -84,6 +90,8 @@ def _read_capitals(t: EnglishTokens, tables: Tables) -> None:
     entries = look_up(tables, t.lower[rows])
     common = (entries.noun_sense + entries.verb_sense > 0) & (entries.name_gender == 0)
     common &= ~ENTITIES.among(t.entity[rows], "PERSON GPE")
+    first_name = (entries.name_gender > 0) & (entries.noun_sense == 0)
+    t.tag[rows[first_name & TAGS.among(t.tag[rows], NOUN_TAGS)]] = TAGS["NNP"]
     is_name = TAGS.among(t.tag[rows], NAME_TAGS)
     nouns = rows[is_name & common]
     t.tag[nouns] = np.where(t.tag[nouns] == TAGS["NNP"], TAGS["NN"], TAGS["NNS"])
@@ -122,13 +130,13 @@ def _pictures_and_addresses(t: EnglishTokens, meanings: Meanings) -> tuple[Ints,
     stores = [doc.vocab.strings for doc in t.docs]
     texts = [stores[doc][word] for doc, word in words]
     kinds = np.array([0 if text.isalnum() else _kind_of_oddity(text) for text in texts], dtype=int)
-    return rows[kinds[which] == 1], rows[kinds[which] == 2]
+    return rows[kinds[which] == _PICTURE], rows[kinds[which] == _AN_ADDRESS]
 
 
 def _kind_of_oddity(text: str) -> int:
     if all(unicodedata.category(character) in _PICTURE_CATEGORIES for character in text):
-        return int(text not in "°®™©^`")
-    return 2 * bool(_ADDRESS.search(text[:200]))
+        return _PICTURE * (text not in _SIGNS_IN_PHRASES)
+    return _AN_ADDRESS * bool(_ADDRESS.search(text[:_LONGEST_ADDRESS]))
 
 
 def _take_out_of_parse(t: EnglishTokens, row: int) -> None:

@@ -23,6 +23,8 @@ _NATURE_OF_GENDER = NAME_GENDERS.table({MALE: "male", FEMALE: "female"}, default
 
 @dataclass
 class RevisedProfile(Profile):
+    """The profile of en.2. Each added column has an entry for each mention."""
+
     tokens: RepairedTokens
     bearer: Ints  # of a name; see bearers.py
     use: Ints  # of an "it"; see uses_of_it.py

@@ -43,7 +43,7 @@ class EnglishTokens(Tokens):
         return WORDS.among(self.word, names)
 
     def child(self, marked: Bools) -> Ints:
-        """For each word, its last marked child, or else row 0, which is padding."""
+        """Return each word's last marked child, or else row 0, which is padding."""
         children = marked.nonzero()[0]
         found = np.zeros(len(self), dtype=np.intp)
         np.maximum.at(found, self.head[children], children)
@@ -51,6 +51,7 @@ class EnglishTokens(Tokens):
 
 
 def read_english(tokens: Tokens) -> EnglishTokens:
+    """Return the token table with English codes for its tags, labels and pronouns."""
     tag, dep = TAGS.encode(tokens.tag_id), DEPS.encode(tokens.dep_id)
     word = WORDS.encode(tokens.lower)
     if tokens.merged.any():
@@ -74,7 +75,7 @@ def read_english(tokens: Tokens) -> EnglishTokens:
 
 
 def _guess_merged_words(tokens: Tokens, tag: Ints, dep: Ints, word: Ints) -> None:
-    """A merged token has one tag and label, so its other words need plausible ones."""
+    """Give plausible tags and labels to the words of merged tokens, which have only one each."""
     for chosen, tag_name, dep_name in [
         (tokens.merged, "JJ", "amod"),
         (tokens.casing >= TITLE_CASE, "NNP", "compound"),
@@ -87,7 +88,7 @@ def _guess_merged_words(tokens: Tokens, tag: Ints, dep: Ints, word: Ints) -> Non
 
 @dataclass
 class Clauses:
-    """For each word. Row 0 stands for none."""
+    """Each array has an entry for each word, and row 0 stands for none."""
 
     verb: Ints  # the nearest verb above it, or the sentence's root
     own_subject: Ints  # of a verb, as written
@@ -97,6 +98,7 @@ class Clauses:
 
 
 def read_clauses(tokens: EnglishTokens) -> Clauses:
+    """Find the verb above each word, and the subject and object of each verb."""
     rows, head = np.arange(len(tokens)), tokens.head
     is_verb = tokens.tag_in(VERB_TAGS) & ~tokens.dep_in("amod compound")
     verb = follow(np.where(is_verb, rows, head))[head]

@@ -34,6 +34,9 @@ _BE = _ids("is was 's ’s be been")
 _BECOME = _ids("get gets got getting grow grows grew growing grown turn turns turned turning")
 _BY_NOW, _OUTDOORS = _ids("already nearly almost still"), _ids("outside out")
 _ABLE = _ids("can could n't n’t not")
+_RESOLVED = _ids("agreed decided resolved")
+_WEATHER = _ids("pouring pours poured sleeting thundering")
+_WITH = get_string_id("with")
 _COSTS = _ids(f"{_TAKE} cost costs")
 # The word before "it" and the word after it; an empty side matches any word.
 _IDIOMS = [
@@ -86,6 +89,9 @@ def uses_of_it(t: RepairedTokens, rows: Ints, category_at: Ints) -> Ints:
     turning = _among(t.lower[verb], _BECOME) | _among(t.lower[predicate - 1], _BY_NOW)
     turning |= _among(t.lower[predicate + 1], _OUTDOORS)
     passive = (t.dep[rows] == DEPS["nsubjpass"]) & (t.dep[clause] == DEPS["ccomp"])
+    passive |= (t.dep[rows] == DEPS["nsubjpass"]) & (clause > 0) & _among(t.lower[verb], _RESOLVED)
+    weather = (t.dep[rows] == DEPS["nsubj"]) & _among(t.lower[verb], _WEATHER)
+    weather &= (t.child(t.dep_in("dobj prep prt"))[verb] == 0) | (t.lower[verb + 1] == _WITH)
     after_object = t.dep[verb] == DEPS["ccomp"]
     return first_match(
         len(rows),
@@ -96,6 +102,7 @@ def uses_of_it(t: RepairedTokens, rows: Ints, category_at: Ints) -> Ints:
             ambient & turning & meanings.in_class(predicate, "clock"),
             USES["turning-ambient"],
         ),
+        (weather, USES["turning-ambient"]),
         (is_copula & someone, USES["identifying"]),
         (is_copula & opens_relative & (t.tag[predicate] == TAGS["NNP"]), USES["cleft"]),
         (likely_idiom, USES["likely-idiom"]),

@@ -36,6 +36,7 @@ GENDERED_PRONOUN = 1  # Stands for any of them where they are a neighbouring wor
 
 
 def mention_columns(p: Profile) -> dict[str, Ints]:
+    """Return the columns by the names that templates use. labels.py says what each means."""
     t, m, size = p.tokens, p.mentions, len(p)
     head, governor = m.head, t.head[m.head]
     verb = p.clauses.verb[head]

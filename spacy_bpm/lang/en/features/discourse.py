@@ -16,13 +16,14 @@ _SENTENCES_BACK = 2
 
 
 class Guess(NamedTuple):
-    """For each mention."""
+    """The guessed chains. Each array has an entry for each mention."""
 
     entity: Ints  # nouns share one by their words, and a pronoun takes its likeliest noun's
     noun: Ints  # where the run of pronouns that ends here began; a noun's is itself
     earlier: Ints  # how many mentions the entity has had
     following: Ints  # the entity's next mention, or the number of mentions
     taken_as: Ints  # a row for each of THIRD_PERSONS: how many runs of it the entity has in all
+    all_runs: Ints  # the sum of those rows
 
 
 def guess_chains(p: RevisedProfile) -> Guess:
@@ -58,7 +59,7 @@ def guess_chains(p: RevisedProfile) -> Guess:
         np.bincount(entity[begins_run & (p.family == FAMILIES[name])], minlength=size)[entity]
         for name in THIRD_PERSONS
     ]
-    return Guess(entity, noun, earlier, following, np.array(taken_as))
+    return Guess(entity, noun, earlier, following, np.array(taken_as), np.sum(taken_as, axis=0))
 
 
 def _is_usually(p: RevisedProfile, pronoun: str) -> Bools:

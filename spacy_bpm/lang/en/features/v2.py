@@ -3,9 +3,11 @@
 from ....linker.pair_table import PairTable
 from ....util.arrays import Ints
 from ..analysis.revision import RevisedProfile
+from .added_columns import added_columns
 from .columns import mention_columns
-from .cues import added_columns, noun_cues, pronoun_cues
 from .discourse import guess_chains
+from .noun_cues import noun_cues
+from .pronoun_cues import pronoun_cues
 from .relations import noun_relations, pronoun_relations
 from .v1 import extended_templates, pair_table
 

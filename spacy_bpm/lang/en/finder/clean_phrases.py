@@ -7,7 +7,7 @@ from spacy.strings import get_string_id
 
 from ....linker.mentions import Mentions, Tables
 from ....linker.tokens import LOWER_CASE, TITLE_CASE
-from ....util.arrays import group_ids, latest
+from ....util.arrays import Ints, group_ids, latest
 from ..analysis.repairs import RepairedTokens
 from ..analysis.wordlists import DEPS, ENTITIES, TAGS
 from .phrases import FullPhrases
@@ -17,33 +17,38 @@ _PREPOSITIONS = {word: get_string_id(word) for word in ("of", "from", "for", "wi
 
 @dataclass
 class CleanPhrases:
-    def __call__(self, t: RepairedTokens, tables: Tables) -> Mentions:
-        m = FullPhrases()(t, tables)
-        head, verb = m.head, t.head[m.head]
-        is_object = (t.dep[head] == DEPS["dobj"]) & ~m.coordination
-        # "accuses the makers of hiding it"
-        for word, string_id in _PREPOSITIONS.items():
-            follows = is_object & (t.lower[head + 1] == string_id)
-            cut = follows & t.meanings.in_class(verb, f"takes-{word}")
-            m.end[cut] = head[cut] + 1
-        # "hold harmless Seller"
-        is_name = (t.tag[head] == TAGS["NNP"]) & (t.casing[head] >= TITLE_CASE)
-        stray = is_name & (t.tag[m.start] == TAGS["JJ"]) & (t.casing[m.start] == LOWER_CASE)
-        m.start += (
-            stray
-            & (m.start - 1 == verb)
-            & t.meanings.in_class(verb, "renders")
-            & ~t.merged[m.start]
-        )
-        # The first word of an unfamiliar name belongs to it, though no entity was recognised.
-        in_name = (t.tag == TAGS["NNP"]) & (t.casing == TITLE_CASE) & (t.entity == 0)
-        leads_on = in_name & (t.dep == DEPS["compound"])
-        name_start = latest(~np.roll(leads_on, 1))
-        m.start = np.where(is_name & (m.start == head), name_start[m.start], m.start)
-        # An emoji at either end.
-        is_word = ~t.opaque | (t.tag != TAGS["NFP"])
-        m.end = np.maximum(latest(is_word)[m.end - 1], head) + 1
-        return _with_names_in_names(t, m.select(~t.opaque[head])).in_order()
+    """This finder corrects the bounds of `FullPhrases`, and drops what refers to nothing."""
+
+    def __call__(self, tokens: RepairedTokens, tables: Tables) -> Mentions:
+        mentions = FullPhrases()(tokens, tables)
+        mentions.start, mentions.end = _starts(tokens, mentions), _ends(tokens, mentions)
+        mentions = mentions.select(~tokens.opaque[mentions.head])
+        return _with_names_in_names(tokens, mentions).in_order()
+
+
+def _starts(t: RepairedTokens, m: Mentions) -> Ints:
+    """Return starts that leave out the adjective of "hold harmless Seller", and cut no name."""
+    verb = t.head[m.head]
+    is_name = (t.tag[m.head] == TAGS["NNP"]) & (t.casing[m.head] >= TITLE_CASE)
+    stray = (t.tag[m.start] == TAGS["JJ"]) & (t.casing[m.start] == LOWER_CASE) & ~t.merged[m.start]
+    stray &= (m.start - 1 == verb) & t.meanings.in_class(verb, "renders")
+    start = m.start + (is_name & stray)
+    # The first word of an unfamiliar name belongs to it, though no entity was recognised.
+    in_name = (t.tag == TAGS["NNP"]) & (t.casing == TITLE_CASE) & (t.entity == 0)
+    name_start = latest(~np.roll(in_name & (t.dep == DEPS["compound"]), 1))
+    return np.where(is_name & (start == m.head), name_start[start], start)
+
+
+def _ends(t: RepairedTokens, m: Mentions) -> Ints:
+    """Return ends that leave out an emoji, and the "of" of "accuses the makers of lying"."""
+    end, verb = m.end.copy(), t.head[m.head]
+    is_object = (t.dep[m.head] == DEPS["dobj"]) & ~m.coordination
+    for word, string_id in _PREPOSITIONS.items():
+        cut = is_object & (t.lower[m.head + 1] == string_id)
+        cut &= t.meanings.in_class(verb, f"takes-{word}")
+        end[cut] = m.head[cut] + 1
+    is_picture = t.opaque & (t.tag == TAGS["NFP"])
+    return np.maximum(latest(~is_picture)[end - 1], m.head) + 1
 
 
 def _with_names_in_names(t: RepairedTokens, m: Mentions) -> Mentions:

@@ -1,4 +1,4 @@
-"""The default mention finder: the heads of noun chunks and what they miss, grown to phrases."""
+"""Find the heads of noun chunks and of what those miss, and grow them to phrases."""
 
 from dataclasses import dataclass
 
@@ -26,6 +26,8 @@ _AMPERSAND = get_string_id("&")
 
 @dataclass
 class FullPhrases:
+    """The finder of en.1 grows each head to the phrase that the boundary model chooses."""
+
     def __call__(self, tokens: EnglishTokens, tables: Tables) -> Mentions:
         head, coordination = find_heads(tokens)
         start, end, certainty = head.copy(), head + 1, np.ones(len(head))
@@ -67,7 +69,7 @@ def _before_open_bracket(tokens: EnglishTokens, head: Ints, end: Ints) -> Ints:
 
 
 def _name_starts(tokens: EnglishTokens) -> Ints:
-    """For each word, where its run of a name's words begins: "Ltd" is no mention of its own."""
+    """Return where each word's run of name words begins, so that "Ltd" is no mention alone."""
     in_name = tokens.tag_in(NAME_TAGS) & (tokens.entity > 0)
     leads_on = in_name & tokens.dep_in("compound")
     leads_on &= tokens.entity_number == np.roll(tokens.entity_number, -1)
@@ -75,7 +77,7 @@ def _name_starts(tokens: EnglishTokens) -> Ints:
 
 
 def _is_named_in_full(tokens: EnglishTokens, head: Ints) -> Bools:
-    """In "met Peter Dunn in Oslo", parsers often hang on the person what belongs to the verb."""
+    """Mark people whose phrase ends at their name. "In Oslo" is often hung on "Peter Dunn"."""
     person = tokens.entity[head] == ENTITIES["PERSON"]
     follows = tokens.tag_in("IN") & ~tokens.word_in("of") & (tokens.entity == 0)
     return person & follows[head + 1]
@@ -87,7 +89,7 @@ def _leaves_a_quote_open(tokens: EnglishTokens, start: Ints, end: Ints) -> Bools
 
 
 def find_heads(tokens: EnglishTokens) -> tuple[Ints, Bools]:
-    """The words that head a mention. One that also heads a coordination is listed twice."""
+    """Return the heads of mentions, and which head coordinations. A word may be listed as both."""
     argument = tokens.dep_in(_ARGUMENTS)
     modifier = tokens.dep_in("compound nmod amod nummod quantmod")
     name = tokens.tag_in(NAME_TAGS)

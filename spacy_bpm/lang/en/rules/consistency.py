@@ -61,7 +61,7 @@ def added_vetoes(p: Profile) -> list[Apart]:
 
 
 def _said_together(p: Profile, turn: Ints, one: str, other: str) -> tuple[Ints, Ints]:
-    """Neighbouring pronouns, one of each set of families, that come in one voice."""
+    """Return pairs of neighbouring pronouns, one of each set of families, in one voice."""
     is_one = FAMILIES.among(p.family, one)
     pronouns = (is_one | FAMILIES.among(p.family, other)).nonzero()[0]
     a, b = pronouns[:-1], pronouns[1:]
@@ -75,7 +75,7 @@ def _said_together(p: Profile, turn: Ints, one: str, other: str) -> tuple[Ints, 
 
 
 def _quoted_speakers(p: Profile) -> list[Tie]:
-    """In a quotation "I" is whoever says it, and "you" whoever it is said to."""
+    """Tie the "I" of a quotation to whoever says it, and its "you" to whoever it is said to."""
     ties, hailed = [], _hailed(p)
     for family, party, reason in [
         ("I", p.speaker, "speaker of the quotation"),
@@ -92,7 +92,7 @@ def _quoted_speakers(p: Profile) -> list[Tie]:
 
 
 def _hailed(p: Profile) -> Ints:
-    """For each mention, the name that its sentence calls out, as in "Can you help, Marco?"."""
+    """Return the name that each mention's sentence calls out, as in "Can you help, Marco?"."""
     t, m = p.tokens, p.mentions
     loose = t.dep_in("npadvmod dep intj") | t.dep_in("appos") & (t.family[t.head] > 0)
     begins = t.tag_in(", `` UH")[m.start - 1] | (t.sentence[m.start - 1] != t.sentence[m.start])

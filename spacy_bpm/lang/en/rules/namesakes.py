@@ -15,7 +15,7 @@ _RARITY = 20  # Once in this many uses.
 
 
 class Namesakes:
-    """The names without an article, and the people who bear each word of them."""
+    """This finds the ties and vetoes of en.1 among the names that have no article."""
 
     def __init__(self, p: Profile) -> None:
         names, t = p.names, p.tokens
@@ -32,7 +32,7 @@ class Namesakes:
         self.is_long = self.is_person & (self.several | self.titled)
 
     def first_names(self) -> Hashes:
-        """For each mention: its first name, where it surely has one, or else 0."""
+        """Return each mention's first name, where it surely has one, or else 0."""
         p = self.profile
         names = p.names
         has_one = names.is_name & p.may_be_person()
@@ -63,7 +63,7 @@ class Namesakes:
         return ~p.tokens.dep_in("compound nmod amod appos attr oprd")[p.mentions.head[self.named]]
 
     def _may_be_named_after(self) -> Bools:
-        """The "Ford" of "Henry Ford was an engineer. He founded Ford."."""
+        """Mark names like the second "Ford" of "Henry Ford was an engineer. He founded Ford."."""
         p, named = self.profile, self.named
         is_surname = self._count(self.last_word, self.is_long & self.several)[self.last_word] > 0
         labelled = ENTITIES.among(p.tokens.entity[p.mentions.head[named]], "ORG GPE LOC FAC")
@@ -71,7 +71,7 @@ class Namesakes:
         return is_surname & labelled & pronoun_object & ~self.several & ~self.titled
 
     def _people(self, refers: Bools) -> tuple[Ints, Bools]:
-        """A number for each name's bearer, and whether it is clear who that is."""
+        """Return a number for each name's bearer, and whether it is clear who that is."""
         limit = 2 * len(self.named)
         bare = ~self.several & ~self.titled
         # "Smith" is left to the scores where two full names have it, unless one is a rarity.
@@ -93,7 +93,7 @@ class Namesakes:
         return np.where(bare & self.is_person & (found >= 0), found, self.spelling), clear
 
     def _uses_in_full_names(self, refers: Bools) -> tuple[Ints, Ints]:
-        """For each word: the uses of the commonest full name that has it, and of all others."""
+        """Count, for each word, the uses of the commonest full name that has it, and of others."""
         full, limit = self.is_long & self.several & refers, 2 * len(self.named)
         pairs, uses = np.unique(
             self.first_word[full] * limit + self.last_word[full], return_counts=True

@@ -27,7 +27,7 @@ class Definition(NamedTuple):
 
 
 def defined_terms(p: Profile) -> dict[int, list[Definition]]:
-    """For each Doc that has any, in text order."""
+    """Return the definitions in text order, by the number of each Doc that has any."""
     terms: dict[int, list[Definition]] = {}
     for opener, term in sorted(_terms(p)):
         mention = _mention_before(p, opener, plural=term.endswith("s"))
@@ -37,7 +37,7 @@ def defined_terms(p: Profile) -> dict[int, list[Definition]]:
 
 
 def _terms(p: Profile) -> Iterator[tuple[int, str]]:
-    """Each term, with the row at which its definition opens."""
+    """Yield the row at which each definition opens, with its term."""
     t = p.tokens
     closers = (t.word == WORDS[")"]).nonzero()[0]
     quoted = WORDS.among(t.word[closers - 1], _CLOSING_QUOTES)
@@ -59,13 +59,13 @@ def _terms(p: Profile) -> Iterator[tuple[int, str]]:
 
 
 def _is_common_noun(p: Profile, row: int) -> bool:
-    """Not so in "Delft (the Netherlands)"."""
+    """Say whether the word could be a term, which that of "Delft (the Netherlands)" cannot."""
     is_place = ENTITIES.among(p.tokens.entity[row], "GPE LOC")
     return not is_place and look_up(p.tables, p.tokens.lower[row : row + 1]).noun_sense[0] > 0
 
 
 def _mention_before(p: Profile, opener: int, *, plural: bool) -> int | None:
-    """Of the phrases that reach the definition, a name is meant before a description."""
+    """Return the phrase that is defined. Of those that reach the definition, a name wins."""
     m = p.mentions
     low, high = m.start.searchsorted([opener - 40, opener])
     before = [
