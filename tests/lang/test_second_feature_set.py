@@ -34,7 +34,7 @@ def pronouns(p):
         ("The server crashed, so ask IT.", []),
         ("Sam (he/him) leads the project.", []),
         ("Sam (they / them) leads the project.", []),
-        ("Run ./tools/it/build now.", []),
+        ("Tom ran ./tools/it/build today.", []),
         ("Tom likes do-it-yourself stores.", []),
         ('The word "she" has three letters.', []),
         ("THE PUMP FAILED AND IT LEAKS.", ["IT"]),

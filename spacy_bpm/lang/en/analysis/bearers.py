@@ -181,7 +181,7 @@ def _assign_word(name: _Name, claims: list[_Name]) -> None:
     # Beside "Mrs. Dunn", "Dunn" may be her husband, and "Dr. Dunn" mostly is.
     fitting = [o for o in claims if not (o.rank and o.gender == _FEMALE and not o.first)]
     fitting = [other for other in fitting if not (name.titled and _differ(name, other))]
-    if not claims or name.titled and not fitting:
+    if not claims or (name.titled and not fitting):
         return
     uses: dict[int, int] = defaultdict(int)
     for other in fitting:

@@ -31,7 +31,7 @@ from .wordlists import (
 
 _ADDRESS = re.compile(r"://|^www\.|\w@\w|^[~.]*[/\\]\w|[a-z][/\\].*[/\\]|^\w:\\", re.IGNORECASE)
 _PICTURE_CATEGORIES = frozenset(["So", "Sk", "Cf", "Mn", "Me"])
-_SIGNS_IN_PHRASES = "°®™©^`"
+_SIGNS_IN_PHRASES = frozenset("°®™©^`")
 _LONGEST_ADDRESS = 200  # Only so many characters of a token are searched.
 _PICTURE, _AN_ADDRESS = 1, 2
 _SLASH = get_string_id("/")
@@ -134,8 +134,9 @@ def _pictures_and_addresses(t: EnglishTokens, meanings: Meanings) -> tuple[Ints,
 
 
 def _kind_of_oddity(text: str) -> int:
-    if all(unicodedata.category(character) in _PICTURE_CATEGORIES for character in text):
-        return _PICTURE * (text not in _SIGNS_IN_PHRASES)
+    if not any(map(str.isalnum, text)):  # The full stop after an emoji may be in its token.
+        symbols = set(text) - _SIGNS_IN_PHRASES
+        return _PICTURE * any(unicodedata.category(s) in _PICTURE_CATEGORIES for s in symbols)
     return _AN_ADDRESS * bool(_ADDRESS.search(text[:_LONGEST_ADDRESS]))
 
 
