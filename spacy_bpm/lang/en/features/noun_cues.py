@@ -80,9 +80,10 @@ def _kinship(p: RevisedProfile, a: Ints, b: Ints) -> Ints:
     low_a, high_a = (x[:, None] for x in meanings.concepts(head[a]))
     low_b, high_b = meanings.concepts(head[b])
     usable = (p.family[b] == 0) & (p.plural[a] == p.plural[b])
-    return usable * first_match(
-        len(a),
-        (((low_a == low_b) & (low_a > 0)).any(axis=(0, 1)), KINSHIPS["synonym"]),
-        (((low_a < low_b) & (low_b < high_a)).any(axis=(0, 1)), KINSHIPS["broader"]),
-        (((low_b < low_a) & (low_a < high_b)).any(axis=(0, 1)), KINSHIPS["narrower"]),
-    )
+    kinships = {
+        "synonym": (low_a == low_b) & (low_a > 0),
+        "broader": (low_a < low_b) & (low_b < high_a),
+        "narrower": (low_b < low_a) & (low_a < high_b),
+    }
+    cases = [(usable & holds.any(axis=(0, 1)), KINSHIPS[name]) for name, holds in kinships.items()]
+    return first_match(len(a), *cases)

@@ -61,4 +61,5 @@ def _with_names_in_names(t: RepairedTokens, m: Mentions) -> Mentions:
     word = group_ids(t.lower[rows], t.doc[rows])
     inner = inner[np.isin(word[: len(inner)], word[len(inner) :])]
     added = (inner, inner + 1, inner, np.zeros(len(inner), dtype=bool), np.ones(len(inner)))
-    return Mentions(*map(np.concatenate, zip(vars(m).values(), added, strict=True)))
+    columns: list[Ints] = [np.append(*both) for both in zip(vars(m).values(), added, strict=True)]
+    return Mentions(*columns)
