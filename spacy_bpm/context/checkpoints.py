@@ -15,5 +15,5 @@ class Checkpoint(NamedTuple):
     width: int = 768
 
 
-ROBERTA = Checkpoint("FacebookAI/roberta-base", 10, 0.078781, 50265)
+ROBERTA = Checkpoint("FacebookAI/roberta-base", 11, 0.078781, 50265)
 XLM_ROBERTA = Checkpoint("FacebookAI/xlm-roberta-base", 10, 0.092304, 250002)
