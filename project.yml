@@ -89,7 +89,7 @@ assets:
 
 workflows:
   all: [convert, tables, train, plurals, calibrate, evaluate, package]
-  weights: [convert, tables, train, plurals, calibrate, train-max-antecedent, ship, train-context]
+  weights: [convert, tables, train, plurals, calibrate, train-max-antecedent, ship, train-context, xx-convert, xx-train]
   demo: [demo-convert, demo-train, demo-evaluate]
   custom: [custom-convert, custom-train, custom-package]
 
@@ -154,6 +154,22 @@ commands:
       - "python -m spacy_bpm calibrate training/en_context/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.88"
       - "python -m scripts.ship training/en_context/model-last en_context"
 
+  - name: xx-convert
+    help: "Install five base pipelines, and parse the corpora for xx_context into corpus/languages/"
+    script:
+      - "python scripts/get_base_pipeline.py en_core_web_sm nb_core_news_md fr_core_news_md es_core_news_md de_core_news_sm"
+      - "python -m scripts.convert_languages corpus/languages '${vars.data}'"
+    deps: ["scripts/convert_languages.py", "scripts/corpora.py"]
+    outputs: ["corpus/languages"]
+
+  - name: xx-train
+    help: "Fit the probes, train and calibrate xx_context, and replace the package's copy"
+    script:
+      - "python -m scripts.probes corpus/languages/train/en.spacy corpus/languages/train/nb.spacy training/probes.npz"
+      - "python -m spacy train configs/xx_context.cfg -o training/xx_context --paths.train corpus/languages/train --paths.dev corpus/languages/dev --paths.tables training/probes.npz --system.seed ${vars.seed}"
+      - "python -m spacy_bpm calibrate training/xx_context/model-last corpus/languages/dev"
+      - "python -m scripts.ship training/xx_context/model-last xx_context"
+
   - name: train-paper
     help: "Train the 2005 objective as written; --vars.penalty hinge for the plain hinge"
     script:
@@ -199,6 +215,11 @@ commands:
     help: "Measure what 20 labelled documents bring, on LitBank"
     script:
       - "python -m scripts.fine_tuning '${vars.data}' corpus"
+
+  - name: new-language
+    help: "Measure what 20 Norwegian documents bring to weights that saw only English"
+    script:
+      - "python -m scripts.new_language corpus/languages"
 
   - name: demo-convert
     help: "Parse the sample in corpus/sample/"

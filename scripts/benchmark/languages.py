@@ -69,7 +69,7 @@ def report_languages(corpus: Path, cases: Path | None = None, weights: str = "xx
         )
     header = ["Corpus", "Pipeline", "Pronouns", "Linked rightly", "Baseline", "CoNLL F1"]
     print_table("Other languages", [*header, "Baseline", "Names put in", "Right"], rows)
-    if cases is not None:
+    if cases is not None and cases.is_file():
         _report_cases(cases, weights)
     _report_time(corpus, weights)
 
@@ -148,12 +148,11 @@ def _report_cases(cases: Path, weights: str) -> None:
             pipelines[lang].add_pipe("bpm_coref", config={"weights": weights})
         text, chains = parse_markup(markup)
         doc = pipelines[lang](text)
-        expected = {
-            frozenset(doc.char_span(*bounds, alignment_mode="expand").root.i for bounds in chain)
-            for chain in chains
-            if len(chain) > 1
-        }
-        found = {frozenset(m.root.i for m in chain) for chain in read_spans(doc, DEFAULT_PREFIX)}
+        spans = [[doc.char_span(*b, alignment_mode="expand") for b in chain] for chain in chains]
+        expected, found = (
+            {frozenset(m.root.i for m in chain if m) for chain in side if len(chain) > 1}
+            for side in (spans, read_spans(doc, DEFAULT_PREFIX))
+        )
         rows.append([text, "right" if found == expected else "wrong"])
     n_right = sum(verdict == "right" for _, verdict in rows)
     print_table(f"{cases.name}: {n_right} of {len(rows)} right", ["Text", "Chains"], rows)

@@ -56,7 +56,7 @@ def read_pieces(tokenizer: Any, tokens: Tokens, doc: int) -> Pieces:
         parts = [gap + word for gap, word in zip(gaps[low:high], words[low:high], strict=True)]
         encoding = tokenizer.encode("".join(parts), add_special_tokens=False)
         word_ends = np.cumsum([len(part) for part in parts])
-        word_starts = word_ends - [len(word) for word in words[low:high]]
+        word_starts = word_ends - [len(_without_hyphen(word)) for word in words[low:high]]
         piece_ends = np.array([end for _, end in encoding.offsets], dtype=np.intp)
         owner = word_ends.searchsorted(piece_ends).clip(max=len(parts) - 1)
         counts.append(np.bincount(owner, minlength=len(parts)))
@@ -72,6 +72,11 @@ def read_pieces(tokenizer: Any, tokens: Tokens, doc: int) -> Pieces:
         run_starts(tokens.sentence[rows]).nonzero()[0],
         first_row,
     )
+
+
+def _without_hyphen(word: str) -> str:
+    """The "-il" of French "dit-il" is read at its first letter."""
+    return word[1:] if word[0] == "-" and word[1:2].isalpha() else word
 
 
 def _words(tokens: Tokens, doc: int, rows: Ints) -> list[str]:

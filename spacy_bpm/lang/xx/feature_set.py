@@ -33,6 +33,7 @@ from .features.naming_cues import naming_cues
 from .features.v1 import pair_table
 from .finder import TreePhrases
 from .rules.consistency import any_language_constraints
+from .rules.speaker_labels import read_scripts
 from .rules.user_hints import add_stated, apply_pronoun_hints, fits_hint
 
 _KIND_OF_PRONOUN = PRONOUNS.table({1: "I", 2: "we you", 3: "he/she", 4: "it they", 5: "this"})
@@ -81,9 +82,10 @@ class AnyLanguageFeatures:
         self, profile: Profile, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
     ) -> Constraints:
         turns = read_turns(profile.tokens, speakers_key)
-        turn = turn_numbers(profile, turns.values())
+        scripts = read_scripts(profile.tokens, turns) if consistent else {}
+        turn = turn_numbers(profile, (turns | scripts).values())
         constraints = any_language_constraints(profile, turn, consistent)
-        add_stated(constraints, profile, hints, turns)
+        add_stated(constraints, profile, hints, turns, scripts)
         return constraints
 
     def fits_hint(self, profile: Profile, pairs: Pairs) -> Bools:

@@ -80,6 +80,23 @@ def test_first_and_second_person_follow_the_speakers(parse, pipe_for):
     assert chains(pipe_for(doc)(doc)) == [["Ich", "dir"], ["deinen", "ich", "mein"]]
 
 
+def test_the_speakers_of_a_script_are_found(run):
+    doc = run("de", "ANNA: Ich gehe.\nPAUL: Ich bleibe.\nANNA: Ich warte.\nPAUL: Ich nicht.")
+    assert chains(doc) == [["ANNA", "Ich"] * 2, ["PAUL", "Ich"] * 2]
+    assert doc[2:3]._.bpm_confidence < 1  # The user did not state it.
+
+
+def test_acronyms_are_no_speakers(parse, pipe_for):
+    doc = parse("fr", "Voici l'ONU. Voilà l'OTAN. Je préfère l'ONU. Je quitte l'OTAN.")
+    pipe = pipe_for(doc)
+    assert [pipe.explain(doc[t.i : t.i + 1]).rule for t in doc if t.text == "Je"] == [None, None]
+
+
+def test_a_pronoun_behind_a_hyphen_is_linked(run):
+    doc = run("fr", "Le capitaine entra dans la salle. Bonsoir, dit-il.")
+    assert chains(doc) == [["Le capitaine", "-il"]]
+
+
 def test_entities_and_the_picture(run):
     doc = run("fr", VISIT)
     (row,) = spacy_bpm.entities(doc)

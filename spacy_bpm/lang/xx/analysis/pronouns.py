@@ -6,7 +6,7 @@ import numpy as np
 
 from ....linker.tokens import TITLE_CASE, Tokens
 from ....ml.codes import Codebook
-from ....util.arrays import Bools, Ints, first_match, upcoming
+from ....util.arrays import Bools, Ints, first_match, group_ids, upcoming
 from .morphology import (
     DEFINITENESS,
     FEMININE,
@@ -23,7 +23,7 @@ from .probes import FAMILIES, Guesses
 PRONOUNS = Codebook("I we you he/she it they this", other="none")
 # Below this a probe's best family tells the person, but not the gender or number: French "son".
 _SURE = 0.5
-_LIKELY = 0.3  # Below this it tells nothing.
+_LIKELY = 0.2  # Below this it tells nothing.
 
 _PERSON_OF_FAMILY = FAMILIES.table({1: "I we", 2: "you", 3: "he she it they own"})
 _NUMBER_OF_FAMILY = FAMILIES.table({SINGULAR: "I he she it", PLURAL: "we they"})
@@ -68,6 +68,8 @@ def read_pronouns(tokens: Tokens, words: Morphemes, guesses: Guesses) -> Pronoun
     allowed[:, FAMILIES["this"]] |= (known == 3) & pronoun & ~owns
     allowed[:, FAMILIES["none"]] |= (known == 3) & pronoun & ~owns & (typed == 0)
     scores = np.where(allowed, guesses.family, -np.inf)
+    # "none" stands for many words, so it comes first by a little wherever the probe is at a loss.
+    scores[scores[:, FAMILIES["none"]] < _SURE, FAMILIES["none"]] = -np.inf
     family, belief = scores.argmax(axis=1), scores.max(axis=1)
     sure = belief >= _SURE
 
@@ -90,8 +92,8 @@ def read_pronouns(tokens: Tokens, words: Morphemes, guesses: Guesses) -> Pronoun
     gender[pronoun & (gender == 0) & sure & (family == FAMILIES["it"])] = NEUTER  # French "c'"
     number[number == SINGULAR | PLURAL] = 0
 
-    polite = (person == 3) & _is_capitalised_midway(tokens, words) & ~fused & ~stray
-    polite &= (number == PLURAL) | (gender == FEMININE) | (number == 0)
+    may_be_polite = (number == PLURAL) | (gender == FEMININE) | (number == 0)
+    polite = _is_polite(tokens, words, may_be_polite & (person == 3) & ~fused & ~stray, number)
     form = first_match(
         size,
         (tokens.merged | (tokens.position < 0), 0),
@@ -115,11 +117,17 @@ def read_pronouns(tokens: Tokens, words: Morphemes, guesses: Guesses) -> Pronoun
     )
 
 
-def _is_capitalised_midway(tokens: Tokens, words: Morphemes) -> Bools:
-    """A capital makes a third person polite address, as in German "Sie" and Italian "Lei"."""
+def _is_polite(tokens: Tokens, words: Morphemes, eligible: Bools, number: Ints) -> Bools:
+    """A capital makes a third person polite address, as in German "Sie" and Italian "Lei".
+
+    Where a sentence's start hides that, the Doc's other uses of the form decide.
+    """
     follows_word = np.roll(~words.pos_in("PUNCT SYM") & (tokens.position >= 0), 1)
-    same_sentence = tokens.sentence == np.roll(tokens.sentence, 1)
-    return (tokens.casing == TITLE_CASE) & follows_word & same_sentence
+    midway = eligible & follows_word & (tokens.sentence == np.roll(tokens.sentence, 1))
+    capital = eligible & (tokens.casing == TITLE_CASE)
+    form = group_ids(tokens.lower + number.astype(np.uint64), tokens.doc)
+    votes = np.bincount(form, midway * np.where(capital, 1, -1))
+    return capital & (midway | (votes[form] > 0))
 
 
 def _is_part_of_verb(tokens: Tokens, words: Morphemes, fused: Bools) -> Bools:

@@ -13,8 +13,8 @@ RANKS = Buckets(0, 1, 2, 3, 4, 6, 9)
 # "she" may stand for a masculine noun such as "minister", so that clash is told apart.
 AGREEMENTS = Codebook("same clash same-in-grammar clash-in-grammar", other="unknown")
 SYNTAX = Codebook(
-    "inside object-of-subject subject-of-predicate clause-subject dependent same-clause "
-    "clause-above clause-below same-sentence",
+    "inside object-of-subject object-under-subject subject-of-predicate clause-subject "
+    "dependent same-clause clause-above clause-below same-sentence",
     other="other sentence",
 )
 QUOTING = Codebook("same-quote other-quote into-quote out-of-quote", other="no quote")
@@ -114,13 +114,12 @@ def _syntax(p: Profile, a: Ints, b: Ints) -> Ints:
     t, m = p.tokens, p.mentions
     clause_a, clause_b = t.clause[m.head[a]], t.clause[m.head[b]]
     is_subject = p.subject[a] == b
+    is_object = is_subject & (p.role[a] == ROLES["object"])
     return first_match(
         len(a),
         (m.end[a] <= m.end[b], SYNTAX["inside"]),
-        (
-            is_subject & (p.role[a] == ROLES["object"]) & (clause_a == clause_b),
-            SYNTAX["object-of-subject"],
-        ),
+        (is_object & (clause_a == clause_b), SYNTAX["object-of-subject"]),
+        (is_object, SYNTAX["object-under-subject"]),
         (is_subject & (p.role[a] == ROLES["predicate"]), SYNTAX["subject-of-predicate"]),
         (is_subject, SYNTAX["clause-subject"]),
         (t.head[m.head[a]] == m.head[b], SYNTAX["dependent"]),

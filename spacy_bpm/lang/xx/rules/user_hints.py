@@ -11,7 +11,7 @@ from ....linker.spelling import Spelling
 from ....linker.turn_taking import Turns, Voices, tie_speakers
 from ....ml import natures
 from ....ml.candidates import NULL, Pairs
-from ....ml.constraints import Constraints
+from ....ml.constraints import Constraints, Tie
 from ....util.arrays import Bools, Ints, first_match
 from ..analysis.morphology import FEMININE, MASCULINE, PLURAL, SINGULAR
 from ..analysis.profile import ANIMACIES, ROLES, Profile
@@ -55,10 +55,17 @@ def fits_hint(p: Profile, pairs: Pairs) -> Bools:
 
 
 def add_stated(
-    constraints: Constraints, p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]
+    constraints: Constraints,
+    p: Profile,
+    hints: Sequence[Hints],
+    marked: dict[int, Turns],
+    scripts: dict[int, Turns],
 ) -> None:
-    """Add the ties of aliases and speakers, and the names that stay apart."""
-    voices = _voices(p)
+    """Add the ties of aliases and speakers, and the names that stay apart.
+
+    The turns of a Doc are those that the user has `marked`, or those found in `scripts`.
+    """
+    voices, turns = _voices(p), marked | scripts
     for doc, own in enumerate(hints):
         if not (own.aliases or own.apart or doc in turns):
             continue
@@ -69,8 +76,14 @@ def add_stated(
         constraints.ties += alias_ties(index, own)
         if speakers:
             called = {speaker: _called(p, index, speaker, own) for speaker in speakers}
-            constraints.ties += tie_speakers(p, turns[doc], voices, called)
+            ties = tie_speakers(p, turns[doc], voices, called)
+            constraints.ties += ties if doc in marked else _as_rules(ties)
     constraints.ties = ties_within(constraints.sides, constraints.ties)
+
+
+def _as_rules(ties: list[Tie]) -> list[Tie]:
+    """Turns that were only found give way to vetoes, and their links are not certain."""
+    return [Tie(tie.members, "speaker's label", False, tie.members[0]) for tie in ties]
 
 
 def _index(p: Profile, doc: int) -> MentionIndex:
