@@ -12,7 +12,7 @@ from .code_mentions import drop_code_mentions
 from .pieces import LONGEST_WORD
 from .prose import Reading
 from .prose_view import note_markup
-from .speaker_turns import Turn, turns_of_voices
+from .speaker_turns import Turn, as_spelled_in, turns_of_voices
 from .tidy import PARAGRAPH_BREAK, TidyText
 from .transfer import spread_over
 
@@ -42,7 +42,7 @@ class Layout:
             voices = self.layers[-1].voices
             edges = [*(voice.start for voice in voices), self.layers[-1].length]
             said = [self._tidy_turn((start, end, ""))[:2] for start, end in pairwise(edges)]
-            self.turns = turns_of_voices(voices, said)
+            self.turns = as_spelled_in(self.text, turns_of_voices(voices, said))
         else:
             self.turns = []
 

@@ -1,5 +1,6 @@
 """Hand the turns of a document to the pipe, including those whose speaker nobody knows."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from .transfer import stored_chain
 Turn = tuple[int, int, str]
 
 ADDRESSEES_KEY = "addressees"
+WORD = re.compile(r"[^\W\d_]+")
 
 # While the pipe runs, an unknown speaker has a name that begins so. Otherwise their "I" would
 # be linked to someone else's, and a "you" said to them would go to the speaker before.
@@ -30,6 +32,19 @@ def turns_of_voices(voices: Sequence[Voice], bounds: Sequence[tuple[int, int]]) 
                 turns.append((start, start, voice.addressee))
             turns.append((start, end, voice.speaker))
     return turns
+
+
+def as_spelled_in(text: str, turns: list[Turn]) -> list[Turn]:
+    """Return the turns with "Ana" for the label "ANA", if that is how the text spells it."""
+    capitals = {name for _, _, name in turns if name.isupper()}
+    words = WORD.findall(text) if capitals else []
+    spellings = {word.upper(): word for word in words if word[0].isupper() and not word.isupper()}
+    names = {
+        name: WORD.sub(lambda word: spellings.get(word[0], word[0].title()), name)
+        for name in capitals
+        if not spellings.keys().isdisjoint(WORD.findall(name))
+    }
+    return [(start, end, names.get(name, name)) for start, end, name in turns]
 
 
 def mark_turns(doc: Doc, turns: Sequence[Turn], key: str) -> None:

@@ -12,7 +12,8 @@ from typing import cast
 
 from ...errors import BpmError
 from ..prose import Prose, Reading
-from .mail_body import Parties, personal_name, read_body
+from .mail_body import Parties, read_body
+from .speaker_names import personal_name
 from .web_page import add_html
 
 MAX_PARTS = 100

@@ -9,13 +9,17 @@ from typing import NamedTuple
 
 from ..prose import Prose
 from .line_bounds import TextLine, lines_of
+from .speaker_names import personal_name
 
 QUOTE_MARKS = re.compile(r"(?: ?>)*")
 RULE = re.compile(r"\s*(?:[-_=*]{3,}\s*|-{2,}[^-]{3,40}-{2,}\s*)$")
 HEADER = re.compile(r"\s*\*?([^\W\d_][\w-]{0,20}) ?:\*?\s(.*)")
 DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b")
 # The name after the date in "On 3 May 2024 at 10:02 AM, Omar Reyes <omar@example.org> wrote:".
-AUTHOR = re.compile(r"(?:.*\d(?:\s?[AP]\.?M\b\.?)?,?\s|^)(?P<name>[^\d<>]*?)\s*(?:<|\swrote\s?:)")
+AUTHOR = re.compile(
+    r"(?:.*\d(?:\s?(?i:[ap]\.?m)\b\.?)?(?: \(?(?:UTC|[A-Z]{1,3}[DSEM]T)\)?)?,?\s|^)"
+    r"(?P<name>[^\d<>]*?)\s*(?:<|\swrote\s?:)"
+)
 LIST_MARK = re.compile(r"(?:[-*•]|\d\d?[.)])\s")
 LONGEST_INTRODUCTION = 250
 
@@ -111,13 +115,6 @@ def introduction(lines: list[BodyLine], i: int, own: Parties) -> tuple[int, Part
             author = author if author[:1].isupper() and len(author.split()) <= 4 else ""
             # A reply goes back to whoever wrote to the sender.
             return size, Parties(author, own.sender if author and author == own.recipient else "")
-    return None
-
-
-def personal_name(written: str) -> str:
-    """Return "Dana Cole" for '"Cole, Dana" <dana@example.org>', and nothing for an address."""
-    name = " ".join(re.split(r"[<\[(]", written, maxsplit=1)[0].split()).strip("\"'*, ")
-    family, comma, given = name.partition(", ")
-    if comma and given.istitle() and "." not in given and " " not in family:
-        name = f"{given} {family}"
-    return "" if "@" in name or not name.isprintable() else name
+    # Unmarked words below a bare "Omar wrote:" are Omar's, but nothing says where they end.
+    is_bare = lines[i].text.endswith(" wrote:") and len(lines[i].text.split()) <= 4
+    return (1, Parties()) if is_bare else None

@@ -16,15 +16,17 @@ from markdown_it.token import Token
 from ...errors import BpmError
 from ..prose import Prose, Reading
 from .line_bounds import TextLine, lines_of
-from .web_page import CODE, add_html
+from .web_page import CODE, FOOTNOTE_MARK, add_html
 
 MAX_DEPTH = 50
 FRONT_MATTER = re.compile(r"(---|\+\+\+)\s*\n[\w\"#].*?\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
 # A task's box, a footnote's label, or the kind of an alert.
 BLOCK_LABEL = re.compile(r"\[[ xX]\]\s|\[\^[^\]\s]+\]:|\[![A-Za-z]+\]")
-# A footnote's mark or a heading's id, which are left out; or a formula or a template's tag.
+# A footnote's mark or a heading's id, which are left out; a formula or a template's tag; or a
+# wiki's link, as in "[[page]]" and "[[page|words]]".
 EXTENSION = re.compile(
     r"(\[\^[^\]\[\s]+\]|\{#[\w-]+\})|\$(?=[^\s\d$])[^$]*(?<=\S)\$(?!\d)|\{[{%][^{}]*[%}]\}"
+    r"|\[\[(?:[^\[\]|]*\|)?(?P<words>[^\[\]|]+)\]\]"
 )
 TAG = re.compile(r"<(/?)(\w*)")
 
@@ -37,6 +39,9 @@ def read_markdown(text: str) -> Reading:
     references: dict[str, Any] = {}
     tokens: list[Token] = []
     parser().block.parse(source.replace("\0", "\ufffd"), parser(), references, tokens)
+    # The parser takes a footnote that holds one word or address for the target of a link.
+    targets = references.get("references", {})
+    references["references"] = {key: targets[key] for key in targets if not key.startswith("^")}
 
     blocks = Prose(text)
     bounds = []
@@ -92,6 +97,7 @@ def add_inline(prose: Prose, start: int, end: int, references: dict[str, Any]) -
     parser().inline.parse(content, parser(), references, tokens)
     at = link_start = 0
     code: tuple[str, int, int] | None = None  # The token or tag that ends it, and its starts.
+    is_superscript = False
     for token in tokens:
         kind = token.type
         written = token.content if kind in ("text", "html_inline") else token.markup
@@ -105,7 +111,10 @@ def add_inline(prose: Prose, start: int, end: int, references: dict[str, Any]) -
                 prose.add_code(start + code[1], start + at, content[code[2] : first])
                 code = None
         elif kind == "text":
-            add_text(prose, start + first, start + at)
+            if not (is_superscript and FOOTNOTE_MARK.fullmatch(written)):
+                add_text(prose, start + first, start + at)
+        elif tag and tag[2].lower() == "sup":
+            is_superscript = not tag[1]
         elif kind == "text_special":
             prose.add(start + first, start + at, token.content)
         elif kind == "code_inline":
@@ -128,7 +137,10 @@ def add_inline(prose: Prose, start: int, end: int, references: dict[str, Any]) -
 def add_text(prose: Prose, start: int, end: int) -> None:
     for match in EXTENSION.finditer(prose.source, start, end):
         prose.add_words(start, match.start())
-        if not match[1]:
+        if match["words"]:
+            prose.add_words(*match.span("words"))
+            prose.locked.append(match.span())
+        elif not match[1]:
             prose.add_code(*match.span(), match[0])
         start = match.end()
     prose.add_words(start, end)

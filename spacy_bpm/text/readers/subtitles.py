@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from ...errors import BpmError
 from ..prose import Prose, Reading
 from .line_bounds import TextLine, lines_of
-from .transcript import label_of
+from .speaker_names import personal_name
+from .transcript import SOUND, label_of
 from .web_page import add_escaped_words
 
 TIMES = re.compile(r"\s*\d+:\d[\d:.,]*\s*-->")
-# A tag, a style code, the dash of a new speaker, or a sound in brackets.
+# A tag, a style code, the dash of a new speaker, or a sound.
 MARKUP = re.compile(
     r"<v(?:\.[^\s<>]*)?\s(?P<voice>[^<>]*)>|</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}"
-    r"|(?P<dash>(?:(?<=[\r\n>}])(?:[-–](?!-)|>>|&gt;&gt;)))|\[[^\[\]]*\]"
+    rf"|(?P<dash>(?:(?<=[\r\n>}}])(?:[-–](?!-)|>>|&gt;&gt;)))|{SOUND}"
 )
 SENTENCE_END = re.compile(r"(?<!\.)[.?!][\"'”’)]*\s*$")
 
@@ -77,7 +78,7 @@ class _CueReader:
                 continue
             self.add_words(start, markup.start())
             if markup["voice"] is not None:
-                self.named = " ".join(html.unescape(markup["voice"]).split())
+                self.named = personal_name(html.unescape(markup["voice"]))
             elif markup["dash"] and self.named is None:
                 self.named = ""
             start = markup.end()

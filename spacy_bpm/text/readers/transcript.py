@@ -3,27 +3,41 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
 from typing import NamedTuple
 
 from ..prose import Prose, Reading
 from .line_bounds import TextLine, lines_of
+from .speaker_names import personal_name
 
 CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?|Z)?"
 MOMENT = rf"(?:\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}(?:,?\s|T))?{CLOCK}(?:\s?(?:-->|[-–])\s?{CLOCK})?"
 TIME = rf"(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT})"
 NAME = r"[^\W\d_][\w.'’-]{0,30}(?:,? [\w.'’-]{1,30}){0,4}?"
-# "Ana: ", "[10:02] Ana: ", "Ana (10:02): ", "Ana (host): ", "**Ana:** " or "<ana> ".
+OPENING = rf"[ \t\u200e]*(?:(?:>>|-) ?)?(?:(?P<before>{TIME})[ \t]*(?:[-–|] )?)?"
+# "(host)", "| Acme" or an emoji.
+ASIDE = r"[(\[][^()\[\]]{1,40}[)\]]|\| [^:|]{1,40}|[\u2600-\u27bf\U0001f000-\U0001faff][^\w:]{0,9}"
+# "Ana: ", "[10:02] Ana: ", "Ana (10:02): ", "Ana (host): ", "**Ana:** ", "<ana> " or
+# "10:02 From Ana to Everyone: ".
 LABEL = re.compile(
-    rf"[ \t\u200e]*(?:(?:>>|-) ?)?(?:(?P<before>{TIME})[ \t]*(?:[-–|] )?)?"
-    rf"(?:<(?P<handle>{NAME})>|(?:\*\*)?@?(?P<name>{NAME})(?:\*\*)?"
-    rf"(?: ?(?P<after>{TIME})| ?[(\[][^()\[\]]{{1,40}}[)\]])? ?:(?:\*\*)?)"
+    rf"{OPENING}(?:<(?P<handle>{NAME})>|(?(before)(?P<sent>From +)?)(?:\*\*)?@?(?P<name>{NAME})"
+    r"(?(sent)(?: +to [^:]{1,60})?|(?: to Everyone)?)(?:\*\*)?"
+    rf"(?: ?(?P<after>{TIME})| ?(?:{ASIDE}))? ?:(?:\*\*)?)"
     rf"(?:\s+|$)(?:\[{MOMENT}\]\s*|\({MOMENT}\)\s*)?"
 )
 # "Ana Silva  0:03" or "[Ana Silva] 10:02:11" on a line of its own, above the words.
 HEADING = re.compile(rf"\s*\[?(?P<name>{NAME})\]?(?:\s+(?:[-–] )?)(?P<after>{TIME})\s*$")
+# What has the shape of a label but no name in it, such as "Male voice: " or "+44 7700 900123: ".
+OTHER_LABEL = re.compile(rf"{OPENING}(?P<label>[^\s:,?!]+(?: [^\s:,?!]+){{0,6}}) ?:(?:\s+|$)")
+# Labels that name a part of a note, and no speaker.
+FIELD = re.compile(
+    "(?i:action|agenda|answer|attendee|author|background|comment|date|decision|description|detail"
+    "|issue|location|note|priority|problem|question|reason|resolution|result|solution|status"
+    "|subject|summary|time|title|todo|topic|update|warning)s?"
+)
+# "[laughs]", "(SIGHS)", or "(Applause)" where no word comes before it. A colon ends a label.
+SOUND = r"(?:\[[^\[\]]*\]|\([A-Z][A-Z ,.'-]*\)|(?<![\w,] )(?<!\w)\([^()]{1,40}\))(?!:)"
 LEADING_TIME = re.compile(rf"\s*(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT}(?!\S))")
-TIME_WITHIN = re.compile(rf"\[{MOMENT}\]|\({CLOCK}\)")
+TIME_OR_SOUND = re.compile(rf"\[{MOMENT}\]|\({CLOCK}\)|{SOUND}")
 FIRST_LINES = 40
 
 
@@ -46,7 +60,7 @@ def label_of(line: str) -> Label | None:
         return None
     if any(word.islower() for word in others) and (match.re is HEADING or others[-1][0].isdigit()):
         return None
-    return Label(name, match.end(), bool(found.get("before") or found["after"]))
+    return Label(personal_name(name), match.end(), bool(found.get("before") or found["after"]))
 
 
 def read_transcript(text: str) -> Reading:
@@ -56,24 +70,55 @@ def read_transcript(text: str) -> Reading:
     for line, label in zip(lines, labels, strict=True):
         start = line.start
         if label:
-            prose.speak(label.speaker)
+            prose.speak("" if FIELD.fullmatch(label.speaker) else label.speaker)
             start += label.length
+        elif other := nameless_label(line.text):
+            prose.speak("")
+            start += other.start("label")
         elif time := LEADING_TIME.match(line.text):
             start += time.end()
         elif not line.text.strip():
             prose.end_block()
             continue
-        for time in TIME_WITHIN.finditer(text, start, line.end):
-            prose.add_words(start, time.start())
-            start = time.end()
+        for mark in TIME_OR_SOUND.finditer(text, start, line.end):
+            prose.add_words(start, mark.start())
+            start = mark.end()
         prose.add_words(start, line.end)
         prose.separate()
     return Reading([prose])
 
 
+def nameless_label(line: str) -> re.Match[str] | None:
+    """Match a line that may well begin a turn, though its label is no name.
+
+    Its "I" then stays, where it would otherwise go to the speaker before.
+    """
+    match = OTHER_LABEL.match(line)
+    if match is None or label_of(line):
+        return None
+    is_running_text = match["label"][0].islower() or line[match.end() :][:1].islower()
+    return match if match["before"] or not is_running_text else None
+
+
+def labels_of(lines: list[TextLine]) -> list[Label | None]:
+    """Return what looks like each line's label, which may be a name above or below a time."""
+    labels = [label_of(line.text) for line in lines]
+    texts = ["", *(line.text.strip() for line in lines), "", ""]
+    times = list(map(is_time, texts))
+    counts = Counter(texts)
+    for i, name in enumerate(texts[1:-2], 1):
+        words = i + 1 + times[i + 1]
+        if times[i - 1] != times[i + 1] and texts[words] and not times[words]:
+            # One word that stands only once may as well be a short turn, such as "Okay".
+            label = label_of(f"{name} 0:00") if " " in name or counts[name] > 1 else None
+            if label and name[0].isupper() and name[-1] != ".":
+                labels[i - 1] = label._replace(length=len(lines[i - 1].text))
+    return labels
+
+
 def speaker_labels(lines: list[TextLine]) -> list[Label | None]:
     """Return each line's label. A header such as "Date: 3 May" is a label to its line's end."""
-    labels = [label_of(line.text) for line in lines]
+    labels = labels_of(lines)
     counts = Counter(label.speaker for label in labels if label)
     timed = sum(label.has_time for label in labels if label)
     is_timed = timed > 1 and 3 * timed >= counts.total()
@@ -100,8 +145,12 @@ def is_above_gap(lines: list[TextLine], i: int) -> bool:
 
 def looks_like_transcript(lines: Iterable[TextLine]) -> bool:
     """Return whether the first lines of a text are mostly turns of at least two speakers."""
-    filled = (line.text for line in lines if line.text.strip() and not is_time(line.text))
-    labels = [label_of(line) for line in islice(filled, FIRST_LINES)]
+    lines = list(lines)
+    labels = [
+        label if label and not FIELD.fullmatch(label.speaker) else None
+        for line, label in zip(lines, labels_of(lines), strict=True)
+        if line.text.strip() and not is_time(line.text)
+    ][:FIRST_LINES]
     counts = Counter(label.speaker for label in labels if label)
     # Turns may run over several lines, but then speakers must come back.
     returns = counts.total() - len(counts)

@@ -28,8 +28,8 @@ UNCLOSED = tags(
     " dd dt head html li optgroup option p rp rt tbody td tfoot th thead tr"
 )
 REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
-# Left out of a superscript, so that "Marsh<sup>1</sup>" stays a name.
-FOOTNOTE_MARK = re.compile(r"\s*[\[\]\d*†,]+\s*")
+# A short superscript but for the "st" of "1st" is left out, so "Marsh<sup>1</sup>" stays a name.
+FOOTNOTE_MARK = re.compile(r"(?!(?:st|nd|rd|th)\Z).{1,24}")
 
 
 def read_html(text: str) -> Reading:
@@ -73,6 +73,7 @@ class _Parser(HTMLParser):
         self.code_start: int | None = None
         self.code: list[str] = []
         self.breaks = 0  # The line breaks since the last text; two end a block.
+        self.last_character = ""
 
     @property
     def place(self) -> int:
@@ -124,6 +125,10 @@ class _Parser(HTMLParser):
             return
         start = self.place
         end = self.prose.source.find("<", start + 1, self.end) if data != "<" else start + 1
+        # Style sheets set such neighbours apart, as in "<span>By</span><a>Anna</a>".
+        if not self.breaks and self.last_character.islower() and data[:1].isupper():
+            self.prose.separate()
+        self.last_character = data[-1:]
         self.begin_words()
         add_escaped_words(self.prose, start, self.end if end < 0 else end)
 
