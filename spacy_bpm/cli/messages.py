@@ -8,8 +8,3 @@ CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
 def without_controls(text: str) -> str:
     """Return the text with U+FFFD for each control character but tabs and line breaks."""
     return CONTROL_CHARACTER.sub("\ufffd", text)
-
-
-def printable(text: str) -> str:
-    """Return the text on one line, and without control characters."""
-    return without_controls(" ".join(text.split()))

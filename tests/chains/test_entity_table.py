@@ -104,3 +104,8 @@ def test_without_a_recognizer_proper_nouns_are_names(base):
 def test_a_string_is_refused():
     with pytest.raises(BpmError, match=r"entities\(nlp\(text\)\)"):
         entities("Anna left.")
+
+
+def test_a_member_of_a_plural_is_a_row_though_the_recognizer_missed_it(nlp):
+    doc = with_entities(nlp("Anna met Tom. They talked."), ("Tom", "PERSON"))
+    assert table(doc) == [("Anna", None, 1), ("Tom", "PERSON", 1)]

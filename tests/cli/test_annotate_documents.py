@@ -2,7 +2,9 @@
 
 import base64
 import csv
+import email
 import json
+import quopri
 import random
 from pathlib import Path
 
@@ -44,7 +46,10 @@ def test_prose_with_colons_and_commas_is_plain_text(text):
 def test_resolved_documents_keep_their_suffix(annotate):
     save("in/a.md", SANG)
     save("in/a.html", f"<p>{SANG}</p>")
-    assert annotate("in", "-o", "out/", "-f", "resolved").status == 0
+    assert annotate("in", "-o", "old/", "-f", "resolved").status == 0
+    assert {p.name for p in Path("old").iterdir()} == {"a.txt", "a.html"}  # a.txt as in 0.1.0.
+    options = ["-o", "out/", "-f", "resolved", "--input-format", "markdown"]
+    assert annotate("in", *options).status == 0
     assert annotate("in", "-o", "out/").status == annotate("in/a.md", "-o", "b.md").status == 0
     assert {p.name for p in Path("out").iterdir()} == {"a.md", "a.html", "a.md.txt", "a.html.txt"}
     assert Path("out/a.md").read_text() == Path("b.md").read_text() == f"{BOWED}\n"
@@ -183,3 +188,18 @@ def test_damaged_files_give_messages_and_no_faults(annotate, format):
     outcome = annotate("in", "-f", format, "-o", "out")
     assert outcome.status in (0, 3) and Path("out").read_bytes()
     assert "Error:" not in outcome.err  # How a worker reports what is no BpmError.
+
+
+def test_a_resolved_mail_keeps_to_the_line_length_of_quoted_printable(annotate):
+    header = (
+        b"From: =?utf-8?q?Zo=C3=AB?= <z@example.org>\nContent-Transfer-Encoding: quoted-printable"
+    )
+    Path("a.eml").write_bytes(header + b"\n\n" + quopri.encodestring(b"I left. " * 30 + b"\n"))
+    assert annotate("a.eml", "-o", "b.eml", "--speakers").status == 0
+    message = email.message_from_bytes(Path("b.eml").read_bytes())
+    assert max(map(len, message.get_payload().splitlines())) <= 76
+    assert message.get_payload(decode=True).decode() == "Zoë left. " * 30 + "\n"
+
+
+def test_a_text_that_is_null_is_named_as_the_fault(annotate):
+    assert '"text" must be a string, not null' in annotate(stdin=b'{"text": null}\n').err

@@ -1,6 +1,7 @@
 """`spacy-bpm annotate`: find the chains of texts."""
 
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -159,7 +160,8 @@ def annotate(
         )
 
     if name != "brat":
-        targets = plan_targets(sources, output, WRITERS[name].suffix_for)
+        suffix_for = partial(WRITERS[name].suffix_for, input_format=input_format.value)
+        targets = plan_targets(sources, output, suffix_for)
     elif output == "-":
         raise BpmError("brat's files need a folder. Name a new one, as in `-o labels`.")
     else:

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from ...errors import BpmError
+from ...formats.report import one_line
 from ...text.long_text import Passage
 from ...text.tidy import PARAGRAPH_BREAK
-from ..messages import printable
 
 TURN_EXAMPLE = '{"speaker": "Ana", "text": "Hello."}'
 
@@ -17,12 +17,12 @@ def passage_of(fields: Any) -> Passage:
     if not isinstance(fields, dict):
         raise BpmError('The line is not a JSON object. Write it as {"text": "..."}.')
     text, turns, hints = fields.get("text"), fields.get("turns"), fields.get("bpm_hints")
-    if text is None and turns is None:
+    if "text" not in fields and turns is None:
         found = ", ".join(json.dumps(key) for key in fields) or "none"
         raise BpmError(
             f'The record needs a string in "text" or a list in "turns". Fields: {found}.'
         )
-    if text is None:
+    if text is None and turns is not None:
         return dialogue_of(turns)._replace(hints=hints)
     if not isinstance(text, str):
         raise BpmError(f'"text" must be a string, not {json.dumps(text)[:40]}.')
@@ -51,7 +51,7 @@ def speaker_of(turn: dict[str, Any]) -> str:
     speaker = whole(turn.get("speaker"))
     if not isinstance(speaker, str | int):
         return ""
-    return printable(str(speaker)).encode(errors="replace").decode()
+    return one_line(str(speaker)).encode(errors="replace").decode()
 
 
 def bounds_of(turn: dict[str, Any], number: int, text: str, earliest: int) -> tuple[int, int]:

@@ -11,8 +11,9 @@ from typing import IO
 from tqdm import tqdm
 
 from ...errors import BpmError
+from ...formats.report import one_line
 from ...util.atomic import atomic_path, cannot_write
-from ..messages import printable, without_controls
+from ..messages import without_controls
 from .inputs import InputOptions, read_records
 from .sources import Target
 from .workers import Annotator, Item, Result, annotate_here, annotate_in_processes
@@ -35,7 +36,7 @@ class Report:
         self.bar.update(max(bytes_done - self.bar.n, 0))
 
     def say(self, message: str) -> None:
-        self.bar.write(f"spacy-bpm: {printable(message)}", file=sys.stderr)
+        self.bar.write(f"spacy-bpm: {one_line(message)}", file=sys.stderr)
 
     def outputs(self, results: Iterable[Result]) -> Iterator[bytes]:
         for result in results:

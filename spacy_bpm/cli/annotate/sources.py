@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from ...errors import BpmError
 from ...formats.reading import format_by_name
-from ..messages import printable
+from ...formats.report import one_line
 from .input_formats import CORPUS_FORMATS, FORMAT_OF_SUFFIX, TEXT_SUFFIXES
 
 SUFFIXES = (*TEXT_SUFFIXES, *FORMAT_OF_SUFFIX)
@@ -86,7 +86,7 @@ def folder_sources(folder: Path) -> list[Source]:
         raise BpmError(f"{folder} holds no file that ends in {kinds}. Name other files one by one.")
     if len(wanted) < len(paths):
         print(
-            f"spacy-bpm: {printable(str(folder))}: passing over {len(paths) - len(wanted)} of "
+            f"spacy-bpm: {one_line(str(folder))}: passing over {len(paths) - len(wanted)} of "
             f"{len(paths)} files. From a folder, only these are read: {kinds}.",
             file=sys.stderr,
         )

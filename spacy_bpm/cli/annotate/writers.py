@@ -21,11 +21,12 @@ from ...formats.jsonl_records import has_plurals
 from ...formats.jsonl_writing import plural_fields
 from ...formats.parsing import DEFAULT_BASE
 from ...formats.reading import format_by_name
+from ...formats.report import one_line
 from ...formats.spacy_docs import doc_plurals, store_identity
 from ...formats.writing import to_texts
 from ...text.prose_view import prose_view
 from ..corpus_options import print_report
-from ..messages import printable, without_controls
+from ..messages import without_controls
 from .input_formats import FORMAT_OF_SUFFIX
 from .records import Record
 from .table_rows import as_plain_cell
@@ -48,7 +49,7 @@ class Writer:
         self.several_files = several_files
 
     @classmethod
-    def suffix_for(cls, input_suffix: str) -> str:
+    def suffix_for(cls, input_suffix: str, input_format: str) -> str:
         """Return the suffix that an input's file gets in an output folder."""
         return cls.suffix
 
@@ -76,19 +77,26 @@ class ChainsWriter(Writer):
         ] or ["No chains."]
         if title := self.title(record):
             lines = [f"# {title}", *lines, ""]
-        return "".join(f"{printable(line)}\n" for line in lines)
+        return "".join(f"{one_line(line)}\n" for line in lines)
 
 
 class ResolvedWriter(Writer):
     @classmethod
-    def suffix_for(cls, input_suffix: str) -> str:
+    def suffix_for(cls, input_suffix: str, input_format: str) -> str:
         is_kept = FORMAT_OF_SUFFIX.get(input_suffix.lower(), "jsonl") != "jsonl"
+        # Scripts written for 0.1.0, which read .md as plain text, look for a .txt.
+        if input_suffix.lower() == ".md" and input_format != "markdown":
+            is_kept = False
         return input_suffix if is_kept else cls.suffix
 
     def format(self, doc: Doc, record: Record) -> bytes:
         text = resolve(doc, **(self.resolve_options or {})).text
         if record.cell:
             text = record.cell.row_with(record.passage.text, text)
+        elif record.passage.format == "email":
+            from ...text.readers.mail import with_short_lines
+
+            text = with_short_lines(text)
         text = text if text.endswith(("\n", "\r")) else f"{text}\n"
         return text.encode(record.encoding, "xmlcharrefreplace")
 
@@ -274,7 +282,7 @@ def json_text(value: Any) -> str:
 def csv_text(rows: Iterable[list[str]]) -> str:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
-    writer.writerows([as_plain_cell(printable(cell)) for cell in row] for row in rows)
+    writer.writerows([as_plain_cell(one_line(cell)) for cell in row] for row in rows)
     return table.getvalue()
 
 

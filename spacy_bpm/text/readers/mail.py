@@ -20,6 +20,9 @@ MAX_PARTS = 100
 MULTIPART = re.compile(r"^content-type:\s*(?:multipart|message)/", re.IGNORECASE | re.MULTILINE)
 BASE64_HEADER = re.compile(r"^content-transfer-encoding:\s*(base64)", re.IGNORECASE | re.MULTILINE)
 ENCODED = re.compile(r"=[ \t]*(?:\r?\n|\Z)|=([0-9A-Fa-f]{2})")
+LONG_LINE = re.compile(r"[^\r\n]{77,}")
+# The rest of a line if it fits, or else as much as fits without cutting a code such as "=C3".
+SHORT_LINE = re.compile(r".{1,76}\Z|.{1,75}(?<!=)(?<!=.)|.{75}")
 
 
 def read_email(text: str) -> Reading:
@@ -61,6 +64,16 @@ def without_base64(text: str) -> str:
     body = body.replace("\n", "\r\n") if "\r\n" in text else body
     word_start, word_end = headers[-1].span(1)
     return f"{text[:word_start]}quoted-printable{text[word_end:start]}{body}{text[end:]}"
+
+
+def with_short_lines(text: str) -> str:
+    """Return the mail with soft breaks where a line is longer than quoted-printable allows."""
+    part, start, end = find_body(parse_message(text), text)
+    if transfer_encoding(part) != "quoted-printable":
+        return text
+    soft_break = "=\r\n" if "\r\n" in text else "=\n"
+    body = LONG_LINE.sub(lambda line: soft_break.join(SHORT_LINE.findall(line[0])), text[start:end])
+    return text[:start] + body + text[end:]
 
 
 def parse_message(text: str) -> Message:

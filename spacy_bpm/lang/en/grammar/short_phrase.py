@@ -31,6 +31,8 @@ POSSESSIVE_END = re.compile(r"(?<=\S)['’ʼ][sS]$|(?<=[sS])['’ʼ]$")
 # After their object, "of" belongs to these verbs, though parsers often give it to the object.
 VERBS_WITH_OF = ("accus", "acquit", "convict", "depriv", "inform", "notif", "remind", "suspect")
 HESITATION = re.compile(r"\b(uh|um),? ")
+# What the tokenizer leaves on a word: a list's dash, a footnote's mark, or half of a bracket.
+STUCK_MARK = re.compile(r"^[-–](?=[A-Z])|(?<=[^\W\d]{3})[¹²³⁰⁴-⁹†‡]+$|(\[\w+\])*[\[(]\w+$")
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
 
 
@@ -95,8 +97,9 @@ def part_text(doc: Doc, part: Part) -> str:
 
 
 def tidy(text: str, last: Token) -> str:
-    """Return one line of text, without a possessive mark that its last token has swallowed."""
+    """Return one line of text, without the marks that its first or last token has swallowed."""
     text = HESITATION.sub("", " ".join(text.split()))
+    text = STUCK_MARK.sub("", text) or text
     return POSSESSIVE_END.sub("", text) if POSSESSIVE_END.search(last.text) else text
 
 
