@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -25,10 +25,12 @@ _SPAN = re.compile(
     r"(T\S*)\s+(\S+)\s+([0-9]{1,12} +[0-9]{1,12}(?:;[0-9]{1,12} +[0-9]{1,12})*)(\s.*)?"
 )
 _RELATION = re.compile(r"(?:R\S*|\*)\s+(\S+)((?:\s+\S+){2,})")
-# Events, attributes, normalizations and notes.
+_EVENT = re.compile(r"(E[0-9]+)\s+\S+:(T\S*)")
+# Other events, attributes, normalizations and notes.
 _OTHER_LINE = re.compile(r"(?:[EAMN][0-9]+\s|#)")
 # Each project names its relations in its own annotation.conf.
 _SAME_ENTITY = re.compile(r"co[-_]?ref|ident|equiv|alias|same|anaphor|cataphor", re.IGNORECASE)
+_OTHER_ENTITY = re.compile(r"^no[nt]|^near|^quasi|bridg|assoc", re.IGNORECASE)
 _SPLIT_ANTECEDENT = re.compile(r"split", re.IGNORECASE)
 
 
@@ -53,26 +55,39 @@ def _read_document(path: Path, source: Source, report: Report) -> Document:
     errors = []
     for version in dict.fromkeys([text, unix, unix.replace("\n", "\r\n")]):
         for marked in [version, f" {version}"] if data.startswith(codecs.BOM_UTF8) else [version]:
-            try:
-                return _labelled(_unlabelled(path, marked), source, report)
-            except BpmError as error:
-                errors.append(error)
+            for places in _ways_to_count(marked):
+                try:
+                    return _labelled(_unlabelled(path, marked), places, source, report)
+                except BpmError as error:
+                    errors.append(error)
     raise errors[0]
 
 
-def _labelled(document: Document, source: Source, report: Report) -> Document:
+def _ways_to_count(text: str) -> Iterator[Sequence[int]]:
+    """Yield, for each way in which a tool may count, the index in `text` of every offset."""
+    yield range(len(text) + 1)
+    # Tools in Java or JavaScript count an emoji, or any other character past U+FFFF, twice.
+    if wide := [index for index, character in enumerate(text) if character > "\uffff"]:
+        yield sorted([*range(len(text) + 1), *wide])
+
+
+def _labelled(
+    document: Document, places: Sequence[int], source: Source, report: Report
+) -> Document:
     if not source.labelled:
         return document
     spans: dict[str, Mention | None] = {}
-    relations = []
+    relations, triggers = [], {}
     lines = iter(source.lines)
     for line in lines:
         if match := _SPAN.fullmatch(line.text):
             if match[1] in spans:
                 raise error_at(source.name, line.number, f"{match[1]} is used twice. Renumber it.")
-            spans[match[1]] = _mention(match, document.text, source.name, line, lines)
+            spans[match[1]] = _mention(match, document.text, places, source.name, line, lines)
         elif match := _RELATION.fullmatch(line.text):
             relations.append((line, match[1], [a.rpartition(":")[2] for a in match[2].split()]))
+        elif match := _EVENT.match(line.text):
+            triggers[match[1]] = match[2]
         elif line.text and not _OTHER_LINE.match(line.text):
             raise error_at(
                 source.name,
@@ -83,9 +98,10 @@ def _labelled(document: Document, source: Source, report: Report) -> Document:
     groups = {id: [id] for id in spans}
     members: dict[str, list[str]] = {}
     unread: Counter[str] = Counter()
-    for line, kind, ids in relations:
+    for line, kind, arguments in relations:
+        ids = [triggers.get(id, id) for id in arguments]
         is_split = _SPLIT_ANTECEDENT.search(kind)
-        if not is_split and not _SAME_ENTITY.search(kind):
+        if not is_split and (_OTHER_ENTITY.search(kind) or not _SAME_ENTITY.search(kind)):
             unread[kind] += 1
         elif missing := [id for id in ids if id not in spans]:
             raise error_at(
@@ -124,20 +140,25 @@ def _unlabelled(path: Path, text: str) -> Document:
 
 
 def _mention(
-    match: re.Match[str], text: str, source: str, line: Line, later_lines: Iterator[Line]
+    match: re.Match[str],
+    text: str,
+    places: Sequence[int],
+    source: str,
+    line: Line,
+    later_lines: Iterator[Line],
 ) -> Mention | None:
     """Return the mention of a "T" line, or None if it is discontinuous."""
     pieces: list[Offsets] = []
     for piece in match[3].split(";"):
         start, end = map(int, piece.split())
-        if not start <= end <= len(text):
+        if not start <= end < len(places):
             raise error_at(
                 source,
                 line.number,
                 f"the offsets {start} {end} are reversed or outside the text of {len(text):,} "
                 "characters. Check that the .txt file is whole.",
             )
-        pieces.append((start, end))
+        pieces.append((places[start], places[end]))
     covered = " ".join(text[start:end] for start, end in pieces)
     expected, quoted = one_line(covered, ""), one_line(match[4] or "", "")
     # Some tools let the quotation of a mention with line breaks run on over as many lines.

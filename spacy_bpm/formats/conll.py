@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .brackets import Bracket, BracketReader
 from .conll_titles import PARTIAL_COMMENT, parse_title, usual_title
 from .document import NO_WORD, Document, Mention, Original, Word, from_words, is_number
-from .lines import Line, Pending, Source, naming
+from .lines import Line, Pending, Source, is_begun_comment, naming
 from .report import Report, error_at
 from .ud_rows import COLUMNS, NODE_ID, Row, read_rows
 
@@ -55,15 +55,24 @@ def looks_like_row(text: str) -> bool:
     return len(columns) > 1 and bool(_CELL.fullmatch(columns[-1]))
 
 
+def _is_comment(text: str, block: _Block) -> bool:
+    """Say whether a line is a comment, and not the row of a word such as "#" or "#chess"."""
+    if not text.startswith("#"):
+        return False
+    if BEGIN.match(text) or _END.match(text) or not looks_like_row(text):
+        return True
+    before = next((line.text for line in reversed(block.lines) if line.text), "")
+    return "\t" not in text and len(text.split()) not in (2, len(before.split()))
+
+
 def _blocks(lines: list[Line]) -> list[_Block]:
     blocks, next_is_partial, name = [_Block()], False, None
     # Comments and blank lines go with the row or title after them, or else with the last one.
     between: list[Line] = []
     for line in lines:
         text, block = line.text, blocks[-1]
-        is_comment = text.startswith("#") and not (len(text.split()) == 2 and looks_like_row(text))
         between.append(line)
-        if is_comment:
+        if _is_comment(text, block):
             begin = BEGIN.match(text)
             if begin:
                 blocks.append(_Block(begin[1], next_is_partial))
@@ -130,7 +139,7 @@ def _read_document(source: Source, default_id: str, block: _Block, report: Repor
 def _check_ending(source: Source, block: _Block, rows: list[list[str]]) -> None:
     last = block.whole[-1]
     if block.title is not None:
-        is_cut = not block.is_closed
+        is_cut = not block.is_closed or is_begun_comment(source, last, "#begin document")
     else:
         # Where every other row has all its columns, a short one with no line break was cut.
         is_last = bool(last.text) and last is source.lines[-1] and not block.is_closed

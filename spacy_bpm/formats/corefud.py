@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from .brackets import Bracket, BracketReader
 from .document import Document, Mention, Original, Plural, Spanless, is_number
-from .lines import Line, Pending, Source, naming
+from .lines import Line, Pending, Source, is_begun_comment, naming
 from .report import Report, error_at
 from .ud_rows import COLUMNS, NODE_ID, Row, read_rows
 
@@ -147,6 +147,7 @@ def _check_ending(source: Source, lines: list[Line], rows: list[Row]) -> None:
     words = [row.columns for row in sentence[first:] if row.is_word]
     heads = [int(word[6]) for word in words if is_number(word[6])]
     is_cut = max(heads, default=0) > len(words) or bool(begins and not words)
+    is_cut |= is_begun_comment(source, lines[-1], "# newdoc", "# newpar", "# sent_id")
     if words and "text" in comments:
         # A sentence's text ends with its last word, or with the multi-word token that holds it.
         ranges = [row.columns for row in sentence if row.columns[0].endswith(f"-{len(words)}")]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import count, groupby, pairwise
+from itertools import chain, count, groupby, islice, pairwise
 from urllib.parse import quote
 
 from .conll_titles import title_of, usual_title
@@ -33,12 +33,15 @@ def to_corefud(
     """Yield the text of each tokenized document.
 
     A document from a CoNLL-U file keeps its lines, with its chains in place of the old ones.
-    Unless `as_read` is set, lines that lack a tree or a sentence's id or text are made anew.
+    Unless `as_read` is set, lines that lack a tree or a sentence's id or text are made anew,
+    and a sentence whose id is taken gets another.
     """
     entity_ids = (f"e{number}" for number in count(1))
     sentence_ids: set[str] = set()
-    empty, flat = [], []
-    for document in documents:
+    empty = []
+    documents = iter(documents)
+    first_two = list(islice(documents, 2))
+    for document in chain(first_two, documents):
         original = document.original_in("conllu")
         if not document.tokens:
             empty.append(document.name)
@@ -46,14 +49,20 @@ def to_corefud(
         if not (original and (as_read or _is_complete(original, document))):
             original = _new_lines(document, sentence_ids)
             if not has_tree(document):
-                flat.append(document.name)
+                report.treeless.append(document.name)
+        elif as_read:
+            sentence_ids.update(_sentence_ids(original).values())
+        else:
+            original = _with_free_ids(original, document, sentence_ids)
+        # Without a "newdoc", a file's sentences would run on from those of the file before it.
+        if len(first_two) > 1 or not as_read:
+            original = _with_newdoc(original, document)
         yield _with_chains(original, document, entity_ids, report)
     if empty:
         report.notes.append(
             f"Left out {counted(len(empty), 'document')} without a word, which CoNLL-U cannot "
             f"hold: {some_of(empty)}."
         )
-    report.treeless += flat
 
 
 def _is_complete(original: Original, document: Document) -> bool:
@@ -61,8 +70,41 @@ def _is_complete(original: Original, document: Document) -> bool:
     comments = keys.count("sent_id") == keys.count("text") == len(document.sentence_starts)
     is_parsed = all(word.deprel and word.upos for word in syntax_of(document))
     # The marks that only our own comments can hold are not in a foreign file's lines.
-    is_marked = ("partial" in keys) == document.partial and "newdoc id" in keys
+    is_marked = ("partial" in keys) == document.partial and "newdoc" not in keys
     return comments and is_parsed and is_marked
+
+
+def _sentence_ids(original: Original) -> dict[int, str]:
+    """Return each sentence's id by the index of its line."""
+    comments = enumerate(map(split_comment, original.lines))
+    return {place: value for place, (key, value) in comments if key == "sent_id"}
+
+
+def _with_free_ids(original: Original, document: Document, taken: set[str]) -> Original:
+    """Replace the ids that earlier sentences have, as when each file numbers its own from 1."""
+    lines, free_ids = list(original.lines), _free_ids(document, taken)
+    for place, id in _sentence_ids(original).items():
+        if id in taken:
+            lines[place] = f"# sent_id = {(id := next(free_ids))}"
+        taken.add(id)
+    return original._replace(lines=lines)
+
+
+def _free_ids(document: Document, taken: set[str]) -> Iterator[str]:
+    stem = one_line(document.name, "_").replace("/", "_")  # A slash marks parallel treebanks.
+    return (id for number in count(1) if (id := _valid(f"{stem}-{number}")) not in taken)
+
+
+def _with_newdoc(original: Original, document: Document) -> Original:
+    if any(split_comment(line)[0] in ("newdoc", "newdoc id") for line in original.lines):
+        return original
+    lines = [_valid(f"# newdoc id = {one_line(document.name)}"), *original.lines]
+    return original._replace(lines=lines, words=[(i + 1, word) for i, word in original.words])
+
+
+def _valid(text: str) -> str:
+    """Return text that the validator accepts. It takes U+FFFD for a sign of a broken encoding."""
+    return unicodedata.normalize("NFC", text).replace("\ufffd", "?")
 
 
 def _with_chains(
@@ -124,8 +166,7 @@ def _new_lines(document: Document, sentence_ids: set[str]) -> Original:
     speakers = index.speakers(document.turns)
     lines = _document_comments(document)
     places = []
-    stem = one_line(document.name, "_").replace("/", "_")  # A slash marks parallel treebanks.
-    free_ids = (id for number in count(1) if (id := f"{stem}-{number}") not in sentence_ids)
+    free_ids = _free_ids(document, sentence_ids)
     for sentence in _sentence_ranges(document, index, speakers):
         sentence_ids.add(id := next(free_ids))
         speaker = speakers[sentence[0]]
@@ -150,9 +191,8 @@ def _new_lines(document: Document, sentence_ids: set[str]) -> Original:
         for columns, misc in rows:
             places += [len(lines)] if columns[0].isdecimal() else []
             lines.append("\t".join([*columns, "|".join(misc) or "_"]))
-    lines = [unicodedata.normalize("NFC", line) for line in lines]
     found = [(place, word[:2]) for place, word in zip(places, words, strict=True)]
-    return Original("conllu", lines, found, document.outline)
+    return Original("conllu", list(map(_valid, lines)), found, document.outline)
 
 
 def _document_comments(document: Document) -> list[str]:
@@ -174,7 +214,7 @@ def _sentence_ranges(
     breaks = {sentence.start for sentence in index.sentences(document.sentence_starts)}
     breaks.update(i for i in range(1, len(speakers)) if speakers[i] != speakers[i - 1])
     plurals = [bounds for plural in document.plurals for bounds in (plural[:2], *plural.members)]
-    for start, end in [*plurals, *(mention[:2] for chain in document.chains for mention in chain)]:
+    for start, end in [*plurals, *(m[:2] for mentions in document.chains for m in mentions)]:
         first, stop = index.covering(start, end)
         breaks.difference_update(range(first + 1, stop))
     return [range(*pair) for pair in pairwise([*sorted(breaks), len(speakers)])]

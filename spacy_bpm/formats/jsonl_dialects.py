@@ -20,6 +20,8 @@ CHAIN_FIELDS = {
 _PREDICTED_FIELDS = ("chains", "predicted_clusters", "clusters_token_offsets", "span_clusters")
 _SPECIAL_PIECES = ("[CLS]", "[SEP]", "[PAD]", "<s>", "</s>", "<pad>")
 _SPEAKER_START, _SPEAKER_END = ("[unused19]", "[SPEAKER_START]"), ("[unused73]", "[SPEAKER_END]")
+# Byte BPE writes a byte as its Latin-1 character, and one that does not print as U+0100 and up.
+_HIDDEN_BYTES = dict(enumerate([*range(0x21), *range(0x7F, 0xA1), 0xAD], 0x100))
 
 
 def chains_of(record: Any, *, predicted: bool = False) -> tuple[str, list[list[Any]]]:
@@ -110,7 +112,9 @@ def _from_pieces(record: Record) -> Record:
     if isinstance(own, list) and len(own) == len(words):
         forms = own
     else:
-        forms = [_joined([pieces[i] for i in word]) for word in words.values()]
+        is_bpe = "[CLS]" not in pieces and any(piece.startswith("Ġ") for piece in pieces)
+        join = _joined_bytes if is_bpe else _joined
+        forms = [join([pieces[i] for i in word]) for word in words.values()]
     dropped = ("sentences", "speaker", "subtoken_map")
     return {key: value for key, value in record.items() if key not in dropped} | {
         "tokens": forms,
@@ -141,6 +145,15 @@ def _text_pieces(pieces: list[str]) -> list[int]:
 
 
 def _joined(pieces: list[str]) -> str:
-    """Join the pieces of one word, without the marks of WordPiece, SentencePiece or byte BPE."""
+    """Join the pieces of one word, without the marks of WordPiece or SentencePiece."""
     word = pieces[0] + "".join(piece.removeprefix("##") for piece in pieces[1:])
-    return word.replace("▁", "").removeprefix("Ġ") or word
+    return word.replace("▁", "") or word
+
+
+def _joined_bytes(pieces: list[str]) -> str:
+    """Join the pieces of one word in RoBERTa's byte BPE, where "Zoë" is written "ĠZoÃ«"."""
+    word = "".join(pieces)
+    try:
+        return word.translate(_HIDDEN_BYTES).encode("latin-1").decode().strip() or word
+    except UnicodeError:
+        return word.removeprefix("Ġ")

@@ -43,6 +43,14 @@ def read_source(path: Path, data: bytes, *, labelled: bool = True) -> Source:
     return Source(str(path), path.stem, numbered, labelled)
 
 
+def is_begun_comment(source: Source, line: Line, *openings: str) -> bool:
+    """Say whether the file stops, with no line break, in a comment with one of these openings."""
+    text = line.text.replace(" ", "")
+    starts = (opening.replace(" ", "") for opening in openings)
+    is_last = bool(text) and line is source.lines[-1]
+    return is_last and any(start.startswith(text) or text.startswith(start) for start in starts)
+
+
 @contextmanager
 def naming(id: str | None) -> Iterator[None]:
     """Add the document's id, if it has one, to any error that reading it raises."""

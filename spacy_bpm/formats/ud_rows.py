@@ -48,8 +48,9 @@ class _Tokens:
         misc = surface.misc
         if "SpacesBefore" in misc:
             self.gaps[-1] = _unescape(misc["SpacesBefore"])
-        pieces = _cut(surface.columns[1], [word.columns[1] for word in words])
-        self.of_word += [len(self.forms) + min(i, len(pieces) - 1) for i in range(len(words))]
+        pieces = _cut(surface.columns[1], words)
+        sharing = len(words) - len(pieces)  # The words that were not cut off share the first piece.
+        self.of_word += [len(self.forms) + max(i - sharing, 0) for i in range(len(words))]
         self.forms += pieces
         self.speakers += [words[0].speaker] * len(pieces)
         default = "" if misc.get("SpaceAfter") == "No" else " "
@@ -107,17 +108,28 @@ def _surface_tokens(source: str, rows: list[Row]) -> list[tuple[Row, list[Row]]]
     return groups
 
 
-def _cut(surface: str, forms: list[str]) -> list[str]:
-    """Cut a token into its words if they spell it, as "do" and "n't" do. "del" stays whole."""
-    if len(forms) == 1 or len(surface) != sum(map(len, forms)):
+def _cut(surface: str, words: list[Row]) -> list[str]:
+    """Cut a token into its words if they spell it, as "do" and "n't" do. "del" stays whole.
+
+    A verb may change before its pronouns ("vámonos" is "vamos nos"), which are cut off even so.
+    """
+    if len(words) == 1:
         return [surface]
-    if _letters(surface) != _letters("".join(forms)):
-        return [surface]
-    pieces = []
-    for form in forms:
-        pieces.append(surface[: len(form)])
-        surface = surface[len(form) :]
-    return pieces
+    is_verb = words[0].columns[3] in ("VERB", "AUX")
+    is_spelled = _spells("".join(word.columns[1] for word in words), surface)
+    pieces: list[str] = []
+    for word in reversed(words[1:]):
+        form = word.columns[1]
+        rest, piece = surface[: -len(form)], surface[-len(form) :]
+        is_clitic = is_verb and word.columns[3] == "PRON" and _spells(form, piece)
+        if not (rest and (is_spelled or is_clitic)):
+            break
+        surface, pieces = rest, [piece, *pieces]
+    return [surface, *pieces]
+
+
+def _spells(form: str, text: str) -> bool:
+    return len(form) == len(text) and _letters(form) == _letters(text)
 
 
 def _letters(text: str) -> str:
