@@ -68,6 +68,11 @@ class Explanation:
 
 def explain(resolver: Resolver, scored: Scored | None, span: Span, margin: float) -> Explanation:
     """Return the explanation of one mention of a Doc, given the scores of that Doc alone."""
+    if "W" not in resolver.model.param_names:
+        raise BpmError(
+            f"The model {resolver.model.name!r} is no sum of features, so there are no shares to "
+            "explain. Use spacy_bpm.LinearScorer.v1."
+        )
     mention = _find_mention(scored, span)
     assert scored is not None
     profile = scored.profile
@@ -88,6 +93,11 @@ def explain(resolver: Resolver, scored: Scored | None, span: Span, margin: float
     probability[allowed[best]] = np.exp(log_probability)
 
     links = resolver.link(scored, margin, stop=mention + 1).links()
+    tie = links.tie.get(mention) if links.pair[mention] < 0 else None
+    chosen, rule = links.antecedent[mention], tie.reason if tie else None
+    _, splits = resolver.split(scored, resolver.link(scored, margin).links(), margin)
+    if any(split.plural == mention for split in splits):
+        chosen, rule = NULL, "it stands for several antecedents together"
     position, mentions = profile.tokens.position, profile.mentions
 
     def span_of(i: int) -> Span:
@@ -100,13 +110,12 @@ def explain(resolver: Resolver, scored: Scored | None, span: Span, margin: float
             float(probability[k]),
             shares[k],
             vetoes[k],
-            bool(other == links.antecedent[mention]),
+            bool(other == chosen),
         )
         for k, other in enumerate(others)
     ]
-    tie = links.tie.get(mention) if links.pair[mention] < 0 else None
     candidates.sort(key=lambda candidate: -candidate.score)
-    return Explanation(span_of(mention), candidates, tie.reason if tie else None, margin)
+    return Explanation(span_of(mention), candidates, rule, margin)
 
 
 def _find_mention(scored: Scored | None, span: Span) -> int:

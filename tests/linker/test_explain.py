@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 import spacy
+from thinc.api import chain, noop
 
 from spacy_bpm import BpmError
+from spacy_bpm.linker.explanation import explain as explain_scores
 
 TEXT = 'Maria phoned Tom because she missed him. "I am fine," the old man said. Tom laughed.'
 
@@ -22,6 +26,21 @@ def test_shares_add_up_and_the_choice_is_the_stored_one(nlp, explain):
         assert sum(c.probability for c in candidates) == pytest.approx(1)
         assert [c.antecedent for c in candidates].count(None) == 1
         assert [c.antecedent for c in candidates if c.chosen] == [mention._.bpm_antecedent]
+
+
+def test_a_plural_with_members_has_chosen_no_antecedent(nlp, explain):
+    doc = nlp("The workers left. Alice married Bob, and they moved to Paris.")
+    assert doc[9:10]._.bpm_antecedent is None
+    explanation = explain(doc[9:10])
+    assert [c.antecedent for c in explanation.candidates if c.chosen] == [None]
+    assert "several antecedents" in explanation.rule
+
+
+def test_a_model_of_several_layers_cannot_be_explained(nlp):
+    doc, pipe = nlp(TEXT), nlp.get_pipe("bpm_coref")
+    resolver = replace(pipe._resolver, model=chain(pipe.model, noop()))
+    with pytest.raises(BpmError, match="no sum of features"):
+        explain_scores(resolver, pipe._score([doc]), doc[6:7], 0)
 
 
 def test_scores_are_the_ones_that_were_decoded(nlp, explain):
