@@ -119,7 +119,7 @@ def explain(resolver: Resolver, scored: Scored | None, span: Span, margin: float
 
 
 def _find_mention(scored: Scored | None, span: Span) -> int:
-    """The mention with the span's bounds, or else the shortest with its head."""
+    """Return the index of the mention with the span's bounds, or of the shortest with its head."""
     if scored is not None and len(span):
         position, m = scored.profile.tokens.position, scored.profile.mentions
         same_bounds = (position[m.start] == span.start) & (position[m.end - 1] == span.end - 1)
@@ -133,6 +133,7 @@ def _find_mention(scored: Scored | None, span: Span) -> int:
 
 
 def _shares(resolver: Resolver, scored: Scored, pairs: Pairs) -> list[dict[str, float]]:
+    """Return, for each pair, every feature's share of its score by name, the largest first."""
     weights = np.asarray(resolver.model.get_param("W"))
     features, profile = resolver.features, scored.profile
     name_feature = features.feature_namer(profile)

@@ -22,7 +22,7 @@ EDGE_MARK = "bpm:"
 
 
 class StoredChain(NamedTuple):
-    """One chain as token offsets, in text order."""
+    """One chain as it is stored: the token offsets of its mentions in text order, and its links."""
 
     starts: list[int]
     ends: list[int]
@@ -35,7 +35,7 @@ class StoredChain(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The keys that the last run used."""
+    """The keys of `doc.spans` under which a run of the pipe wrote chains and read speakers."""
 
     prefix: str = DEFAULT_PREFIX
     speakers_key: str | None = SPEAKERS_KEY
@@ -50,7 +50,7 @@ def write_chains(
     prefix: str = DEFAULT_PREFIX,
     speakers_key: str | None = SPEAKERS_KEY,
 ) -> None:
-    """Replace the chains under `prefix`. They come in order of first mention."""
+    """Replace the Doc's chains under `prefix` with `chains`, given in order of first mention."""
     groups = doc.spans.data  # The checks of SpanGroups would double the cost of a short chain.
     if groups:
         for _, key in chain_keys(doc, prefix):
@@ -83,7 +83,7 @@ def write_chains(
 
 
 def last_run(doc: Doc) -> Run:
-    """The keys of the last run on this Doc, or else the defaults."""
+    """Return the keys that the pipe last used on this Doc, or the defaults if it has not run."""
     run = doc.user_data.get(RUN_DATA)
     return Run(*run[:2]) if run else _run_in_groups(doc)
 
@@ -106,7 +106,7 @@ def _run_in_groups(doc: Doc) -> Run:
 
 
 def chain_keys(doc: Doc, prefix: str) -> list[tuple[int, str]]:
-    """The number and key of each group `<prefix>_<number>`, in numeric order."""
+    """Return the number and key of each span group `<prefix>_<number>`, in numeric order."""
     stem = f"{prefix}_"
     size = len(stem)
     return sorted(
@@ -117,13 +117,13 @@ def chain_keys(doc: Doc, prefix: str) -> list[tuple[int, str]]:
 
 
 def read_spans(doc: Doc, prefix: str | None = None) -> list[list[Span]]:
-    """The groups under `prefix` as they are. By default, those of the last run."""
+    """Return the spans of each group under `prefix`, which by default is the last run's."""
     keys = chain_keys(doc, last_run(doc).prefix if prefix is None else prefix)
     return [read_group(doc, key) for _, key in keys]
 
 
 def read_group(doc: Doc, key: str) -> list[Span]:
-    """The spans of one group, checked against the Doc's present tokens."""
+    """Return the spans of one group, or raise BpmError if the Doc was retokenized since."""
     try:
         spans = list(doc.spans[key])
     except IndexError:
@@ -137,6 +137,7 @@ def read_group(doc: Doc, key: str) -> list[Span]:
 
 
 def retokenized_error() -> BpmError:
+    """Return the error for spans that no longer fit their Doc's tokens."""
     return BpmError(
         "Tokens were merged or split after doc.spans was written, so its spans point at the "
         "wrong words. Move 'bpm_coref' after the pipe that merges tokens (such as "
@@ -145,7 +146,7 @@ def retokenized_error() -> BpmError:
 
 
 class FoundChain(NamedTuple):
-    """A chain read back, with a link and a confidence for every mention."""
+    """A chain as it is read from a Doc. Each list has an entry for each of its mentions."""
 
     number: int
     key: str
@@ -164,7 +165,10 @@ class FoundChain(NamedTuple):
 
 
 def read_chains(doc: Doc, prefix: str) -> list[FoundChain]:
-    """The chains under `prefix`, in text order, with those of joined Docs taken apart."""
+    """Return the chains under `prefix`, each with its mentions in text order.
+
+    `Doc.from_docs` merges the groups that share a key. Their chains are taken apart again.
+    """
     groups = [(number, key, read_group(doc, key)) for number, key in chain_keys(doc, prefix)]
     edges = {key: {_edge(span) for span in spans} - {None} for _, key, spans in groups}
     seams = sorted(edge for found in edges.values() for edge in found if edge is not None)
@@ -185,12 +189,13 @@ def read_chains(doc: Doc, prefix: str) -> list[FoundChain]:
 
 
 def _cut(spans: list[Span], places: list[int], seams: list[int]) -> list[list[int]]:
+    """Divide a group's mentions, given by their places, at the character offsets `seams`."""
     parts = groupby(places, lambda i: bisect_right(seams, spans[i].start_char))
     return [list(part) for _, part in parts]
 
 
 def _edge(span: Span) -> int | None:
-    """The character offset of an edge of the Doc in which this mention was found."""
+    """Return the character offset of the Doc's edge that the span's id marks, or else None."""
     if not span.id or span.id not in span.doc.vocab.strings:  # type: ignore[operator]
         return None
     mark = span.id_
@@ -203,6 +208,7 @@ def _edge(span: Span) -> int | None:
 def _found_chain(
     doc: Doc, number: int, key: str, group: list[Span], places: list[int], links: Any
 ) -> FoundChain:
+    """Return the chain of the spans at `places` in `group`, with the stored links that fit."""
     spans = [group[i] for i in places]
     starts = [span.start for span in spans]
     ends = [span.end for span in spans]
@@ -249,5 +255,6 @@ def _found_chain(
 
 
 def _tags(span: Span) -> tuple[int, int, int] | None:
+    """Return the label, kb_id and id that a user gave the span, or None if there are none."""
     tags = (span.label, span.kb_id, span.id if _edge(span) is None else 0)
     return tags if any(tags) else None

@@ -7,6 +7,8 @@ from thinc.api import Optimizer
 
 
 class AdaGrad(Optimizer):
+    """An optimizer that gives each weight a step size of its own, and keeps their averages."""
+
     def __init__(self, learn_rate: float, initial_sum: float) -> None:
         super().__init__(learn_rate, L2=0.0, grad_clip=0.0, eps=initial_sum, use_averages=True)
 

@@ -13,7 +13,7 @@ from ..spans.store import chain_keys
 
 
 class ParsedCorpus:
-    """Gives the same Examples at every epoch, so that their features are computed once."""
+    """This reader gives the same Examples at every epoch, so their features are computed once."""
 
     def __init__(self, path: Path | None, prefix: str) -> None:
         self._path, self._prefix = path, prefix
@@ -29,7 +29,7 @@ class ParsedCorpus:
 
 
 def read_docs(path: Path, vocab: Vocab) -> list[Doc]:
-    """The Docs of a .spacy file, or of all those in a folder."""
+    """Return the Docs of a .spacy file, or of all such files in a folder."""
     files = sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
     if not path.exists() or not files:
         raise BpmError(f"There is no .spacy file at {path}. Make one with `spacy-bpm convert`.")
@@ -45,6 +45,7 @@ def read_docs(path: Path, vocab: Vocab) -> list[Doc]:
 
 
 def without_gold(reference: Doc, prefix: str) -> Doc:
+    """Return a copy of a labelled Doc that has its parse, but not its chains."""
     doc = reference.copy()
     for key in [key for _, key in chain_keys(doc, prefix)] + [PARTIAL_KEY]:
         doc.spans.pop(key, None)

@@ -14,7 +14,7 @@ UNMARKED = -1
 
 
 class GoldSpan(NamedTuple):
-    """Rows of the token table."""
+    """A gold mention, with its bounds as rows of the token table and its chain's number."""
 
     start: int
     end: int
@@ -23,6 +23,8 @@ class GoldSpan(NamedTuple):
 
 
 class Alignment(NamedTuple):
+    """What the gold labels say about each of the mentions that were found."""
+
     chain: Ints  # for each found mention: its gold chain, or UNMARKED
     exact: Bools  # for each found mention: the bounds are the gold ones
     has_earlier: Bools  # for each found mention: its gold chain began before it
@@ -30,7 +32,10 @@ class Alignment(NamedTuple):
 
 
 def gold_spans(tokens: Tokens, reference: Doc, prefix: str) -> list[GoldSpan]:
-    """The reference's mentions in a table of one Doc, matched by character offset."""
+    """Return the reference's mentions in text order, as rows of the token table of one Doc.
+
+    They are matched by character offset, so the two Docs may be tokenized differently.
+    """
     rows = (tokens.position >= 0).nonzero()[0]
     offset, length = (
         tokens.docs[0].to_array(["IDX", "LENGTH"]).astype(np.intp)[tokens.position[rows]].T
@@ -49,14 +54,14 @@ def gold_spans(tokens: Tokens, reference: Doc, prefix: str) -> list[GoldSpan]:
 
 
 def heads_within(tokens: Tokens, start: int, end: int) -> list[int]:
-    """The words of a span whose heads lie outside it."""
+    """Return the rows from `start` up to `end` that are roots or have a head outside them."""
     rows = np.arange(start, end)
     head = tokens.head[rows]
     return rows[(head < start) | (head >= end) | (head == rows)].tolist()
 
 
 def align(tokens: Tokens, mentions: Mentions, gold: list[GoldSpan]) -> Alignment:
-    """Match by bounds, and what is left by head."""
+    """Pair found mentions with gold ones, first by their bounds and then by their heads."""
     bounds = zip(mentions.start.tolist(), mentions.end.tolist(), strict=True)
     by_bounds = {pair: i for i, pair in enumerate(bounds)}
     by_head: dict[int, list[int]] = {}

@@ -19,6 +19,8 @@ from .gold import UNMARKED, Alignment, align, gold_spans
 
 
 class Lesson(NamedTuple):
+    """The features of the candidate pairs that have labels, and which of those pairs are right."""
+
     blocks: list[Block]
     gold: Gold
 
@@ -26,6 +28,7 @@ class Lesson(NamedTuple):
 def aligned_profile(
     resolver: Resolver, tables: Tables, doc: Doc, reference: Doc, prefix: str
 ) -> tuple[MentionProfile, Alignment]:
+    """Find the mentions of `doc`, and return them with their match to those of `reference`."""
     profile = resolver.features.describe([doc], resolver.finder, tables, [Hints()])
     gold = gold_spans(profile.tokens, reference, prefix)
     return profile, align(profile.tokens, profile.mentions, gold)
@@ -34,6 +37,7 @@ def aligned_profile(
 def make_lesson(
     resolver: Resolver, tables: Tables, doc: Doc, reference: Doc, prefix: str
 ) -> Lesson:
+    """Return the Lesson of one parsed Doc, given the reference that holds its gold chains."""
     profile, alignment = aligned_profile(resolver, tables, doc, reference, prefix)
     if not len(profile):
         return join_lessons([])
@@ -53,7 +57,7 @@ def make_lesson(
 def label_pairs(
     pairs: Pairs, alignment: Alignment, is_pronoun: Bools, may_mean_clause: Bools, partial: bool
 ) -> tuple[Bools, Gold]:
-    """Which pairs the labels say something about, and what."""
+    """Return a mask of the pairs that the labels decide, and the truth about those pairs."""
     anaphor, antecedent = pairs
     chain, is_null = alignment.chain, antecedent == NULL
     marked = chain != UNMARKED
@@ -74,6 +78,7 @@ def label_pairs(
 
 
 def join_lessons(lessons: Sequence[Lesson]) -> Lesson:
+    """Return one Lesson with the pairs of all these lessons, numbered one after another."""
     lessons = [lesson for lesson in lessons if len(lesson.gold.anaphor)]
     if not lessons:
         nothing = np.zeros(0, dtype=np.intp)

@@ -25,7 +25,7 @@ class _Point(NamedTuple):
 
 
 class _FeatureMatrix:
-    """A row a pair, and a column for each weight that a pair uses."""
+    """A sparse matrix with a row for each pair, and a column for each weight that is used."""
 
     def __init__(self, blocks: Sequence[FeatureBlock], weights: Floats) -> None:
         sparse = import_extra("scipy.sparse", "Training with a line search")
@@ -89,7 +89,7 @@ def descend(
 def _steps(
     objective: Objective, gold: Gold, features: _FeatureMatrix, point: _Point
 ) -> Iterator[_Point]:
-    """Ever better points, for as long as a step down the gradient finds one."""
+    """Yield ever better points, for as long as a step down the gradient finds one."""
     # Without this scale the commonest features set the step size, and rare ones barely move.
     counts = features.gradient(np.ones(len(point.scores)))
     scale = 1 / np.sqrt(1 + objective.c + counts)

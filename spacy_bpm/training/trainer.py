@@ -23,6 +23,8 @@ _MOST_SKIPPED = 100
 
 
 class Trainer:
+    """Makes the lesson of each Example once, and adds the L2 penalty to each step's gradient."""
+
     def __init__(self, resolver: Resolver, tables: Tables, prefix: str) -> None:
         self._resolver, self._tables, self._prefix = resolver, tables, prefix
         # By reference Doc: `nlp.update` copies the predicted one at every step.
@@ -39,7 +41,7 @@ class Trainer:
         return Trainer, (self._resolver, self._tables, self._prefix)
 
     def survey(self, examples: Sequence[Example]) -> None:
-        """Check that there is something to learn, and report how much of it is in reach."""
+        """Check that the examples have chains, and print how many gold mentions are found."""
         n_gold = n_exact = n_found = 0
         if not self._has_a_chain(examples):
             raise BpmError(self._no_chain_message(examples))
@@ -63,8 +65,11 @@ class Trainer:
             )
 
     def has_seen_a_chain(self, batch: Sequence[Example]) -> bool:
-        """A sourced or resumed pipe gets no survey, and unlabelled data would teach it to link
-        nothing. So it waits for the first chain."""
+        """Say whether this batch or an earlier one had a chain. If not, warn, and at last raise.
+
+        A sourced or resumed pipe gets no survey, and unlabelled data would teach it to link
+        nothing. So training waits for the first chain.
+        """
         self._seen_a_chain = self._seen_a_chain or self._has_a_chain(batch)
         if batch and not self._seen_a_chain:
             self._examples_skipped += len(batch)
@@ -74,6 +79,7 @@ class Trainer:
         return self._seen_a_chain
 
     def lesson(self, examples: Sequence[Example]) -> Lesson:
+        """Return one Lesson for a batch. An Example's is made anew only if its labels change."""
         validate_examples(examples, "bpm_coref.update")
         return join_lessons([self._lesson(example) for example in examples])
 
@@ -122,6 +128,7 @@ class Trainer:
 
 
 def _parsed_side(example: Example, features: FeatureSet) -> Doc | None:
+    """Return whichever Doc of the Example is parsed, the predicted one first, or else None."""
     if example.predicted.text.rstrip() != example.reference.text.rstrip():
         raise BpmError(
             "The two Docs of an Example have different texts, so their mentions cannot be "
