@@ -28,11 +28,11 @@ OBJECTIVES = [
 
 
 def compare(corpus: Path, tables: Path, runs: Path = Path("training/compare")) -> None:
-    """Train on CORPUS/train with the tables in TABLES, and print scores on CORPUS/dev.spacy."""
+    """Train on OntoGUM alone, with the tables in TABLES, and print scores on its dev part."""
     os.environ["WASABI_NO_PRINT"] = "1"
     dev = read_docs(corpus / "dev.spacy", spacy.blank("en").vocab)
     paths = {
-        "paths.train": str(corpus / "train"),
+        "paths.train": str(corpus / "train" / "ontogum.spacy"),
         "paths.dev": str(corpus / "dev.spacy"),
         "paths.tables": str(tables),
     }

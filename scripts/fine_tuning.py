@@ -4,7 +4,6 @@ from pathlib import Path
 
 import spacy
 
-from spacy_bpm.linker.weights import DEFAULT_WEIGHTS
 from spacy_bpm.training.corpus import read_docs
 
 from . import corpora
@@ -12,6 +11,9 @@ from .convert import save
 from .running import run
 from .scoring import conll_f1, make_pipe, print_table
 from .training_runs import train_config
+
+# Today's shipped weights have learned from LitBank. Those of 0.1.0 have seen no fiction.
+_START = str(Path(__file__).parent.parent / "tests/released/0.1.0/pipeline")
 
 
 def measure(data: Path, corpus: Path, runs: Path = Path("training/litbank")) -> None:
@@ -26,10 +28,10 @@ def measure(data: Path, corpus: Path, runs: Path = Path("training/litbank")) -> 
     save(nlp, documents[20:], rest)  # Dev's ten documents alone are a noisy measure.
     save(nlp, corpora.litbank(data, "dev"), dev)
     paths = {"paths.train": str(train), "paths.dev": str(dev)}
-    start = {"paths.weights": DEFAULT_WEIGHTS}
+    start = {"paths.weights": _START}
     weights = {
-        "Shipped": DEFAULT_WEIGHTS,
-        "From zero": train_config("max_margin", paths, runs / "zero"),
+        "Before": _START,
+        "From zero": train_config("max_margin", paths | {"paths.tables": _START}, runs / "zero"),
         "Fine-tuned": train_config("max_margin", paths | start, runs / "tuned"),
     }
     paths_by_title = {

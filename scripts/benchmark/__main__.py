@@ -38,8 +38,6 @@ def benchmark(data: Path, corpus: Path, cases: Path, only: str = "") -> None:
     cases = cases if cases.is_dir() else cases.parent
     splits = {name: read_docs(corpus / f"{name}.spacy", base.vocab) for name in ("dev", "test")}
     dev = splits["dev"]
-    prose = [d.text for d in corpora.marked_texts(corpora.SAMPLE / "train.txt")]
-    paragraphs = [" ".join(prose[first : first + 4]) for first in range(0, 200, 4)]
     accuracy = {
         "gum": lambda: report_gum(splits, data),
         "other": lambda: report_other_data(base, data, cases),
@@ -51,7 +49,7 @@ def benchmark(data: Path, corpus: Path, cases: Path, only: str = "") -> None:
     cost = {
         "time": lambda: report_time(base, data),
         "scale": lambda: report_scale(base, data),
-        "markup": lambda: report_documents(nlp, paragraphs),
+        "markup": lambda: report_documents(nlp, _paragraphs(data), runs=5),
         "hints": lambda: report_long_lists(base),
         "chat": lambda: report_chat(nlp),
     }
@@ -61,6 +59,13 @@ def benchmark(data: Path, corpus: Path, cases: Path, only: str = "") -> None:
         raise BpmError(f"There is no report {min(unknown)!r}. Name some of {', '.join(reports)}.")
     for name in names:
         reports[name]()
+
+
+def _paragraphs(data: Path) -> list[str]:
+    """Return about 2,000 words of Middlemarch, without hard wraps or marks for italics."""
+    text = corpora.asset(data, "litbank/original/145_middlemarch.txt").read_text("utf-8")
+    paragraphs = (" ".join(p.replace("_", "").split()) for p in text.split("\n\n"))
+    return list(filter(None, paragraphs))[50:97]
 
 
 run(benchmark)
