@@ -111,10 +111,14 @@ class CoreferenceResolver(TrainablePipe):
         has_data = [example.reference.text for example in examples] != ["x y z "]
         if not has_data and not weights:
             return
-        own = self._weights_source if self._weights_source in SHIPPED else DEFAULT_WEIGHTS
+        own = self._weights_source
+        # A config's path may lead to the very weights that are about to be trained.
+        if own not in SHIPPED and not Path(own).expanduser().exists():
+            own = DEFAULT_WEIGHTS
         start = load_weights(weights or tables or own, self.name)
         if weights and tables:
-            start.tables = load_weights(tables, self.name).tables
+            lender = load_weights(tables, self.name)
+            start.tables, start.source = lender.tables, f"{start.source} with {lender.source}"
         if has_data:
             start.forget_calibration()
         if not weights and self._blueprint.features is not None:
@@ -143,10 +147,14 @@ class CoreferenceResolver(TrainablePipe):
         loss, d_scores = self._objective(scores, lesson.gold)
         backprop(d_scores)
         losses[self.name] += loss + self._training.regularize(examples, self._objective.c)
-        self._weights.forget_calibration()
         if sgd:
             self.finish_update(sgd)
         return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        """Change the weights by their gradient, and drop the calibration, which no longer fits."""
+        self._weights.forget_calibration()
+        super().finish_update(sgd)  # type: ignore[misc]
 
     def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
         """Return the loss and its gradient, given a score for each labelled pair."""

@@ -13,7 +13,7 @@ from ..ml.confidence import calibration_size
 from ..ml.decoders import Decoder
 from ..ml.linear import Scorer, has_sound_parameters, sample_input
 from ..ml.naming import N_CLASSES, N_INPUTS
-from ..ml.parameters import set_parameters
+from ..ml.parameters import fit_model, set_parameters
 from .feature_sets import find_feature_set
 
 
@@ -42,8 +42,14 @@ class Blueprint:
             (weights.naming, (N_CLASSES, N_INPUTS)),
         ]
         is_cut = any(array is not None and array.shape != shape for array, shape in shapes)
-        if is_cut or not features.has_sound_tables(weights.tables):
+        if is_cut:
             raise damaged_weights(weights.source)
+        if not features.has_sound_tables(weights.tables):
+            raise BpmError(
+                f"The tables in {weights.source} are damaged, or are not those of feature set "
+                f"{features.version!r}. Copy the file again or reinstall its package. When "
+                "training, leave `tables` out or name weights of that feature set."
+            )
         encoder = None
         if isinstance(features, ReadsContext):
             encoder = replace(features.encoder, folder=self.encoder_folder, device=self.device)
@@ -52,17 +58,26 @@ class Blueprint:
         if blank:
             set_parameters(self.model, {})
             self.model.initialize(X=sample_input(width) or None)
-        elif not has_sound_parameters(self.model, weights.params, width):
+        elif not weights.params:
             raise damaged_weights(weights.source)
-        elif not set_parameters(self.model, weights.params):
+        elif not fit_model(self.model, weights.params):
             raise BpmError(
                 f"The weights in {weights.source} have the parameters {sorted(weights.params)}, "
                 "which do not fit the pipe's `model`. Configure the model that they were trained "
                 "with."
             )
+        elif not has_sound_parameters(self.model, weights.params, width):
+            raise damaged_weights(weights.source)
+        else:
+            set_parameters(self.model, weights.params)
         finder = self.finder
         if finder is None or (self.features and finder == self.features.finder()):
             finder = features.finder()
+        if getattr(finder, "lang", features.lang) != features.lang:
+            raise BpmError(
+                f"The finder in `mentions` does not serve the feature set {features.version!r}. "
+                "Leave `mentions` out, and the weights will choose their own."
+            )
         return Resolver(features, finder, self.candidates, self.model, self.decoder, encoder)
 
     def _features_for(self, version: str) -> FeatureSet:

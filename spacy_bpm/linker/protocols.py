@@ -9,14 +9,12 @@ from spacy.tokens import Doc
 
 from ..ml.candidates import Lane, Pairs
 from ..ml.constraints import Constraints
-from ..ml.naming import DESCRIPTION, N_NAMING_KINDS, NAME, NO_NAME, NamingCues
+from ..ml.naming import NamingCues
 from ..ml.templates import DenseBlock, FeatureBlock, Templates
 from ..util.arrays import Bools, Ints
 from .hints import Hints
 from .mentions import MentionFinder, Mentions, Tables
 from .tokens import Tokens
-
-__all__ = ["DESCRIPTION", "NAME", "NO_NAME", "N_NAMING_KINDS", "NamingCues"]
 
 ANY_LANGUAGE = "xx"
 # The classes of anaphor that every language tells apart. Demonstratives are other pronouns.

@@ -2,8 +2,6 @@
 
 import io
 import json
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,10 +22,6 @@ _PARAMS, _TABLES = "params.", "tables."
 _FORMAT_1_NAMES = {"links": f"{_PARAMS}W"} | {
     table: _TABLES + table for table in ("lexicon_keys", "lexicon_entries", "boundaries")
 }
-_READING_ERRORS = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError, TypeError),
-    *(RuntimeError, AttributeError),
-)
 
 
 @dataclass
@@ -78,7 +72,7 @@ class Weights:
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as archive:
                 header = json.loads(archive["header"].tobytes())
                 weights = None if header["format"] > FORMAT else cls._read(header, archive, source)
-        except _READING_ERRORS as error:
+        except Exception as error:  # zipfile, zlib, json and numpy each raise their own.
             raise damaged_weights(source) from error
         if weights is None:
             raise BpmError(
@@ -98,7 +92,7 @@ class Weights:
         version, threshold = header["feature_set"], header.get("threshold")
         if not isinstance(version, str) or not (threshold is None or 0 <= threshold <= 1):
             raise ValueError("The header has a value that cannot be.")
-        if not all(np.isfinite(a).all() for a in arrays.values() if a.dtype.kind == "f"):
+        if not all(a.dtype.kind in "biuf" and np.isfinite(a).all() for a in arrays.values()):
             raise ValueError("An array holds something other than numbers.")
         calibration, naming = arrays.get("calibration"), arrays.get("naming")
         return cls(version, params, tables, calibration, naming, threshold, source)

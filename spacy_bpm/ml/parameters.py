@@ -16,10 +16,9 @@ def parameter_key(layer_number: int, name: str) -> str:
 
 def parameters(model: Model) -> Iterator[tuple[str, Model, str]]:
     """Yield a key, the layer and the name of each parameter that has a value."""
-    for number, layer in enumerate(model.walk()):
-        for name in layer.param_names:
-            if layer.has_param(name):
-                yield parameter_key(number, name), layer, name
+    for key, (layer, name) in _slots(model).items():
+        if layer.has_param(name):
+            yield key, layer, name
 
 
 def get_parameters(model: Model) -> dict[str, Floats]:
@@ -30,21 +29,27 @@ def get_parameters(model: Model) -> dict[str, Floats]:
     }
 
 
-def set_parameters(model: Model, params: Mapping[str, Any]) -> bool:
-    """Give the model these parameters and no others, if they fit it. Say whether they did."""
-    layers = list(model.walk())
-    slots = {
-        parameter_key(number, name): (layer, name)
-        for number, layer in enumerate(layers)
-        for name in layer.param_names
-    }
-    if not params.keys() <= slots.keys():
-        return False
-    for key, (layer, name) in slots.items():
+def fit_model(model: Model, params: Mapping[str, Any]) -> bool:
+    """Say whether each parameter has a place in the model, and no layer would go without."""
+    slots = _slots(model)
+    served = {id(layer) for key, (layer, _) in slots.items() if key in params}
+    return params.keys() <= slots.keys() and served == {id(layer) for layer, _ in slots.values()}
+
+
+def set_parameters(model: Model, params: Mapping[str, Any]) -> None:
+    """Give the model these parameters, and unset its others."""
+    for key, (layer, name) in _slots(model).items():
         if key in params:
             layer.set_param(name, layer.ops.asarray_f(params[key]))
             if layer.has_grad(name):  # It may have another size.
                 layer.set_grad(name, layer.get_param(name) * 0)
         else:
             layer.set_param(name, None)
-    return True
+
+
+def _slots(model: Model) -> dict[str, tuple[Model, str]]:
+    return {
+        parameter_key(number, name): (layer, name)
+        for number, layer in enumerate(model.walk())
+        for name in layer.param_names
+    }

@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markup import chains, marked_doc
 from spacy.training import Example
 from thinc.api import Model, chain
 
 from spacy_bpm import BpmError
-from spacy_bpm.linker.weights import find_weights, load_weights
+from spacy_bpm.linker.weights import Weights, find_weights, load_weights
 from spacy_bpm.ml.linear import build_linear_scorer
 
 FORMAT_1 = Path(__file__).parent.parent / "released/0.1.0/pipeline/bpm_coref/weights.npz"
@@ -52,6 +54,7 @@ FAULTS = {
     "unknown codes": (lambda: rewritten(lexicon_entries=OLD["lexicon_entries"] + 99), "damaged"),
     "cut calibration": (lambda: rewritten(calibration=OLD["calibration"][:5]), "damaged"),
     "NaN calibration": (lambda: rewritten(calibration=OLD["calibration"] * np.nan), "damaged"),
+    "words for numbers": (lambda: rewritten(calibration=np.array(["a"] * 23)), "damaged"),
     "no parameters": (lambda: rewritten(links=None), "damaged"),
     "newer format": (lambda: rewritten(header=header(format=99)), "format 99.*Upgrade"),
     "other features": (lambda: rewritten(header=header(format=1, feature_set="en.9")), "'en.9'"),
@@ -135,3 +138,46 @@ def test_a_config_that_names_the_first_functions_takes_the_shipped_weights(resol
         mentions={"@misc": "spacy_bpm.FullPhrases.v1"},
     )
     assert chains(resolve(TEXT)) == [["Maria", "she"], ["Tom", "him"]]
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"model": {"@architectures": "tests.ScaledScorer.v1"}}, "do not fit the pipe's `model`"),
+        (
+            {"weights": "xx_context", "mentions": {"@misc": "spacy_bpm.FullPhrases.v1"}},
+            "Leave `mentions` out",
+        ),
+    ],
+)
+def test_parts_that_do_not_fit_the_weights(resolver, config, message):
+    with pytest.raises(BpmError, match=message):
+        resolver(**config)(TEXT)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 400), st.integers(0, 7))
+def test_any_flipped_bit_is_harmless_or_a_clear_error(place, bit):
+    arrays = {"header": header(format=2, feature_set="en.1"), "params.W": np.ones(8, np.float32)}
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    data = bytearray(buffer.getvalue())
+    data[place] ^= 1 << bit
+    try:
+        assert Weights.from_bytes(bytes(data), "x").params["W"].tolist() == [1] * 8
+    except BpmError as error:
+        assert "damaged" in str(error)
+
+
+def test_training_from_zero_keeps_the_feature_set_of_a_path(base):
+    pipe = spacy.blank("en").add_pipe("bpm_coref", config={"weights": str(FORMAT_1)})
+    reference = marked_doc(base, "{Maria|1} phoned Tom because {she|1} missed him.")
+    pipe.initialize(lambda: [Example(base(TEXT), reference)])
+    assert pipe._weights.feature_set == "en.1"
+
+
+def test_reading_the_loss_keeps_the_threshold(base):
+    pipe = spacy.blank("en").add_pipe("bpm_coref")
+    reference = marked_doc(base, "{Maria|1} phoned Tom because {she|1} missed him.")
+    pipe.update([Example(base(TEXT), reference)])
+    assert pipe._weights.threshold == load_weights("en_max_margin").threshold > 0

@@ -28,6 +28,8 @@ _AMPERSAND = get_string_id("&")
 class FullPhrases:
     """The finder of en.1 grows each head to the phrase that the boundary model chooses."""
 
+    lang = "en"
+
     def __call__(self, tokens: EnglishTokens, tables: Tables) -> Mentions:
         head, coordination = find_heads(tokens)
         start, end, certainty = head.copy(), head + 1, np.ones(len(head))
