@@ -6,8 +6,8 @@ from typing import overload
 from spacy.tokens import Doc, Span
 
 from ..lang.grammars import grammar_of
+from .aliases import aliases_of, label_of
 from .index import Entry, index_of
-from .names import aliases_of, label_of
 from .turns import speaker_at
 
 SHOWN_MENTIONS = 10
