@@ -84,14 +84,12 @@ def _row(name: str, label: str | None, aliases: list[str], spans: list[Span]) ->
 
 
 def _names(doc: Doc) -> list[Span]:
-    """Return the named entities, or the runs of proper nouns if no recognizer has run.
-
-    A name that a plural such as "they" takes in counts even if the recognizer missed it.
-    """
-    if doc.has_annotation("ENT_IOB"):
-        bounds = {b for plural in index_of(doc).plural_by_bounds.values() for b in plural.members}
-        members = (doc[start:end] for start, end in sorted(bounds))
-        missed = [m for m in members if all(t.pos_ == "PROPN" and not t.ent_type for t in m)]
-        return [e for e in doc.ents if e.label_ not in AMOUNTS and e.text.strip()] + missed
-    runs = (list(run) for is_name, run in groupby(doc, lambda t: t.pos_ == "PROPN") if is_name)
-    return [doc[run[0].i : run[-1].i + 1] for run in runs]
+    """Return the named entities, and the runs of proper nouns that no recognizer has marked."""
+    runs = groupby(doc, lambda token: token.pos_ == "PROPN")
+    tokens = (list(run) for is_name, run in runs if is_name)
+    nouns = [doc[run[0].i : run[-1].i + 1] for run in tokens if not any(t.ent_type for t in run)]
+    if not doc.has_annotation("ENT_IOB"):
+        return nouns
+    # Taggers take the words of headings and menus for proper nouns, but those have no verb.
+    missed = [span for span in nouns if span.root.head.pos_ == "VERB" and span[0].is_title]
+    return [ent for ent in doc.ents if ent.label_ not in AMOUNTS and ent.text.strip()] + missed

@@ -18,6 +18,9 @@ def drop_code_mentions(doc: Doc, is_code: Bools) -> None:
 
     if doc.has_annotation("ENT_IOB"):
         doc.set_ents([e for e in doc.ents if not is_code[e.start : e.end].any()])
+    for i in is_code.nonzero()[0].tolist():
+        if doc[i].pos_ == "PROPN":  # The tagger saw a name in the code's place.
+            doc[i].pos_ = "X"
     run = last_run(doc)
     plurals = read_plurals(doc, run.prefix)
     chains = []

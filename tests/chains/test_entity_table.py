@@ -106,6 +106,6 @@ def test_a_string_is_refused():
         entities("Anna left.")
 
 
-def test_a_member_of_a_plural_is_a_row_though_the_recognizer_missed_it(nlp):
-    doc = with_entities(nlp("Anna met Tom. They talked."), ("Tom", "PERSON"))
+def test_a_subject_is_a_row_though_the_recognizer_missed_its_name(base):
+    doc = with_entities(base("Anna met Tom."), ("Tom", "PERSON"))
     assert table(doc) == [("Anna", None, 1), ("Tom", "PERSON", 1)]

@@ -203,3 +203,8 @@ def test_a_resolved_mail_keeps_to_the_line_length_of_quoted_printable(annotate):
 
 def test_a_text_that_is_null_is_named_as_the_fault(annotate):
     assert '"text" must be a string, not null' in annotate(stdin=b'{"text": null}\n').err
+
+
+def test_the_rows_that_an_open_quote_swallows_are_named(annotate):
+    save("a.csv", f'id,text\n1,{SANG}\n2,"Oh\n3,Hello.\n4,Bye.\n')
+    assert "The lines up to 5 are left out" in annotate("a.csv").err

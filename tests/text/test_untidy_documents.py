@@ -66,6 +66,7 @@ def test_a_short_caption_between_times_is_no_speaker():
 def test_names_above_times_make_a_transcript_and_the_fields_of_a_note_do_not():
     assert guess_format("Ana Silva\n0:03\nI came.\n\nRaj Patel\n0:09\nI left.\n") == "transcript"
     assert guess_format("Summary: Ana rang.\nAction: Ring back.\nStatus: I wait.\n") == "text"
+    assert guess_format("From: Ana\n\nSent: Monday\n\nTo: Raj\n\nI left.\n") == "text"
 
 
 def test_a_label_in_capitals_takes_the_spelling_of_the_text():
@@ -85,8 +86,11 @@ def test_no_part_of_a_time_joins_the_quoted_authors_name(time):
     assert said(text, "email")[1] == ("Mei Wong", "I left.")
 
 
-def test_an_unmarked_quotation_is_not_the_senders():
-    assert said(MAIL.format("Tom wrote:\nI left."), "email")[1] == ("", "I left.")
+@pytest.mark.parametrize(
+    "line", ["Tom wrote:", "----- Forwarded message -----", "Begin forwarded message:"]
+)
+def test_an_unmarked_quotation_is_not_the_senders(line):
+    assert said(MAIL.format(f"{line}\nI left."), "email")[1] == ("", "I left.")
 
 
 @pytest.mark.parametrize("line", ["RAJ (V.O.): (laughs) {}", "RAJ [on phone]: {} (Applause)"])

@@ -164,6 +164,8 @@ def rows_of(text: str, dialect: Dialect) -> Iterator[Row]:
         except csv.Error as error:
             cells = []
             problem = f'The quotes do not pair up ({error}). Within a cell, write " as "".'
+            if reader.line_num > number:
+                problem += f" The lines up to {reader.line_num} are left out with it."
         yield Row(number, "".join(taken), cells, problem)
         taken.clear()
 

@@ -20,6 +20,10 @@ AUTHOR = re.compile(
     r"(?:.*\d(?:\s?(?i:[ap]\.?m)\b\.?)?(?: \(?(?:UTC|[A-Z]{1,3}[DSEM]T)\)?)?,?\s|^)"
     r"(?P<name>[^\d<>]*?)\s*(?:<|\swrote\s?:)"
 )
+# The words below these are not the sender's, but nothing says where they end or whose they are.
+BARE_INTRODUCTION = re.compile(
+    r"(?:\S+ ){1,3}wrote:|(?:-+ ?|begin )(?:forwarded|original) message(?::| ?-+)", re.IGNORECASE
+)
 LIST_MARK = re.compile(r"(?:[-*•]|\d\d?[.)])\s")
 LONGEST_INTRODUCTION = 250
 
@@ -115,6 +119,4 @@ def introduction(lines: list[BodyLine], i: int, own: Parties) -> tuple[int, Part
             author = author if author[:1].isupper() and len(author.split()) <= 4 else ""
             # A reply goes back to whoever wrote to the sender.
             return size, Parties(author, own.sender if author and author == own.recipient else "")
-    # Unmarked words below a bare "Omar wrote:" are Omar's, but nothing says where they end.
-    is_bare = lines[i].text.endswith(" wrote:") and len(lines[i].text.split()) <= 4
-    return (1, Parties()) if is_bare else None
+    return (1, Parties()) if BARE_INTRODUCTION.fullmatch(lines[i].text) else None

@@ -32,7 +32,7 @@ OTHER_LABEL = re.compile(rf"{OPENING}(?P<label>[^\s:,?!]+(?: [^\s:,?!]+){{0,6}})
 FIELD = re.compile(
     "(?i:action|agenda|answer|attendee|author|background|comment|date|decision|description|detail"
     "|issue|location|note|priority|problem|question|reason|resolution|result|solution|status"
-    "|subject|summary|time|title|todo|topic|update|warning)s?"
+    "|subject|summary|time|title|todo|topic|update|warning|from|to|cc|sent|re)s?"
 )
 # "[laughs]", "(SIGHS)", or "(Applause)" where no word comes before it. A colon ends a label.
 SOUND = r"(?:\[[^\[\]]*\]|\([A-Z][A-Z ,.'-]*\)|(?<![\w,] )(?<!\w)\([^()]{1,40}\))(?!:)"
