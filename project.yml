@@ -119,7 +119,7 @@ commands:
   - name: calibrate
     help: "Fit the default model's confidences on held-out data"
     script:
-      - "python -m spacy_bpm calibrate training/max_margin/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.78"
+      - "python -m spacy_bpm calibrate training/max_margin/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy"
 
   - name: evaluate
     help: "Score the default model on OntoGUM dev"
@@ -137,7 +137,7 @@ commands:
     script:
       - "python -m spacy train configs/max_antecedent.cfg -o training/max_antecedent --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/tables.npz --system.seed ${vars.seed}"
       - "python -m scripts.split_model '${vars.data}' corpus/train training/max_antecedent/model-last"
-      - "python -m spacy_bpm calibrate training/max_antecedent/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.78"
+      - "python -m spacy_bpm calibrate training/max_antecedent/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy"
 
   - name: ship
     help: "Replace the weights inside the package with the two trained models"
