@@ -58,13 +58,20 @@ def test_words_under_a_label_that_is_no_name_are_not_the_previous_speakers(label
     assert [name for name, _ in turns] == ["Ana", "", "Ana"]
 
 
+def test_a_lone_turn_in_small_letters_is_not_the_previous_speakers():
+    turns = said("Ana: Hi.\nRaj: Hi.\nTom: ok, I left\nAna: Oh.\n", "transcript")
+    assert [name for name, _ in turns] == ["Ana", "Raj", "", "Ana"]
+
+
 def test_a_short_caption_between_times_is_no_speaker():
     text = "0:01\nOkay\n0:03\nI left\n0:05\nOkay\n0:07\nI came\n"
     assert (said(text, "transcript"), prose(text, "transcript")) == ([], "Okay I left Okay I came")
 
 
 def test_names_above_times_make_a_transcript_and_the_fields_of_a_note_do_not():
-    assert guess_format("Ana Silva\n0:03\nI came.\n\nRaj Patel\n0:09\nI left.\n") == "transcript"
+    turns = "Ana Silva\n0:03\nI came.\n\nRaj Patel\n0:09\nI left.\n\n"
+    assert guess_format(turns * 2) == "transcript"
+    assert guess_format("9:00\nAna Silva\nShe opens.\n\n9:30\nRaj Patel\nHe talks.\n") == "text"
     assert guess_format("Summary: Ana rang.\nAction: Ring back.\nStatus: I wait.\n") == "text"
     assert guess_format("From: Ana\n\nSent: Monday\n\nTo: Raj\n\nI left.\n") == "text"
 

@@ -8,7 +8,7 @@ from ...errors import BpmError
 from ..prose import Prose, Reading
 from .line_bounds import TextLine, lines_of
 from .speaker_names import personal_name
-from .transcript import SOUND, label_of
+from .turn_labels import SOUND, label_of
 from .web_page import add_escaped_words
 
 TIMES = re.compile(r"\s*\d+:\d[\d:.,]*\s*-->")

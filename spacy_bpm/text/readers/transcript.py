@@ -1,66 +1,21 @@
 """Read transcripts and chat logs, in which a line begins with who speaks and perhaps when."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from ..prose import Prose, Reading
 from .line_bounds import TextLine, lines_of
-from .speaker_names import personal_name
+from .turn_labels import (
+    FIELD,
+    LEADING_TIME,
+    TIME_OR_SOUND,
+    Label,
+    is_time,
+    label_of,
+    nameless_label,
+)
 
-CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?|Z)?"
-MOMENT = rf"(?:\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}(?:,?\s|T))?{CLOCK}(?:\s?(?:-->|[-–])\s?{CLOCK})?"
-TIME = rf"(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT})"
-NAME = r"[^\W\d_][\w.'’-]{0,30}(?:,? [\w.'’-]{1,30}){0,4}?"
-OPENING = rf"[ \t\u200e]*(?:(?:>>|-) ?)?(?:(?P<before>{TIME})[ \t]*(?:[-–|] )?)?"
-# "(host)", "| Acme" or an emoji.
-ASIDE = r"[(\[][^()\[\]]{1,40}[)\]]|\| [^:|]{1,40}|[\u2600-\u27bf\U0001f000-\U0001faff][^\w:]{0,9}"
-# "Ana: ", "[10:02] Ana: ", "Ana (10:02): ", "Ana (host): ", "**Ana:** ", "<ana> " or
-# "10:02 From Ana to Everyone: ".
-LABEL = re.compile(
-    rf"{OPENING}(?:<(?P<handle>{NAME})>|(?(before)(?P<sent>From +)?)(?:\*\*)?@?(?P<name>{NAME})"
-    r"(?(sent)(?: +to [^:]{1,60})?|(?: to Everyone)?)(?:\*\*)?"
-    rf"(?: ?(?P<after>{TIME})| ?(?:{ASIDE}))? ?:(?:\*\*)?)"
-    rf"(?:\s+|$)(?:\[{MOMENT}\]\s*|\({MOMENT}\)\s*)?"
-)
-# "Ana Silva  0:03" or "[Ana Silva] 10:02:11" on a line of its own, above the words.
-HEADING = re.compile(rf"\s*\[?(?P<name>{NAME})\]?(?:\s+(?:[-–] )?)(?P<after>{TIME})\s*$")
-# What has the shape of a label but no name in it, such as "Male voice: " or "+44 7700 900123: ".
-OTHER_LABEL = re.compile(rf"{OPENING}(?P<label>[^\s:,?!]+(?: [^\s:,?!]+){{0,6}}) ?:(?:\s+|$)")
-# Labels that name a part of a note, and no speaker.
-FIELD = re.compile(
-    "(?i:action|agenda|answer|attendee|author|background|comment|date|decision|description|detail"
-    "|issue|location|note|priority|problem|question|reason|resolution|result|solution|status"
-    "|subject|summary|time|title|todo|topic|update|warning|from|to|cc|sent|re)s?"
-)
-# "[laughs]", "(SIGHS)", or "(Applause)" where no word comes before it. A colon ends a label.
-SOUND = r"(?:\[[^\[\]]*\]|\([A-Z][A-Z ,.'-]*\)|(?<![\w,] )(?<!\w)\([^()]{1,40}\))(?!:)"
-LEADING_TIME = re.compile(rf"\s*(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT}(?!\S))")
-TIME_OR_SOUND = re.compile(rf"\[{MOMENT}\]|\({CLOCK}\)|{SOUND}")
 FIRST_LINES = 40
-
-
-class Label(NamedTuple):
-    speaker: str
-    length: int
-    has_time: bool
-
-
-def label_of(line: str) -> Label | None:
-    """Return the speaker's label that a line begins with, if it has one."""
-    match = LABEL.match(line) or HEADING.match(line)
-    if match is None:
-        return None
-    found = match.groupdict()
-    name = found["name"] or found["handle"]
-    first, *others = name.split()
-    # "Here is the plan:" is no name, but "ana", "Speaker 2" and "Ana de Silva" are.
-    if others and (first[0].islower() or others[-1][0].islower() or len(others) > 3):
-        return None
-    if any(word.islower() for word in others) and (match.re is HEADING or others[-1][0].isdigit()):
-        return None
-    return Label(personal_name(name), match.end(), bool(found.get("before") or found["after"]))
 
 
 def read_transcript(text: str) -> Reading:
@@ -86,18 +41,6 @@ def read_transcript(text: str) -> Reading:
         prose.add_words(start, line.end)
         prose.separate()
     return Reading([prose])
-
-
-def nameless_label(line: str) -> re.Match[str] | None:
-    """Match a line that may well begin a turn, though its label is no name.
-
-    Its "I" then stays, where it would otherwise go to the speaker before.
-    """
-    match = OTHER_LABEL.match(line)
-    if match is None or label_of(line):
-        return None
-    is_running_text = match["label"][0].islower() or line[match.end() :][:1].islower()
-    return match if match["before"] or not is_running_text else None
 
 
 def labels_of(lines: list[TextLine]) -> list[Label | None]:
@@ -135,7 +78,9 @@ def speaker_labels(lines: list[TextLine]) -> list[Label | None]:
         if is_header:
             labels[i] = Label("", len(line.text), False)
         elif is_lone and (is_timed or (is_cased and words[:1].islower())):
-            labels[i] = None  # As in "Remember: my train leaves early."
+            # "Remember: my train is late" goes on with a turn, but "Tom: ok, I will" begins one.
+            goes_on = is_timed or FIELD.fullmatch(label.speaker)
+            labels[i] = None if goes_on else Label("", 0, False)
     return labels
 
 
@@ -154,10 +99,8 @@ def looks_like_transcript(lines: Iterable[TextLine]) -> bool:
     counts = Counter(label.speaker for label in labels if label)
     # Turns may run over several lines, but then speakers must come back.
     returns = counts.total() - len(counts)
-    is_timed = sum(label.has_time for label in labels if label) > 1
+    # A programme has titles below its times too, so only a time in the label's line counts.
+    own_labels = (label_of(line.text) for line in lines[: 3 * FIRST_LINES])
+    is_timed = sum(label.has_time for label in own_labels if label) > 1
     is_dense = counts.total() >= 0.75 * len(labels)
     return (len(counts) > 1 and (is_dense or returns >= 1 + len(labels) // 15)) or is_timed
-
-
-def is_time(line: str) -> bool:
-    return bool(LEADING_TIME.fullmatch(line.rstrip()))
