@@ -68,7 +68,7 @@ def _rows(doc: Doc) -> list[Row]:
             by_alias[key].append(row)
     loose: dict[str, Row] = {}
     for span in _names(doc):
-        if any(token.i in taken for token in span):
+        if any(token.i in taken or token.like_email or "://" in token.text for token in span):
             continue
         name = grammar.phrase_of(span, frozenset()).text
         # A name that two entities share could be either, so it gets a row of its own.

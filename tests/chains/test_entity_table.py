@@ -109,3 +109,9 @@ def test_a_string_is_refused():
 def test_a_subject_is_a_row_though_the_recognizer_missed_its_name(base):
     doc = with_entities(base("Anna met Tom."), ("Tom", "PERSON"))
     assert table(doc) == [("Anna", None, 1), ("Tom", "PERSON", 1)]
+
+
+def test_an_address_is_no_name(base):
+    link, mail = "https://example.org/it", "tom@example.org"
+    doc = with_entities(base(f"See {link} or {mail} now."), (link, "PERSON"), (mail, "ORG"))
+    assert entities(doc) == []
