@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.text.long_text import process_long_text
 
+_LONG_ENOUGH = 15  # Seconds, after which a further run would hardly change the figure.
 _START_UP = """
 import json, sys, time, spacy
 start = time.process_time()
@@ -35,6 +36,8 @@ def seconds(work: Callable[[], object], runs: int = 3) -> float:
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
+        if sum(times) > _LONG_ENOUGH:
+            break
     return min(times)
 
 
@@ -45,6 +48,7 @@ def relative_time(
     docs = list(base.pipe(texts))
 
     def time_of(component: Any, inputs: Sequence[Any]) -> float:
+        component(inputs[0])  # Loading is no part of the time.
         if batched:
             return seconds(lambda: list(component.pipe(inputs, batch_size=base.batch_size)))
         return seconds(lambda: [component(each) for each in inputs])

@@ -64,7 +64,7 @@ class _IntegerDense:
 
 def _can(device: torch.device, instructions: str) -> bool:
     """Say whether the device is a processor with these instructions. Emulating them is slow."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return device.type == "cpu" and bool(capabilities.get(instructions))
 
 

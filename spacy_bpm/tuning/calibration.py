@@ -106,7 +106,9 @@ def _fit(inputs: Floats, right: Bools, stiffness: float) -> Floats:
 
 def _run(pipe: CoreferenceResolver, reference: Doc) -> tuple[Doc, Scored, Links] | None:
     scored = pipe._score([without_gold(reference, pipe._prefix)])
-    return scored and (reference, scored, pipe._resolver.link(scored, 0).links())
+    if scored is None:
+        return None
+    return (reference, scored, pipe._resolver.link(scored, 0).links())
 
 
 def _judge_links(
