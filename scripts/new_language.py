@@ -37,7 +37,6 @@ def measure(corpus: Path, runs: Path = Path("training/new_language")) -> None:
         "English alone": only_english,
         "The Norwegian documents alone": trained("zero", few, from_zero),
         "English, then those documents": trained("tuned", few, {"paths.weights": only_english}),
-        "xx_context": "xx_context",
     }
     references, rows = read_docs(dev, vocab), []
     for title, name in weights.items():

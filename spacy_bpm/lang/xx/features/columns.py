@@ -4,8 +4,8 @@ import numpy as np
 
 from ....linker.counting import repeats
 from ....ml.codes import Buckets, Codebook
-from ....util.arrays import Ints, first_match, latest, run_starts
-from ..analysis.morphology import PLURAL
+from ....util.arrays import Bools, Ints, first_match, latest, run_starts
+from ..analysis.morphology import PLURAL, SINGULAR
 from ..analysis.profile import ANIMACIES, Profile
 
 KINDS = Codebook("pronoun name description")
@@ -45,6 +45,7 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
         "role": p.role,
         "pos": t.morphemes.pos[head],
         "refers": np.searchsorted(LEVELS, refers),
+        "adrift": _is_adrift(p),
         "main_clause": t.head[clause] == clause,
         "length": LENGTHS(m.end - m.start),
         "modified": p.wording.modifiers > 0,
@@ -56,3 +57,18 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
         "heads_after": FEW(heads_after),
         "wholes_before": FEW(wholes_before),
     }
+
+
+def _is_adrift(p: Profile) -> Bools:
+    """Mark third-person pronouns with no mention of their number just before them.
+
+    Such a pronoun often stands for nothing, as in "il pleut", and is a poor antecedent.
+    """
+    sentence, near = p.tokens.sentence[p.mentions.head], np.zeros(len(p), dtype=bool)
+    for number in (SINGULAR, PLURAL):
+        has_it = (p.number == number) | (p.number == 0)
+        offers = has_it & ~p.pronoun_in("I we you")
+        last = np.roll(latest(offers), 1)
+        is_near = offers[last] & (last < np.arange(len(p))) & (sentence - sentence[last] <= 1)
+        near |= has_it & is_near & (p.doc[last] == p.doc)
+    return p.pronoun_in("he/she it they") & ~near

@@ -25,6 +25,7 @@ LABELS: Labels = {
     "role": ("role", ROLES.names),
     "pos": ("part of speech", PARTS_OF_SPEECH.names),
     "refers": ("seems to refer back", _LEVELS),
+    "adrift": ("nothing just before it agrees", _YES_OR_NO),
     "main_clause": ("in the main clause", _YES_OR_NO),
     "length": ("length", columns.LENGTHS.names),
     "modified": ("has modifiers", _YES_OR_NO),

@@ -37,6 +37,7 @@ _PRONOUN_LINK = Templates(
     a.form+b.form+a.person+quoting a.person+b.nested a.person+b.main_clause+b.role
     a.person+b.place a.person+b.heads_before+b.kind a.person+b.heads_after+b.kind
     a.person+b.kind+b.refers a.person+same_verb a.person+b.set_off+b.kind b.pos
+    a.person+b.adrift+b.kind b.adrift+rank a.use+syntax+b.kind
     """,
 )
 _NOUN_LINK = Templates(
