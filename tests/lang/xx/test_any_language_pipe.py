@@ -44,6 +44,11 @@ def test_grammatical_gender_picks_a_thing(run):
     assert chains(doc) == [["Die Lampe", "sie"], ["den Teppich", "Er"]]
 
 
+def test_an_empty_subject_does_not_take_a_possessive_from_a_noun(run):
+    doc = run("fr", "Il faisait froid, donc le facteur a mis ses gants.")
+    assert chains(doc) == [["le facteur", "ses"]]
+
+
 def test_agreement_is_no_veto(parse, pipe_for):
     doc = parse("de", "Das Mädchen lachte, weil sie gewonnen hatte.")
     explanation = pipe_for(doc).explain(doc[5:6])

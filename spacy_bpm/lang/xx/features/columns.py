@@ -45,7 +45,7 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
         "role": p.role,
         "pos": t.morphemes.pos[head],
         "refers": np.searchsorted(LEVELS, refers),
-        "adrift": _is_adrift(p),
+        "adrift": is_adrift(p),
         "main_clause": t.head[clause] == clause,
         "length": LENGTHS(m.end - m.start),
         "modified": p.wording.modifiers > 0,
@@ -59,7 +59,7 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
     }
 
 
-def _is_adrift(p: Profile) -> Bools:
+def is_adrift(p: Profile) -> Bools:
     """Mark third-person pronouns with no mention of their number just before them.
 
     Such a pronoun often stands for nothing, as in "il pleut", and is a poor antecedent.

@@ -5,6 +5,7 @@ import numpy as np
 from ....ml.candidates import EVERYWHERE, Lane
 from ..analysis.morphology import FEMININE, MASCULINE, PLURAL
 from ..analysis.profile import FORMS, Profile
+from .columns import is_adrift
 
 
 def any_language_lanes(p: Profile) -> list[Lane]:
@@ -50,4 +51,18 @@ def any_language_lanes(p: Profile) -> list[Lane]:
         Lane(words.letters > 0, words.initials > 0, 1, words.letters, words.initials, EVERYWHERE),
         Lane(words.initials > 0, words.letters > 0, 1, words.initials, words.letters, EVERYWHERE),
     ]
-    return near + pronouns + same_words + names
+    return _past_empty_subjects(p, near + pronouns) + same_words + names
+
+
+def _past_empty_subjects(p: Profile, lanes: list[Lane]) -> list[Lane]:
+    """A possessive whose clause has a noun for its subject passes over pronouns that are adrift.
+
+    The languages trained on never use "he" as an empty subject, so no weight can learn this.
+    """
+    has_noun = (p.subject >= 0) & (p.pronoun[p.subject] == 0)
+    passes = p.tokens.pronouns.possessive[p.mentions.head] & has_noun
+    anchored = ~is_adrift(p)
+    return [
+        *(lane._replace(seeks=lane.seeks & ~passes) for lane in lanes),
+        *(x._replace(seeks=x.seeks & passes, offered=x.offered & anchored) for x in lanes),
+    ]
