@@ -1,5 +1,6 @@
 """What the pipe costs in time and memory. Times are CPU seconds, the least of a few runs."""
 
+import compileall
 import json
 import statistics
 import subprocess
@@ -7,11 +8,13 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+import spacy_bpm
 from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.text.long_text import process_long_text
 
@@ -109,6 +112,7 @@ def peak_megabytes(pipe: CoreferenceResolver, doc: Doc) -> float:
 
 def start_up(base: str) -> list[float]:
     """In new processes: importing us, `spacy.load`, and `add_pipe` with the first call."""
+    compileall.compile_dir(Path(spacy_bpm.__file__).parent, quiet=1)  # As installing does.
     command = [sys.executable, "-c", _START_UP, base]
     runs = [json.loads(subprocess.check_output(command)) for _ in range(5)]
     return [statistics.median(times) for times in zip(*runs, strict=True)]

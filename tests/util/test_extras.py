@@ -16,7 +16,7 @@ def test_the_cure_names_the_packages_of_the_extra(monkeypatch):
     with pytest.raises(BpmError, match=r"Scoring needs scipy.*spacy-bpm\[train\]") as raised:
         import_extra("scipy.sparse", "Scoring")
     command = str(raised.value).partition("pip install ")[2]
-    assert '"scipy>=' in command and '"conllu>=' in command
+    assert '"scipy>=' in command and '"build"' in command
     assert "spacy" not in command and "pytest" not in command
 
 
