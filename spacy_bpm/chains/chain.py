@@ -91,7 +91,7 @@ class Chain:
         return self._entry.span(self._doc, i)
 
     def __contains__(self, span: object) -> bool:
-        """Whether a mention has the bounds of `span`, whatever its label."""
+        """Say whether a mention has the bounds of `span`, whatever its label."""
         if not isinstance(span, Span) or span.doc is not self._doc:
             return False
         return (span.start_char, span.end_char) in self._entry.bounds

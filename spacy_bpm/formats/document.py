@@ -216,7 +216,7 @@ def trimmed(text: str, start: int, end: int) -> Offsets:
 
 
 def text_order(mention: Mention | TokenMention | Plural | Offsets) -> Offsets:
-    """A sort key that puts a mention before those nested in it."""
+    """Return a sort key that puts a mention before those nested in it."""
     return mention[0], -mention[1]
 
 

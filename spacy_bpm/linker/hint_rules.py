@@ -112,7 +112,7 @@ def ties_within(sides: Sides, ties: Iterable[Tie]) -> list[Tie]:
 def _best_claims(
     index: MentionIndex, groups: Sequence[Sequence[str]]
 ) -> dict[int, tuple[bool, set[int]]]:
-    """For each mention: the groups whose names fit it best, and whether those fit word for word.
+    """Return the groups whose names fit each mention best, and whether they fit word for word.
 
     Of two literal fits the longer wins, so "Bank of Ireland" is not "the bank". Of two loose
     ones, that of a group which the Doc also names in full.

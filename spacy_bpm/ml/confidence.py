@@ -12,7 +12,7 @@ _NEGLIGIBLE = 10.0
 
 
 def link_log_odds(pairs: Pairs, scores: Floats, links: Links) -> Floats:
-    """For each mention that its scores linked: the log odds of its entity. 0 for the others."""
+    """Return the log odds of each mention's entity, or 0 where its scores did not link it."""
     linked = links.pair >= 0
     accepted = np.where(linked, scores[links.pair], np.inf)
     rivals = scores > accepted[pairs.anaphor] - _NEGLIGIBLE
@@ -38,7 +38,11 @@ def calibration_size(n_kinds: int) -> int:
 def calibration_inputs(
     log_odds: Floats, certainty: Floats, links: Links, kind: Ints, n_kinds: int
 ) -> Floats:
-    """A row a mention: its odds and boundaries, and for its kind a slope and two intercepts."""
+    """Return a row of inputs for the confidence of each mention's link.
+
+    It holds the link's odds, the doubt about its bounds, and for its kind a slope and two
+    intercepts.
+    """
     rows = np.arange(len(kind))
     inputs = np.zeros((len(kind), calibration_size(n_kinds)))
     inputs[:, 0] = log_odds
@@ -50,4 +54,5 @@ def calibration_inputs(
 
 
 def calibrated(inputs: Floats, calibration: Floats) -> Floats:
+    """Return the probability that a logistic model with these weights gives to each row."""
     return 1 / (1 + np.exp(-(inputs * calibration).sum(axis=1)))

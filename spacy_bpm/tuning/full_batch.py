@@ -30,7 +30,7 @@ def coreference_pipe(nlp: Language) -> CoreferenceResolver:
 def train_full_batch(
     config_path: Path, overrides: dict[str, Any], steps: int
 ) -> tuple[Language, list[float]]:
-    """The trained pipeline, and the objective's value at each step."""
+    """Train a config by line search. Return the pipeline, and the objective at each step."""
     if not config_path.is_file():
         raise BpmError(f"There is no config at {config_path}. Name a .cfg file.")
     nlp = init_nlp(spacy.util.load_config(config_path, overrides=overrides))

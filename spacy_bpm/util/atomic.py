@@ -54,5 +54,5 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 def _is_stream(path: Path) -> bool:
-    """Whether the path is a device or a pipe, which cannot be replaced."""
+    """Say whether the path is a device or a pipe, which cannot be replaced."""
     return path.exists() and not path.is_file() and not path.is_dir()

@@ -35,7 +35,7 @@ def evidence(p: Profile, pairs: Pairs, scores: Floats, couples: Couples) -> Floa
 
 
 def _of_plurals(p: Profile, pairs: Pairs, scores: Floats, plurals: Plurals) -> list[Floats | Bools]:
-    """How likely each plural is to have two antecedents at all."""
+    """Return the inputs that say whether each plural has two antecedents at all."""
     mention, has_noun, says_two, is_reciprocal = plurals
     t, head = p.tokens, p.mentions.head[mention]
     word, above = _WORDS.encode(t.lower[head]), t.lower[t.head[head]]
@@ -63,7 +63,7 @@ def _of_plurals(p: Profile, pairs: Pairs, scores: Floats, plurals: Plurals) -> l
 
 
 def _rivals(p: Profile, pairs: Pairs, scores: Floats, plural: Ints) -> list[Floats]:
-    """The lead over the null antecedent of the best plural, and of the best body ("the firm")."""
+    """Return how far the best plural and the best body ("the firm") each beat null."""
     starts = pairs.anaphor.searchsorted(plural)
     counts = pairs.anaphor.searchsorted(plural + 1) - starts
     owner, own_pairs = expand_ranges(starts, counts)
@@ -76,7 +76,7 @@ def _rivals(p: Profile, pairs: Pairs, scores: Floats, plural: Ints) -> list[Floa
 
 
 def _of_members(p: Profile, couples: Couples, is_person: Bools) -> list[Floats | Bools]:
-    """How fit the entity in each slot is to be a member."""
+    """Return the inputs that say how fit the entity in each slot is to be a member."""
     t, slots, same = p.tokens, couples.slots, couples.same
     head, plural = p.mentions.head[slots], couples.plurals.mention[:, None]
     dep, category = t.dep[head], p.category[slots]
@@ -113,7 +113,7 @@ def _of_members(p: Profile, couples: Couples, is_person: Bools) -> list[Floats |
 
 
 def _of_couples(p: Profile, couples: Couples, is_person: Bools) -> list[Floats | Bools]:
-    """How well the two go together, and whether a plural noun competes with them."""
+    """Return the inputs that say how well the two go together, and what competes with them."""
     t, head = p.tokens, p.mentions.head
     slots, same = couples.slots, couples.same
     row, nearer, farther = couples.row, couples.nearer, couples.farther

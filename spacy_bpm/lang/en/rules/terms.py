@@ -80,5 +80,5 @@ def _mention_before(p: Profile, opener: int, *, plural: bool) -> int | None:
 
 
 def _spans_a_bracket(p: Profile, mention: int, opener: int) -> bool:
-    """Whether the phrase runs through an earlier definition."""
+    """Say whether the phrase runs through an earlier definition."""
     return bool(WORDS.among(p.tokens.word[p.mentions.start[mention] : opener], '" ”').any())
