@@ -59,7 +59,7 @@ def _report_encoder(base: Language, texts: Sequence[str]) -> None:
     times["en_context"] = cost.seconds(lambda: list(pipe.pipe(docs)), 2)
     can, network._can = network._can, lambda device, instructions: False
     fetching.load_network.cache_clear()
-    times["en_context without AVX-512"] = cost.seconds(lambda: list(pipe.pipe(docs)), 2)
+    times["en_context in 32-bit floats"] = cost.seconds(lambda: list(pipe.pipe(docs)), 2)
     network._can = can
     fetching.load_network.cache_clear()
     theirs = cost.seconds(lambda: list(base.pipe(texts)))

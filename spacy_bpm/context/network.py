@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..util.arrays import Floats, Ints
+from .dense import Avx2Dense, Dense, IntegerDense, VnniDense
 
 # Shows which of a layer's inputs run large. They do so in any text, and in any language.
 _PROBE = (
@@ -28,38 +29,6 @@ class Reading(NamedTuple):
 
     attention: Floats  # from a word, to a stretch of pieces, by layer and head
     states: Floats  # by word, the layer that reads the state, and dimension
-
-
-class _Dense:
-    """One or more linear layers that read the same input, as one."""
-
-    def __init__(self, *layers: Any) -> None:
-        self.weight = torch.cat([layer.weight.detach() for layer in layers])
-        self.bias = torch.cat([layer.bias.detach() for layer in layers])
-
-    def __call__(self, x: Tensor) -> Tensor:
-        return functional.linear(x, self.weight, self.bias)
-
-
-class _IntegerDense:
-    """The same layer in 8-bit integers. Each piece has its own scale, so no other affects it."""
-
-    def __init__(self, dense: _Dense, sample: Tensor) -> None:
-        # A few inputs are always huge, and would round the rest to 0. The weights take that over.
-        largest = sample.abs().amax(0).clamp(min=0.5)
-        self._shrink = (dense.weight.abs().amax(0) / largest).sqrt()
-        weight = dense.weight / self._shrink
-        self._scale = weight.abs().amax(1) / 127
-        self._weight = (weight / self._scale[:, None]).round().to(torch.int8).T.contiguous()
-        self._bias = dense.bias
-
-    def __call__(self, x: Tensor) -> Tensor:
-        x = x * self._shrink
-        scale = torch.maximum(x.amax(1, keepdim=True), -x.amin(1, keepdim=True)).div_(127)
-        product = torch._int_mm(x.div_(scale).round_().to(torch.int8), self._weight)
-        # In place, since fresh memory for each step costs more than the arithmetic.
-        result = product.view(torch.float32).copy_(product).mul_(scale)
-        return torch.addcmul(self._bias, result, self._scale, out=result)
 
 
 def _can(device: torch.device, instructions: str) -> bool:
@@ -87,10 +56,12 @@ class Network:
             self._norms.append((mixer.LayerNorm, layer.output.LayerNorm))
             linear = [(heads.query, heads.key, heads.value), (mixer.dense,)]
             linear += [(layer.intermediate.dense,), (layer.output.dense,)]
-            self._projections.append([_Dense(*layers) for layers in linear])
+            self._projections.append([Dense(*layers) for layers in linear])
         self._attention_type = torch.bfloat16 if _can(device, "avx512_bf16") else torch.float32
         if _can(device, "avx512_vnni"):
-            self._use_integers()
+            self._use_integers(VnniDense)
+        elif _can(device, "avx2") and torch.backends.mkldnn.is_available():
+            self._use_integers(Avx2Dense)
 
     @torch.inference_mode()
     def read(self, ids: Ints, words: Ints, stretches: Ints) -> Reading:
@@ -132,14 +103,14 @@ class Network:
             x = after_attention(mix(mixed.transpose(0, 1).reshape(x.shape)).add_(x))
             x = after_network(narrow(functional.gelu(widen(x))).add_(x))
 
-    def _use_integers(self) -> None:
+    def _use_integers(self, form: type[IntegerDense]) -> None:
         """Replace each linear layer by its integer form, as the probe text passes through it."""
 
         def replace_on_call(layer: list[Any], place: int) -> Projection:
             dense = layer[place]
 
             def call(x: Tensor) -> Tensor:
-                layer[place] = _IntegerDense(dense, x)
+                layer[place] = form(dense, x)
                 return dense(x)
 
             return call

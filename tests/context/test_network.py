@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_bpm.context import fetching, network
+from spacy_bpm.context import dense, fetching, network
 from spacy_bpm.context.checkpoints import ROBERTA
 from spacy_bpm.context.windows import LONGEST_WINDOW, cut_into_windows, read_pieces
 from spacy_bpm.linker.tokens import read_tokens
@@ -36,6 +36,30 @@ def test_attention_is_the_models_own(monkeypatch):
     monkeypatch.setattr(network, "_can", lambda device, instructions: False)
     plain = network.Network(model, tokenizer, ROBERTA.n_layers, torch.device("cpu"))
     assert plain.read(*arguments).attention == pytest.approx(expected, abs=1e-4)
+
+
+def integer_forms():
+    cpu = torch.device("cpu")
+    return [dense.VnniDense, *([dense.Avx2Dense] if network._can(cpu, "avx2") else [])]
+
+
+@pytest.mark.parametrize("form", integer_forms())
+def test_an_integer_layer_is_close_to_the_float_one_and_reads_each_piece_alone(form):
+    torch.manual_seed(0)
+    exact, x = dense.Dense(torch.nn.Linear(64, 32)), torch.randn(40, 64)
+    x[:, 5] *= 50
+    rounded = form(exact, x)
+    assert (rounded(x) - exact(x)).abs().mean() < 0.02 * exact(x).abs().mean()
+    assert torch.equal(rounded(x)[:20], rounded(torch.cat([x[:20], 100 * x[20:]]))[:20])
+
+
+@pytest.mark.parametrize("form", integer_forms())
+def test_an_integer_layer_does_not_overflow_on_its_largest_values(form):
+    layer, x = torch.nn.Linear(64, 32), torch.ones(40, 64)
+    torch.nn.init.ones_(layer.weight)
+    torch.nn.init.zeros_(layer.bias)
+    x[20:] = -1
+    assert form(dense.Dense(layer), x)(x).numpy() == pytest.approx(64 * x[:, :32].numpy())
 
 
 def test_words_are_tokenized_as_they_are_written(base):
