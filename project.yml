@@ -151,6 +151,7 @@ commands:
       - "python -m scripts.context_start training/tables.npz training/context_start.npz"
       - "python -m spacy train configs/en_context.cfg -o training/en_context --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/context_start.npz --system.seed ${vars.seed}"
       - "python -m scripts.split_model '${vars.data}' corpus/train training/en_context/model-last"
+      - "python -m scripts.context_boundaries '${vars.data}' corpus/train/ontogum.spacy training/en_context/model-last"
       - "python -m spacy_bpm calibrate training/en_context/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.9"
       - "python -m scripts.ship training/en_context/model-last en_context"
 

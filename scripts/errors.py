@@ -45,7 +45,7 @@ def _judge(pipe: CoreferenceResolver, reference: Doc, findings: Findings) -> int
     if scored is None:
         return 0
     profile = cast(Profile, scored.profile)
-    tokens, mentions = profile.tokens, profile.mentions
+    tokens, mentions = profile.tokens, scored.mentions
     gold = align(tokens, mentions, gold_spans(tokens, reference, DEFAULT_PREFIX))
 
     def in_context(i: int) -> str:

@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-import spacy
-
-from scripts.boundary_model import train_boundaries
+from scripts.boundary_model import TYPED, choices_of, read_typed_docs, train_boundaries
 from spacy_bpm.errors import BpmError
-from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
 from spacy_bpm.lang.en.feature_set import RevisedEnglishFeatures
 from spacy_bpm.linker.weights import Weights
-from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans
 from spacy_bpm.training.corpus import read_docs
 
@@ -18,8 +14,6 @@ from .lexicon import build_lexicon
 from .meaning_tables import build_meanings
 from .priors import prior_weights
 from .running import run
-
-_TYPED = "gum_entities"
 
 
 def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None:
@@ -32,19 +26,11 @@ def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None
             f"There is no WordNet 3.0 in {wordnet}. Install Debian's wordnet-base, or name "
             "WordNet's dict folder with --vars.wordnet."
         )
-    vocab = spacy.blank("en").vocab
-    docs = read_docs(ontogum, vocab)
-    typed = {d.id: d for d in corpora.gum(data, "train", open_only=True, entities=True)}
-    for doc in docs:
-        document = typed[doc.user_data[DOCUMENT_KEY]["id"]]
-        if document.text == doc.text:
-            for number, chain in enumerate(document.chains, 1):
-                spans = (doc.char_span(*mention) for mention in chain)
-                doc.spans[f"{_TYPED}_{number}"] = [span for span in spans if span is not None]
-    mentions = [span for doc in docs for chain in read_spans(doc, _TYPED) for span in chain]
+    docs = read_typed_docs(data, ontogum)
+    mentions = [span for doc in docs for chain in read_spans(doc, TYPED) for span in chain]
     tables = build_lexicon(wordnet, corpora.asset(data, "names/ukprocessed.csv"), mentions)
-    tables["boundaries"] = train_boundaries(docs, [DEFAULT_PREFIX, _TYPED])
-    tables |= build_meanings(wordnet, tables, read_docs(ontogum.parent, vocab))
+    tables["boundaries"], _ = train_boundaries([choices_of(doc) for doc in docs])
+    tables |= build_meanings(wordnet, tables, read_docs(ontogum.parent, docs[0].vocab))
     Weights(RevisedEnglishFeatures.version, {"W": prior_weights()}, tables).save(output)
     print(f"{output}: {len(tables['lexicon_keys']):,} words, {len(mentions):,} typed mentions")
 

@@ -243,10 +243,11 @@ class CoreferenceResolver(TrainablePipe):
         naming = None
         if weights.naming is not None:
             naming = resolver.name_confidences(scored, links, weights.naming)
+        tokens, mentions = scored.profile.tokens, scored.mentions
         chains = collect_chains(
-            scored.profile, links, self._singletons, confidence, naming, weights.threshold
+            tokens, mentions, links, self._singletons, confidence, naming, weights.threshold
         )
-        return with_plurals(chains, scored.profile, links, splits, confidence)
+        return with_plurals(chains, tokens, mentions, links, splits, confidence)
 
     def _check_parsed(self, doc: Doc) -> None:
         if len(doc) and not doc[0].lower:

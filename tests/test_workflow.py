@@ -14,14 +14,13 @@ from spacy.strings import get_string_id
 
 from scripts import corpora
 from scripts.benchmark import accuracy
-from scripts.boundary_model import train_boundaries
+from scripts.boundary_model import choices_of, train_boundaries
 from scripts.lexicon import _first_names, build_lexicon
 from scripts.scoring import conll_f1, make_pipe, predict
 from spacy_bpm import BpmError
 from spacy_bpm.formats import to_docs
 from spacy_bpm.lang.en.analysis.lexicon import CATEGORIES, NAME_GENDERS, look_up
 from spacy_bpm.linker.weights import load_weights
-from spacy_bpm.spans.keys import DEFAULT_PREFIX
 
 WORDNET = Path("/usr/share/wordnet")
 
@@ -142,7 +141,8 @@ def test_boundaries_follow_the_data(base, tmp_path, resolver):
     text = "The owner of the shop smiled."
     weights = load_weights("en_max_margin")
     docs = [marked_doc(base, "{The owner|1} of the shop smiled.")] * 5
-    weights.tables = {**weights.tables, "boundaries": train_boundaries(docs, [DEFAULT_PREFIX])}
+    boundaries, _ = train_boundaries([choices_of(doc) for doc in docs])
+    weights.tables = {**weights.tables, "boundaries": boundaries}
     weights.save(tmp_path / "w.npz")
     assert chains(resolver(singletons=True)(text))[0] == ["The owner of the shop"]
     assert chains(resolver(singletons=True, weights=str(tmp_path / "w.npz"))(text))[0] == [

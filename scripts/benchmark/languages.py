@@ -122,7 +122,7 @@ def _baseline(pipe: CoreferenceResolver, reference: Doc) -> Example:
     antecedent = np.array([_nearest_match(profile, i) for i in range(len(profile))])
     chain = follow(np.where(antecedent == NULL, np.arange(len(profile)), antecedent))
     links = Links(antecedent, chain, antecedent, {}, [])
-    pipe.set_annotations([doc], collect_chains(profile, links, False))
+    pipe.set_annotations([doc], collect_chains(profile.tokens, profile.mentions, links, False))
     return Example(doc, reference)
 
 

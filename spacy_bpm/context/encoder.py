@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 import numpy as np
 from thinc.api import get_current_ops
 
-from ..linker.protocols import ContextFeatures, MentionProfile
+from ..linker.protocols import ContextFeatures, EdgeListener, MentionProfile
 from ..linker.tokens import Tokens
 from ..util.arrays import Floats, Ints
 from .attention import AttentionFeatures, feature_width
 from .checkpoints import Checkpoint
 from .fetching import load_network
+from .reading import BatchReader
 from .windows import cut_into_windows, read_pieces
 
 if TYPE_CHECKING:
@@ -38,9 +39,13 @@ class Encoder:
         """The number of features that it gives a pair."""
         return feature_width(self.checkpoint)
 
-    def pair_features(self, profile: MentionProfile, classes: Ints) -> ContextFeatures:
+    def pair_features(
+        self, profile: MentionProfile, classes: Ints, listener: EdgeListener | None = None
+    ) -> ContextFeatures:
         """Return what computes the features of a batch's pairs, given each anaphor's class."""
-        return AttentionFeatures(self.network, self.checkpoint, profile, classes)
+        heads = profile.mentions.head
+        reader = BatchReader(self.network, profile.tokens, heads, listener)
+        return AttentionFeatures(reader, self.checkpoint, heads, classes)
 
     def project(self, tokens: Tokens, layer: int, matrix: Floats) -> Floats:
         """Return each row's state after `layer` layers, times `matrix`. Padding gets zeros."""

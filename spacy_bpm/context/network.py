@@ -28,7 +28,8 @@ class Reading(NamedTuple):
     """What the encoder makes of the chosen words of one window."""
 
     attention: Floats  # from a word, to a stretch of pieces, by layer and head
-    states: Floats  # by word, the layer that reads the state, and dimension
+    between: Floats  # for each of the chosen pairs of pieces, by layer and head
+    states: list[Floats]  # for each layer that reads them, by piece and dimension
 
 
 def _can(device: torch.device, instructions: str) -> bool:
@@ -64,40 +65,44 @@ class Network:
             self._use_integers(Avx2Dense)
 
     @torch.inference_mode()
-    def read(self, ids: Ints, words: Ints, stretches: Ints) -> Reading:
+    def read(self, ids: Ints, words: Ints, stretches: Ints, pairs: Ints) -> Reading:
         """Read a window of piece ids.
 
-        `words` are the places of the pieces whose attention and states are wanted, and
-        `stretches` has a start and an end for each run of pieces that they may attend to.
+        `words` are the places of the pieces whose attention is wanted, and `stretches` has a
+        start and an end for each run of pieces that they may attend to. Each row of `pairs` has
+        two more places, for the attention from the first to the second.
         """
-        rows, bounds = (torch.as_tensor(a, device=self._device) for a in (words, stretches))
+        rows, bounds, ends = (
+            torch.as_tensor(a, device=self._device) for a in (words, stretches, pairs)
+        )
         places = torch.arange(len(ids), device=self._device)[:, None]
         inside = ((places >= bounds[:, 0]) & (places < bounds[:, 1])).float()
-        attention, states = [], []
-        for x, probabilities in self._layers(ids, rows):
-            states.append(x[rows])
-            attention.append(probabilities.float() @ inside)
+        cells = ends[:, 0] * len(ids) + ends[:, 1]
+        attention, between, states = [], [], []
+        for x, probabilities in self._layers(ids):
+            states.append(x.cpu().numpy())
+            attention.append(probabilities.index_select(1, rows).float() @ inside)
+            between.append(probabilities.flatten(1).index_select(1, cells).float())
         by_pair = torch.cat(attention).permute(1, 2, 0)
-        return Reading(by_pair.cpu().numpy(), torch.stack(states, dim=1).cpu().numpy())
+        return Reading(by_pair.cpu().numpy(), torch.cat(between).T.cpu().numpy(), states)
 
     @torch.inference_mode()
     def states(self, ids: Ints, words: Ints, n_layers: int) -> Floats:
         """Return the states of the pieces at the places `words`, after so many layers."""
-        x, _ = next(islice(self._layers(ids, []), n_layers, None))
+        x, _ = next(islice(self._layers(ids), n_layers, None))
         return x.cpu().numpy()[words]
 
-    def _layers(self, ids: Any, rows: Any) -> Iterator[tuple[Tensor, Tensor]]:
-        """Yield each layer's input, and the attention of the pieces in `rows`, by head."""
+    def _layers(self, ids: Any) -> Iterator[tuple[Tensor, Tensor]]:
+        """Yield each layer's input, and its attention between all pieces, by head."""
         x = self._embeddings(input_ids=torch.as_tensor(ids, device=self._device)[None])[0]
         for number, (project, mix, widen, narrow) in enumerate(self._projections, 1):
             by_head = project(x).view(len(x), 3, self._n_heads, -1).permute(1, 2, 0, 3)
             query, key, value = by_head.to(self._attention_type).contiguous()
             query *= query.shape[-1] ** -0.5
-            if number == len(self._projections):  # Nothing reads the last layer's output.
-                yield x, (query[:, rows] @ key.transpose(1, 2)).softmax(-1)
-                return
             attention = (query @ key.transpose(1, 2)).softmax(-1)
-            yield x, attention[:, rows]
+            yield x, attention
+            if number == len(self._projections):  # Nothing reads the last layer's output.
+                return
             mixed = (attention @ value).float()
             after_attention, after_network = self._norms[number - 1]
             x = after_attention(mix(mixed.transpose(0, 1).reshape(x.shape)).add_(x))
@@ -118,4 +123,4 @@ class Network:
         for layer in self._projections:
             layer[:] = [replace_on_call(layer, place) for place in range(len(layer))]
         self._projections[-1][1:] = [None] * 3
-        list(self._layers(self.tokenizer.encode(_PROBE).ids, []))
+        list(self._layers(self.tokenizer.encode(_PROBE).ids))

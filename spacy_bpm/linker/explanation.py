@@ -98,7 +98,7 @@ def explain(resolver: Resolver, scored: Scored | None, span: Span, margin: float
     _, splits = resolver.split(scored, resolver.link(scored, margin).links(), margin)
     if any(split.plural == mention for split in splits):
         chosen, rule = NULL, "it stands for several antecedents together"
-    position, mentions = profile.tokens.position, profile.mentions
+    position, mentions = profile.tokens.position, scored.mentions
 
     def span_of(i: int) -> Span:
         return span.doc[position[mentions.start[i]] : position[mentions.end[i] - 1] + 1]
@@ -121,7 +121,7 @@ def explain(resolver: Resolver, scored: Scored | None, span: Span, margin: float
 def _find_mention(scored: Scored | None, span: Span) -> int:
     """Return the index of the mention with the span's bounds, or of the shortest with its head."""
     if scored is not None and len(span):
-        position, m = scored.profile.tokens.position, scored.profile.mentions
+        position, m = scored.profile.tokens.position, scored.mentions
         same_bounds = (position[m.start] == span.start) & (position[m.end - 1] == span.end - 1)
         for matches in (same_bounds, position[m.head] == span.root.i):
             if matches.any():

@@ -39,9 +39,26 @@ class Mentions:
 
     def in_order(self) -> "Mentions":
         """Return the mentions in text order, keeping the first of any with the same bounds."""
-        keys = (self.start.astype(np.int64) << 32) - self.end
+        keys = self._order_keys()
         order = keys.argsort(kind="stable")
         return self.select(order[run_starts(keys[order])])
+
+    def with_bounds_of(self, others: "Mentions") -> "Mentions":
+        """Return these mentions, each with the bounds that `others` gives its head.
+
+        Links rely on the order, so a mention keeps its bounds where new ones would upset it.
+        """
+        keys = (2 * m.head + m.coordination for m in (self, others))
+        _, own, theirs = np.intersect1d(*keys, return_indices=True)
+        both = Mentions(*map(np.append, vars(self).values(), vars(others).values()))
+        source = np.arange(len(self))
+        source[own] = len(self) + theirs
+        while len(upset := (np.diff(both.select(source)._order_keys()) <= 0).nonzero()[0]):
+            source[upset], source[upset + 1] = upset, upset + 1
+        return both.select(source)
+
+    def _order_keys(self) -> Ints:
+        return (self.start.astype(np.int64) << 32) - self.end
 
 
 class MentionFinder(Protocol):

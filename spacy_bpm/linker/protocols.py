@@ -11,7 +11,7 @@ from ..ml.candidates import Lane, Pairs
 from ..ml.constraints import Constraints
 from ..ml.naming import NamingCues
 from ..ml.templates import DenseBlock, FeatureBlock, Templates
-from ..util.arrays import Bools, Ints
+from ..util.arrays import Bools, Floats, Ints
 from .hints import Hints
 from .mentions import MentionFinder, Mentions, Tables
 from .tokens import Tokens
@@ -54,6 +54,22 @@ class PairFeatures(Protocol):
         """Return each set of templates, the pairs that it scores, and their values unhashed."""
 
 
+class EdgeListener(Protocol):
+    """Takes an encoder's features of the places where phrases might begin or end."""
+
+    words: Ints  # for each such edge, the rows of its phrase's head, and of the words in and out
+
+    def take(self, edges: Ints, features: Floats) -> None:
+        """Receive a row of features for each of these edges."""
+
+
+class Redrawing(EdgeListener, Protocol):
+    """Chooses the bounds of a batch's mentions again, from what the encoder makes of them."""
+
+    def mentions(self) -> Mentions:
+        """Return the same mentions in the same order, once every edge has been taken."""
+
+
 class ContextFeatures(Protocol):
     """The real-valued features that an encoder gives to the candidate pairs of one batch."""
 
@@ -61,6 +77,9 @@ class ContextFeatures(Protocol):
 
     def __call__(self, pairs: Pairs) -> DenseBlock:
         """Return the features of those pairs that the encoder reads together."""
+
+    def read_remaining_edges(self) -> None:
+        """Give the listener the edges of those stretches of text that no pair has led to."""
 
 
 class ContextEncoder(Protocol):
@@ -70,8 +89,13 @@ class ContextEncoder(Protocol):
     def width(self) -> int:
         """The number of features that it gives a pair."""
 
-    def pair_features(self, profile: MentionProfile, classes: Ints) -> ContextFeatures:
-        """Return what computes the features of a batch's pairs, given each anaphor's class."""
+    def pair_features(
+        self, profile: MentionProfile, classes: Ints, listener: EdgeListener | None = None
+    ) -> ContextFeatures:
+        """Return what computes the features of a batch's pairs, given each anaphor's class.
+
+        The listener is served by the same pass through the encoder.
+        """
 
 
 class Rules(Protocol):

@@ -11,7 +11,8 @@ from ..ml.natures import COLLECTIVE, PLURAL
 from ..spans.members import StoredPlural
 from ..spans.store import StoredChain
 from ..util.arrays import Floats, Ints
-from .protocols import MentionProfile
+from .mentions import Mentions
+from .tokens import Tokens
 
 # Resolved text takes members that are this sure. On held-out text, four in five of them are right.
 THRESHOLD = 0.7
@@ -60,7 +61,8 @@ def detach(links: Links, splits: Sequence[Split], nature: Ints) -> tuple[Links, 
 
 def with_plurals(
     chains: list[list[StoredChain]],
-    profile: MentionProfile,
+    tokens: Tokens,
+    mentions: Mentions,
     links: Links,
     splits: Sequence[Split],
     confidence: Floats,
@@ -72,7 +74,7 @@ def with_plurals(
     if not splits:
         return chains
     found = [ChainsAndPlurals(own) for own in chains]
-    position, mentions = profile.tokens.position, profile.mentions
+    position = tokens.position
     followers = _Followers(links.antecedent)
 
     def bounds(i: int) -> tuple[int, int]:
@@ -84,7 +86,7 @@ def with_plurals(
         for i in followers.of(split.plural)[1:]:
             link = 1.0 if np.isnan(confidence[i]) else float(confidence[i])
             sure[i] = sure[links.antecedent[i]] * link
-        found[profile.doc[split.plural]].plurals += [
+        found[tokens.doc[mentions.head[split.plural]]].plurals += [
             StoredPlural(*bounds(i), members, round(sure[i], 3), THRESHOLD) for i in sorted(sure)
         ]
     return list(found)

@@ -17,9 +17,10 @@ from ..ml.templates import Block
 from ..spans.store import StoredChain
 from ..util.arrays import Floats, Ints, run_starts
 from .hints import Hints
-from .mentions import MentionFinder, Tables
-from .protocols import ContextEncoder, ContextFeatures, FeatureSet, MentionProfile
+from .mentions import MentionFinder, Mentions, Tables
+from .protocols import ContextEncoder, ContextFeatures, FeatureSet, MentionProfile, Redrawing
 from .splits import Split, detach
+from .tokens import Tokens
 
 # Added to the pairs that a pronoun hint speaks for.
 HINT_BONUS = 1.0
@@ -32,6 +33,7 @@ class Scored:
     """The mentions and candidate pairs of a batch, before any link is chosen."""
 
     profile: MentionProfile
+    mentions: Mentions  # the profile's, with the bounds that are written to the Doc
     pairs: Pairs
     scores: Floats
     constraints: Constraints
@@ -55,26 +57,42 @@ class Resolver:
         profile = self.features.describe(docs, self.finder, tables, hints)
         if not len(profile):
             return None
-        features = self.pair_features(profile)
+        redraw = getattr(self.features, "redraw", None)
+        redrawing = redraw(profile, self.finder) if redraw else None
+        context = self.context_features(profile, redrawing)
+        features = self._joined_features(profile, context)
         blocks = list(self.pair_blocks(profile))
         scores = np.concatenate([self.model.predict(features(block)) for block in blocks])
         pairs = Pairs(*map(np.concatenate, zip(*blocks, strict=True)))
+        mentions = profile.mentions
+        if redrawing is not None and context is not None:
+            context.read_remaining_edges()
+            mentions = redrawing.mentions()
         if profile.hinted.any():
             scores += HINT_BONUS * self.features.fits_hint(profile, pairs)
         consistent = self.decoder.consistent
         constraints = self.features.constraints(profile, hints, speakers_key, consistent)
-        return Scored(profile, pairs, scores, constraints)
+        return Scored(profile, mentions, pairs, scores, constraints)
 
     def pair_features(self, profile: MentionProfile) -> Callable[[Pairs], Sequence[Block]]:
         """Return a function from some of the batch's pairs to all their features."""
-        hashed, context = self.features.pair_features(profile), self.context_features(profile)
+        return self._joined_features(profile, self.context_features(profile))
+
+    def _joined_features(
+        self, profile: MentionProfile, context: ContextFeatures | None
+    ) -> Callable[[Pairs], Sequence[Block]]:
+        hashed = self.features.pair_features(profile)
         return hashed if context is None else lambda pairs: [*hashed(pairs), context(pairs)]
 
-    def context_features(self, profile: MentionProfile) -> ContextFeatures | None:
+    def context_features(
+        self, profile: MentionProfile, redrawing: Redrawing | None = None
+    ) -> ContextFeatures | None:
         """Return the encoder's features for the batch, or None if there is no encoder."""
         if self.encoder is None:
             return None
-        return self.encoder.pair_features(profile, self.features.anaphor_classes(profile))
+        return self.encoder.pair_features(
+            profile, self.features.anaphor_classes(profile), redrawing
+        )
 
     def pair_blocks(self, profile: MentionProfile) -> Iterator[Pairs]:
         """Yield the candidate pairs of the batch, for a bounded number of mentions at a time."""
@@ -105,7 +123,7 @@ class Resolver:
         """Return a row for each mention, of the inputs of its link's confidence."""
         log_odds = link_log_odds(scored.pairs, scored.scores, links)
         kind, n_kinds = self.features.link_kinds(scored.profile), self.features.n_link_kinds
-        return calibration_inputs(log_odds, scored.profile.mentions.certainty, links, kind, n_kinds)
+        return calibration_inputs(log_odds, scored.mentions.certainty, links, kind, n_kinds)
 
     def confidences(self, scored: Scored, links: Links, calibration: Floats | None) -> Floats:
         """Return the probability that each mention's link is right, or NaN where it is unknown."""
@@ -118,7 +136,7 @@ class Resolver:
 
     def naming_inputs(self, scored: Scored, links: Links) -> tuple[Ints, Floats]:
         """Return the mentions in chains, and the inputs of their replacements' confidences."""
-        profile, mentions = scored.profile, scored.profile.mentions
+        profile, mentions = scored.profile, scored.mentions
         cues, sentence = self.features.naming_cues(profile), profile.tokens.sentence[mentions.head]
         return naming_inputs(scored.pairs, scored.scores, links, cues, sentence, mentions.certainty)
 
@@ -132,7 +150,8 @@ class Resolver:
 
 
 def collect_chains(
-    profile: MentionProfile,
+    tokens: Tokens,
+    mentions: Mentions,
     links: Links,
     singletons: bool,
     confidence: Floats | None = None,
@@ -140,7 +159,7 @@ def collect_chains(
     threshold: float | None = None,
 ) -> list[list[StoredChain]]:
     """Return the chains of each Doc of the batch, in order of first mention."""
-    size = len(profile)
+    size = len(mentions)
     first_mention = np.full(size, size)
     np.minimum.at(first_mention, links.chain, np.arange(size))
     chain = first_mention[links.chain]
@@ -151,7 +170,7 @@ def collect_chains(
     place = np.full(size + 1, -1)  # within the chain; the last entry serves NULL
     place[order] = np.arange(len(order)) - bounds[is_first.cumsum() - 1]
 
-    position, mentions = profile.tokens.position, profile.mentions
+    position = tokens.position
     starts = position[mentions.start[order]].tolist()
     ends = (position[mentions.end[order] - 1] + 1).tolist()
     antecedents = place[links.antecedent[order]].tolist()
@@ -160,10 +179,11 @@ def collect_chains(
         for values in (confidence, name_confidence)
     )
     speakers = {chain[i]: tie.speaker for i, tie in links.tie.items() if tie.speaker is not None}
-    chains: list[list[StoredChain]] = [[] for _ in profile.tokens.docs]
+    chains: list[list[StoredChain]] = [[] for _ in tokens.docs]
     firsts, lows = order[bounds], bounds.tolist()
+    docs = tokens.doc[mentions.head[firsts]].tolist()
     for doc, first, low, high in zip(
-        profile.doc[firsts].tolist(), firsts.tolist(), lows, [*lows[1:], len(order)], strict=False
+        docs, firsts.tolist(), lows, [*lows[1:], len(order)], strict=False
     ):
         chains[doc].append(
             StoredChain(

@@ -114,7 +114,7 @@ def _run(pipe: CoreferenceResolver, reference: Doc) -> tuple[Doc, Scored, Links]
 def _judge_links(
     pipe: CoreferenceResolver, reference: Doc, scored: Scored, links: Links
 ) -> tuple[Floats, Bools]:
-    tokens, mentions = scored.profile.tokens, scored.profile.mentions
+    tokens, mentions = scored.profile.tokens, scored.mentions
     gold = gold_spans(tokens, reference, pipe._prefix)
     found, antecedent = align(tokens, mentions, gold), links.antecedent
     judged = antecedent != NULL
@@ -136,17 +136,17 @@ def _judge_names(
     """Return the inputs, class and truth of each mention that could be given its chain's name."""
     profile, resolver = scored.profile, pipe._resolver
     position, (doc,) = profile.tokens.position, profile.tokens.docs
-    pipe.set_annotations([doc], collect_chains(profile, links, False))
+    pipe.set_annotations([doc], collect_chains(profile.tokens, scored.mentions, links, False))
     judge = NameJudge(reference, pipe._prefix)
     replaced = {r.pronoun.i: r.is_right for r in judge_replacements(doc, reference, pipe._prefix)}
     classes = resolver.features.anaphor_classes(profile)
     has_name = np.bincount(links.chain, resolver.features.naming_cues(profile).rank) > 0
 
     def verdict(i: int) -> bool | None:
-        head = doc[int(position[profile.mentions.head[i]])]
+        head = doc[int(position[scored.mentions.head[i]])]
         if classes[i] == THIRD_PERSON:
             return replaced.get(head.i)
-        start, last = position[[profile.mentions.start[i], profile.mentions.end[i] - 1]]
+        start, last = position[[scored.mentions.start[i], scored.mentions.end[i] - 1]]
         chain = doc[start : last + 1]._.bpm_chain
         if chain is None or not has_name[links.chain[i]] or chain.main.root == head:
             return None

@@ -30,12 +30,14 @@ def test_attention_is_the_models_own(monkeypatch):
         layers = model(torch.as_tensor(ids)[None], output_attentions=True).attentions
     expected = torch.cat(layers[: ROBERTA.n_layers], dim=1)[0].permute(1, 2, 0).numpy()
     places = np.arange(len(ids))
-    arguments = ids, places, np.stack([places, places + 1], axis=1)
+    arguments = ids, places, np.stack([places, places + 1], axis=1), np.array([[7, 2], [2, 7]])
     assert np.abs(shared_network().read(*arguments).attention - expected).mean() < 0.004
 
     monkeypatch.setattr(network, "_can", lambda device, instructions: False)
     plain = network.Network(model, tokenizer, ROBERTA.n_layers, torch.device("cpu"))
-    assert plain.read(*arguments).attention == pytest.approx(expected, abs=1e-4)
+    reading = plain.read(*arguments)
+    assert reading.attention == pytest.approx(expected, abs=1e-4)
+    assert reading.between == pytest.approx(expected[[7, 2], [2, 7]], abs=1e-4)
 
 
 def integer_forms():

@@ -1,7 +1,11 @@
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from markup import chains
 
 from spacy_bpm import BpmError
+from spacy_bpm.linker.mentions import Mentions
 
 
 @pytest.fixture(scope="module")
@@ -58,3 +62,35 @@ def test_noun_chunks_need_parts_of_speech(base):
     pipe = base.create_pipe("bpm_coref", config={"mentions": {"@misc": "spacy_bpm.NounChunks.v1"}})
     with pytest.raises(BpmError, match="attribute_ruler"):
         pipe(base("Tom lost his hat.", disable=["attribute_ruler", "lemmatizer"]))
+
+
+def around_heads(reaches):
+    """Return a mention for each head, given how far it reaches to the left and to the right."""
+    head = np.array(list(reaches)) + 3
+    left, right = np.array(list(reaches.values())).T
+    plain, sure = np.zeros(len(head), dtype=bool), np.ones(len(head))
+    return Mentions(head - left, head + 1 + right, head, plain, sure).in_order()
+
+
+def bounds_by_head(m):
+    return dict(
+        zip(m.head.tolist(), zip(m.start.tolist(), m.end.tolist(), strict=True), strict=True)
+    )
+
+
+def test_new_bounds_are_taken_unless_they_upset_the_order():
+    old = around_heads({0: (0, 0), 1: (0, 0), 6: (0, 3)})
+    new = around_heads({0: (0, 0), 1: (1, 0), 6: (1, 0)})
+    assert bounds_by_head(old.with_bounds_of(new)) == {3: (3, 4), 4: (4, 5), 9: (8, 10)}
+
+
+REACHES = st.dictionaries(st.integers(0, 9), st.tuples(*[st.integers(0, 3)] * 2), min_size=1)
+
+
+@given(REACHES, REACHES)
+def test_mentions_with_new_bounds_are_the_same_ones_in_order(old, new):
+    old, new = around_heads(old), around_heads(new)
+    redrawn = old.with_bounds_of(new)
+    assert redrawn.head.tolist() == redrawn.in_order().head.tolist() == old.head.tolist()
+    for head, bounds in bounds_by_head(redrawn).items():
+        assert bounds in (bounds_by_head(old)[head], bounds_by_head(new).get(head))

@@ -8,10 +8,11 @@ from spacy.tokens import Doc
 
 from ...context.checkpoints import ROBERTA
 from ...context.encoder import Encoder
+from ...context.reading import edge_width
 from ...linker.hints import Hints
 from ...linker.mentions import MentionFinder, Tables
 from ...linker.pair_table import PairTable
-from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet
+from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet, Redrawing
 from ...linker.tokens import read_tokens
 from ...linker.turn_taking import read_turns, turn_numbers
 from ...ml.candidates import NULL, Lane, Pairs
@@ -32,6 +33,7 @@ from .features.v1 import pair_features
 from .features.v2 import revised_pair_features
 from .finder.clean_phrases import CleanPhrases
 from .finder.phrases import FullPhrases
+from .finder.redrawing import DENSE_TABLE, PhraseRedrawing, has_sound_edge_tables
 from .plurals.choice import find_splits, is_sound_split_table
 from .rules.consistency import added_vetoes, english_constraints, hinted_constraints
 from .rules.namesakes import BearerNamesakes, Namesakes
@@ -170,6 +172,16 @@ class EnglishContextFeatures(RevisedEnglishFeatures):
 
     version = "en.2.context"
     encoder = Encoder(ROBERTA)
+
+    def has_sound_tables(self, tables: Tables) -> bool:
+        width = edge_width(self.encoder.checkpoint)
+        return super().has_sound_tables(tables) and has_sound_edge_tables(tables, width)
+
+    def redraw(self, profile: Any, finder: MentionFinder) -> Redrawing | None:
+        """Return what corrects our own finder's bounds, if the weights have the tables for it."""
+        if finder != self.finder() or DENSE_TABLE not in profile.tables:
+            return None
+        return PhraseRedrawing(profile.tokens, profile.mentions, profile.tables)
 
 
 FEATURE_SETS: list[type[FeatureSet]] = [

@@ -1,5 +1,6 @@
 """Choose where a phrase begins and ends: one linear softmax over the edges on each side."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +53,32 @@ class Edges(NamedTuple):
     hashes: NDArray[np.uint32]
 
 
+class Bounds(NamedTuple):
+    """The phrase of each head."""
+
+    start: Ints
+    end: Ints
+    certainty: Floats
+
+
+class ScoredEdges(NamedTuple):
+    """`Edges`, with a score in place of their features."""
+
+    choice: Ints
+    word: Ints
+    scores: Floats
+
+    def best(self) -> Bounds:
+        """Return the phrases that the best edge of each choice gives."""
+        if not len(self.choice):
+            return Bounds(self.word, self.word, self.scores)
+        starts, choice = run_starts(self.choice).nonzero()[0], self.choice - self.choice[0]
+        best = segment_argmax(self.scores, starts, choice)
+        words = self.word[best]
+        log_odds = segment_log_softmax(self.scores, starts, choice)[best].astype(np.float64)
+        return Bounds(words[::2], words[1::2] + 1, np.exp(log_odds[::2] + log_odds[1::2]))
+
+
 class _Counts(NamedTuple):
     """What is counted between a head and an edge. One running sum serves all, a byte for each."""
 
@@ -73,20 +100,24 @@ class _Counts(NamedTuple):
 
 def choose_boundaries(
     tokens: EnglishTokens, head: Ints, coordination: Bools, weights: Floats
-) -> tuple[Ints, Ints, Floats]:
+) -> Bounds:
     """Return the start and end of each head's phrase, and the probability that both are right."""
+    blocks = [block.best() for block in scored_edges(tokens, head, coordination, weights)]
+    return Bounds(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def scored_edges(
+    tokens: EnglishTokens, head: Ints, coordination: Bools, weights: Floats
+) -> Iterator[ScoredEdges]:
+    """Yield the edges of a bounded number of heads at a time. There is at least one block."""
+    if not len(head):
+        yield ScoredEdges(head, head, np.zeros(0))
     finder = EdgeFinder(tokens)
-    words, log_odds = np.empty(2 * len(head), dtype=np.intp), np.empty(2 * len(head))
     for first in range(0, len(head), _HEADS_AT_ONCE):
         block = slice(first, first + _HEADS_AT_ONCE)
         edges = finder(head[block], coordination[block])
         scores = weights.take(weight_rows(edges.hashes, len(weights))).sum(axis=0)
-        starts = run_starts(edges.choice).nonzero()[0]
-        best = segment_argmax(scores, starts, edges.choice)
-        choices = slice(2 * first, 2 * first + len(best))
-        words[choices] = edges.word[best]
-        log_odds[choices] = segment_log_softmax(scores, starts, edges.choice)[best]
-    return words[::2], words[1::2] + 1, np.exp(log_odds[::2] + log_odds[1::2])
+        yield ScoredEdges(edges.choice + 2 * first, edges.word, scores)
 
 
 class EdgeFinder:

@@ -20,10 +20,14 @@ class CleanPhrases:
     """This finder corrects the bounds of `FullPhrases`, and drops what refers to nothing."""
 
     def __call__(self, tokens: RepairedTokens, tables: Tables) -> Mentions:
-        mentions = FullPhrases()(tokens, tables)
-        mentions.start, mentions.end = _starts(tokens, mentions), _ends(tokens, mentions)
-        mentions = mentions.select(~tokens.opaque[mentions.head])
-        return _with_names_in_names(tokens, mentions).in_order()
+        return clean(tokens, FullPhrases()(tokens, tables))
+
+
+def clean(tokens: RepairedTokens, mentions: Mentions) -> Mentions:
+    """Return the mentions with corrected bounds, and without those that refer to nothing."""
+    mentions.start, mentions.end = _starts(tokens, mentions), _ends(tokens, mentions)
+    mentions = mentions.select(~tokens.opaque[mentions.head])
+    return _with_names_in_names(tokens, mentions).in_order()
 
 
 def _starts(t: RepairedTokens, m: Mentions) -> Ints:

@@ -18,7 +18,7 @@ from ..analysis.wordlists import (
     TITLES,
     VERB_TAGS,
 )
-from .boundaries import choose_boundaries
+from .boundaries import Bounds, choose_boundaries
 
 _ARGUMENTS = f"{SUBJECT_DEPS} dobj pobj dative poss"
 _AMPERSAND = get_string_id("&")
@@ -32,24 +32,36 @@ class FullPhrases:
 
     def __call__(self, tokens: EnglishTokens, tables: Tables) -> Mentions:
         head, coordination = find_heads(tokens)
-        start, end, certainty = head.copy(), head + 1, np.ones(len(head))
-        grows = (tokens.family[head] == 0) | coordination
-        start[grows], end[grows], certainty[grows] = choose_boundaries(
-            tokens, head[grows], coordination[grows], tables["boundaries"]
-        )
-        start = np.where(grows, _name_starts(tokens)[start], start)
-        titled = tokens.word_in(TITLES)[start - 1] & (tokens.head[start - 1] == head)
-        start -= titled & grows & (tokens.left_edge[head] == start - 1) & (start == head)
-        quantified = tokens.word_in("all both")[end] & (tokens.head[end] == head)  # "we all"
-        end += quantified & ~grows
-        end = np.where(_is_named_in_full(tokens, head) & ~coordination, head + 1, end)
-        end = _before_open_bracket(tokens, head, end)
-        end += grows & _leaves_a_quote_open(tokens, start, end)
-        if tokens.merged.any():  # A Span cannot hold part of a token.
-            start = latest(~np.roll(tokens.merged, 1))[start]
-            end = np.where(tokens.merged[end - 1], tokens.head[end - 1] + 1, end)
-        mentions = Mentions(start, end, head, coordination, certainty)
-        return _join_firm_names(tokens, mentions).in_order()
+        grows = may_grow(tokens, head, coordination)
+        bounds = choose_boundaries(tokens, head[grows], coordination[grows], tables["boundaries"])
+        return grow_phrases(tokens, head, coordination, bounds)
+
+
+def may_grow(tokens: EnglishTokens, head: Ints, coordination: Bools) -> Bools:
+    """Mark the heads whose phrases a model chooses, which are all but single pronouns."""
+    return (tokens.family[head] == 0) | coordination
+
+
+def grow_phrases(
+    tokens: EnglishTokens, head: Ints, coordination: Bools, bounds: Bounds
+) -> Mentions:
+    """Return the heads' mentions, given a model's bounds for those that `may_grow`."""
+    start, end, certainty = head.copy(), head + 1, np.ones(len(head))
+    grows = may_grow(tokens, head, coordination)
+    start[grows], end[grows], certainty[grows] = bounds
+    start = np.where(grows, _name_starts(tokens)[start], start)
+    titled = tokens.word_in(TITLES)[start - 1] & (tokens.head[start - 1] == head)
+    start -= titled & grows & (tokens.left_edge[head] == start - 1) & (start == head)
+    quantified = tokens.word_in("all both")[end] & (tokens.head[end] == head)  # "we all"
+    end += quantified & ~grows
+    end = np.where(_is_named_in_full(tokens, head) & ~coordination, head + 1, end)
+    end = _before_open_bracket(tokens, head, end)
+    end += grows & _leaves_a_quote_open(tokens, start, end)
+    if tokens.merged.any():  # A Span cannot hold part of a token.
+        start = latest(~np.roll(tokens.merged, 1))[start]
+        end = np.where(tokens.merged[end - 1], tokens.head[end - 1] + 1, end)
+    mentions = Mentions(start, end, head, coordination.copy(), certainty)
+    return _join_firm_names(tokens, mentions).in_order()
 
 
 def _join_firm_names(tokens: EnglishTokens, m: Mentions) -> Mentions:
