@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from ..errors import BpmError
 from ..spans.given import given_spans
-from ..util.arrays import Bools, Floats, Ints, run_starts
+from ..util.arrays import Bools, Floats, Ints, expand_ranges, run_starts
 from .tokens import Tokens
 
 # Learned arrays other than the link weights: the lexicon and the boundary model.
@@ -46,16 +46,31 @@ class Mentions:
     def with_bounds_of(self, others: "Mentions") -> "Mentions":
         """Return these mentions, each with the bounds that `others` gives its head.
 
-        Links rely on the order, so a mention keeps its bounds where new ones would upset it.
+        A mention keeps its bounds where new ones would upset the order, on which links rely, or
+        would make it cross another.
         """
         keys = (2 * m.head + m.coordination for m in (self, others))
         _, own, theirs = np.intersect1d(*keys, return_indices=True)
         both = Mentions(*map(np.append, vars(self).values(), vars(others).values()))
         source = np.arange(len(self))
         source[own] = len(self) + theirs
-        while len(upset := (np.diff(both.select(source)._order_keys()) <= 0).nonzero()[0]):
-            source[upset], source[upset + 1] = upset, upset + 1
-        return both.select(source)
+        while True:
+            redrawn = both.select(source)
+            undone = redrawn._clashing() & (redrawn._order_keys() != self._order_keys())
+            if not undone.any():
+                return redrawn
+            source[undone] = undone.nonzero()[0]
+
+    def _clashing(self) -> Bools:
+        """Mark the mentions that are out of order, or if none is, those that partly overlap."""
+        first = (np.diff(self._order_keys()) <= 0).nonzero()[0]
+        second = first + 1
+        if not len(first):
+            following = np.arange(len(self)) + 1
+            first, second = expand_ranges(following, self.start.searchsorted(self.end) - following)
+            crosses = self.end[second] > self.end[first]
+            first, second = first[crosses], second[crosses]
+        return np.isin(np.arange(len(self)), [first, second])
 
     def _order_keys(self) -> Ints:
         return (self.start.astype(np.int64) << 32) - self.end

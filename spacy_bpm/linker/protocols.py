@@ -66,8 +66,8 @@ class EdgeListener(Protocol):
 class Redrawing(EdgeListener, Protocol):
     """Chooses the bounds of a batch's mentions again, from what the encoder makes of them."""
 
-    def mentions(self) -> Mentions:
-        """Return the same mentions in the same order, once every edge has been taken."""
+    def redrawn(self) -> MentionProfile:
+        """Return a copy of the profile with the new bounds, once every edge has been taken."""
 
 
 class ContextFeatures(Protocol):

@@ -64,15 +64,15 @@ class Resolver:
         blocks = list(self.pair_blocks(profile))
         scores = np.concatenate([self.model.predict(features(block)) for block in blocks])
         pairs = Pairs(*map(np.concatenate, zip(*blocks, strict=True)))
-        mentions = profile.mentions
+        final = profile
         if redrawing is not None and context is not None:
             context.read_remaining_edges()
-            mentions = redrawing.mentions()
+            final = redrawing.redrawn()
         if profile.hinted.any():
             scores += HINT_BONUS * self.features.fits_hint(profile, pairs)
         consistent = self.decoder.consistent
-        constraints = self.features.constraints(profile, hints, speakers_key, consistent)
-        return Scored(profile, mentions, pairs, scores, constraints)
+        constraints = self.features.constraints(final, hints, speakers_key, consistent)
+        return Scored(profile, final.mentions, pairs, scores, constraints)
 
     def pair_features(self, profile: MentionProfile) -> Callable[[Pairs], Sequence[Block]]:
         """Return a function from some of the batch's pairs to all their features."""

@@ -80,3 +80,9 @@ def test_text_with_no_edge_or_no_pair(resolver, text):
 def test_damaged_tables_are_refused(resolver, tmp_path, changes):
     with pytest.raises(BpmError, match="damaged"):
         resolver(weights=changed_weights(tmp_path, **changes))(TOUR)
+
+
+def test_an_alias_may_quote_a_mention_as_it_is_written_to_the_doc(resolver):
+    text = "He was named by Mick Conneely in 2004. The stroke left."
+    found = chains(resolver(weights="en_context", aliases=[["Mick Conneely", "the stroke"]])(text))
+    assert any({"Mick Conneely", "The stroke"} <= set(chain) for chain in found)

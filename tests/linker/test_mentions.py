@@ -84,6 +84,17 @@ def test_new_bounds_are_taken_unless_they_upset_the_order():
     assert bounds_by_head(old.with_bounds_of(new)) == {3: (3, 4), 4: (4, 5), 9: (8, 10)}
 
 
+def test_new_bounds_that_would_cross_another_mention_are_not_taken():
+    old = around_heads({0: (0, 0), 2: (0, 1), 6: (0, 0)})
+    new = around_heads({0: (0, 2), 2: (0, 1), 6: (0, 1)})
+    assert bounds_by_head(old.with_bounds_of(new)) == {3: (3, 4), 5: (5, 7), 9: (9, 11)}
+
+
+def crossings(m):
+    bounds = bounds_by_head(m).values()
+    return {(a, b, c, d) for a, b in bounds for c, d in bounds if a < c < b < d}
+
+
 REACHES = st.dictionaries(st.integers(0, 9), st.tuples(*[st.integers(0, 3)] * 2), min_size=1)
 
 
@@ -92,5 +103,6 @@ def test_mentions_with_new_bounds_are_the_same_ones_in_order(old, new):
     old, new = around_heads(old), around_heads(new)
     redrawn = old.with_bounds_of(new)
     assert redrawn.head.tolist() == redrawn.in_order().head.tolist() == old.head.tolist()
+    assert crossings(redrawn) <= crossings(old)
     for head, bounds in bounds_by_head(redrawn).items():
         assert bounds in (bounds_by_head(old)[head], bounds_by_head(new).get(head))

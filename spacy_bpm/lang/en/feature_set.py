@@ -181,7 +181,7 @@ class EnglishContextFeatures(RevisedEnglishFeatures):
         """Return what corrects our own finder's bounds, if the weights have the tables for it."""
         if finder != self.finder() or DENSE_TABLE not in profile.tables:
             return None
-        return PhraseRedrawing(profile.tokens, profile.mentions, profile.tables)
+        return PhraseRedrawing(profile)
 
 
 FEATURE_SETS: list[type[FeatureSet]] = [

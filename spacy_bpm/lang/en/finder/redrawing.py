@@ -3,12 +3,14 @@
 This follows the scoring of pairs, so that one pass through the encoder serves both.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from ....linker.mentions import Mentions, Tables
+from ....linker.mentions import Tables
 from ....ml.templates import is_hashed_vector
 from ....util.arrays import Floats, Ints
-from ..analysis.repairs import RepairedTokens
+from ..analysis.revision import RevisedProfile
 from .boundaries import ScoredEdges, scored_edges
 from .clean_phrases import clean
 from .phrases import find_heads, grow_phrases, may_grow
@@ -32,8 +34,9 @@ def edge_words(heads: Ints, choice: Ints, word: Ints) -> Ints:
 class PhraseRedrawing:
     """The `Redrawing` of the mentions that `CleanPhrases` has found."""
 
-    def __init__(self, tokens: RepairedTokens, found: Mentions, tables: Tables) -> None:
-        self._tokens, self._found, self._weights = tokens, found, tables[DENSE_TABLE]
+    def __init__(self, profile: RevisedProfile) -> None:
+        tokens, tables = profile.tokens, profile.tables
+        self._profile, self._weights = profile, tables[DENSE_TABLE]
         self._heads = head, coordination = find_heads(tokens)
         grows = may_grow(tokens, head, coordination)
         blocks = scored_edges(tokens, head[grows], coordination[grows], tables[HASHED_TABLE])
@@ -46,6 +49,7 @@ class PhraseRedrawing:
         side = self._edges.choice[which] & 1
         self._edges.scores[which] += (features @ self._weights.T)[np.arange(len(which)), side]
 
-    def mentions(self) -> Mentions:
-        phrases = grow_phrases(self._tokens, *self._heads, self._edges.best())
-        return self._found.with_bounds_of(clean(self._tokens, phrases))
+    def redrawn(self) -> RevisedProfile:
+        tokens, found = self._profile.tokens, self._profile.mentions
+        phrases = clean(tokens, grow_phrases(tokens, *self._heads, self._edges.best()))
+        return replace(self._profile, mentions=found.with_bounds_of(phrases))
