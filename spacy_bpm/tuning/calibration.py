@@ -24,8 +24,9 @@ from .name_judge import NameJudge, judge_replacements
 DEFAULT_PRECISION = 0.8
 _FEWEST_LINKS = 20
 _BINS = 10
-# The model of replacements has more weights than that of links, so it is held closer to its prior.
-_NAMING_STIFFNESS = 3.0
+# The replacements of one chain are right or wrong together, so they teach less than their number
+# suggests. This pull towards the prior had the least loss on documents that were left out in turn.
+_NAMING_STIFFNESS = 20.0
 
 
 class Threshold(NamedTuple):
