@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_bpm.context.reading import BatchReader, edge_width
+from spacy_bpm.context.batch_reader import BatchReader, edge_width
 from spacy_bpm.lang.en.feature_set import EnglishContextFeatures
 from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE, edge_words
 from spacy_bpm.linker.weights import find_weights, load_weights

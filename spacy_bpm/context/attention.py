@@ -5,8 +5,8 @@ import numpy as np
 from ..ml.candidates import Pairs
 from ..ml.templates import DenseBlock
 from ..util.arrays import Ints, run_starts
+from .batch_reader import LIKENESS_LAYERS, BatchReader, strength
 from .checkpoints import Checkpoint
-from .reading import LIKENESS_LAYERS, BatchReader, strength
 
 
 def feature_groups(checkpoint: Checkpoint) -> dict[str, int]:

@@ -11,9 +11,9 @@ from ..linker.protocols import ContextFeatures, EdgeListener, MentionProfile
 from ..linker.tokens import Tokens
 from ..util.arrays import Floats, Ints
 from .attention import AttentionFeatures, feature_width
+from .batch_reader import BatchReader
 from .checkpoints import Checkpoint
 from .fetching import load_network
-from .reading import BatchReader
 from .windows import cut_into_windows, read_pieces
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
+from ...context.batch_reader import edge_width
 from ...context.checkpoints import ROBERTA
 from ...context.encoder import Encoder
-from ...context.reading import edge_width
 from ...linker.hints import Hints
 from ...linker.mentions import MentionFinder, Tables
 from ...linker.pair_table import PairTable
