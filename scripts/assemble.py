@@ -11,7 +11,7 @@ from spacy.util import load_config
 
 from spacy_bpm.errors import BpmError
 from spacy_bpm.formats.parsing import load_base
-from spacy_bpm.tuning.full_batch import (
+from spacy_bpm.training.full_batch import (
     check_replaceable,
     coreference_pipe,
     load_trained,

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_bpm.context.batch_reader import BatchReader, edge_width
+from spacy_bpm.encoder.batch_reader import BatchReader, edge_width
 from spacy_bpm.lang.en.feature_set import EnglishContextFeatures
 from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE, edge_words
-from spacy_bpm.linker.weights import find_weights, load_weights
 from spacy_bpm.util.arrays import Floats, Ints
+from spacy_bpm.weights import find_weights, load_weights
 
 from .boundary_model import Choices, choices_of, read_typed_docs, train_boundaries
 from .running import run

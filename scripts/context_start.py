@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from spacy_bpm.lang.en.feature_set import EnglishContextFeatures
-from spacy_bpm.linker.weights import load_weights
 from spacy_bpm.ml.linear import N_GROUPS
+from spacy_bpm.weights import load_weights
 
 from .running import run
 

@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 
 from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.lang.en.analysis.profile import Profile
-from spacy_bpm.linker.weights import DEFAULT_WEIGHTS
 from spacy_bpm.ml.candidates import NULL
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.training.corpus import read_docs, without_gold
 from spacy_bpm.training.gold import align, gold_spans
+from spacy_bpm.weights import DEFAULT_WEIGHTS
 
 from .running import run
 from .scoring import make_pipe, print_table

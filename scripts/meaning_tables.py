@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from spacy.tokens import Doc
 
+from spacy_bpm.hints.reading import Hints
 from spacy_bpm.lang.en.analysis.lexicon import CATEGORIES
 from spacy_bpm.lang.en.analysis.meanings import N_SENSES, SLOTS, class_bits
 from spacy_bpm.lang.en.analysis.revision import governing_slots
 from spacy_bpm.lang.en.analysis.wordlists import ENTITIES
 from spacy_bpm.lang.en.feature_set import EnglishFeatures
-from spacy_bpm.linker.hints import Hints
 from spacy_bpm.linker.mentions import Tables
 from spacy_bpm.util.arrays import Floats, Ints
 

@@ -11,11 +11,11 @@ from spacy.tokens import Doc, Span, Token
 from spacy_bpm.lang.xx.analysis.probes import FAMILIES, PROBED_LAYER, STATE_WIDTH, Guesses
 from spacy_bpm.lang.xx.feature_set import AnyLanguageFeatures
 from spacy_bpm.linker.tokens import read_tokens
-from spacy_bpm.linker.weights import Weights
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans
 from spacy_bpm.training.corpus import read_docs
 from spacy_bpm.util.arrays import Floats
+from spacy_bpm.weights import Weights
 
 from .running import run
 

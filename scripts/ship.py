@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from spacy_bpm.errors import BpmError
-from spacy_bpm.linker.weights import SHIPPED_FOLDER, load_weights
 from spacy_bpm.util.arrays import Floats
+from spacy_bpm.weights import SHIPPED_FOLDER, load_weights
 
 from .running import run
 

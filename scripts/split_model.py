@@ -12,9 +12,9 @@ from spacy_bpm.lang.en.analysis.profile import Profile
 from spacy_bpm.lang.en.plurals.choice import TABLE, probabilities
 from spacy_bpm.lang.en.plurals.couples import find_couples
 from spacy_bpm.lang.en.plurals.evidence import evidence
-from spacy_bpm.linker.weights import find_weights, load_weights
 from spacy_bpm.training.corpus import read_docs
 from spacy_bpm.util.arrays import Bools, Floats, Ints
+from spacy_bpm.weights import find_weights, load_weights
 
 from .running import run
 from .scoring import make_pipe

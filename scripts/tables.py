@@ -5,9 +5,9 @@ from pathlib import Path
 from scripts.boundary_model import TYPED, choices_of, read_typed_docs, train_boundaries
 from spacy_bpm.errors import BpmError
 from spacy_bpm.lang.en.feature_set import RevisedEnglishFeatures
-from spacy_bpm.linker.weights import Weights
 from spacy_bpm.spans.store import read_spans
 from spacy_bpm.training.corpus import read_docs
+from spacy_bpm.weights import Weights
 
 from . import corpora
 from .lexicon import build_lexicon

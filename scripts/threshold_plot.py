@@ -6,9 +6,9 @@ import numpy as np
 import spacy
 from matplotlib.figure import Figure
 
-from spacy_bpm.linker.weights import DEFAULT_WEIGHTS
 from spacy_bpm.training.corpus import read_docs
 from spacy_bpm.util.atomic import atomic_path
+from spacy_bpm.weights import DEFAULT_WEIGHTS
 
 from .benchmark.replacements import measure_replacements, with_gum_chains
 from .running import run

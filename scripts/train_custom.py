@@ -7,7 +7,7 @@ from spacy.cli.train import train
 
 from spacy_bpm.errors import BpmError
 from spacy_bpm.formats.parsing import load_base
-from spacy_bpm.linker.weights import DEFAULT_WEIGHTS
+from spacy_bpm.weights import DEFAULT_WEIGHTS
 
 from .running import run
 

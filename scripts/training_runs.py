@@ -8,7 +8,7 @@ import spacy
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 
-from spacy_bpm.tuning.full_batch import save_pipeline, train_full_batch
+from spacy_bpm.training.full_batch import save_pipeline, train_full_batch
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 

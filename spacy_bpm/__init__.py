@@ -12,7 +12,7 @@ from .old_paths import register_old_paths
 if TYPE_CHECKING:
     from .chains.entity_table import entities
     from .chains.rendering import render
-    from .text.long_text import process, process_long_text
+    from .documents.long_text import process, process_long_text
 
     __version__: str
 
@@ -29,8 +29,8 @@ __all__ = [
 
 _ON_DEMAND = {
     "entities": ".chains.entity_table",
-    "process": ".text.long_text",
-    "process_long_text": ".text.long_text",
+    "process": ".documents.long_text",
+    "process_long_text": ".documents.long_text",
     "render": ".chains.rendering",
 }
 

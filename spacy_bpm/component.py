@@ -12,17 +12,17 @@ from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
+from .assemble import Blueprint
 from .errors import BpmError
-from .lang.blueprint import Blueprint
-from .linker.hints import Hints
+from .hints.reading import Hints
 from .linker.splits import with_plurals
 from .linker.steps import Resolver, Scored, collect_chains
-from .linker.weights import DEFAULT_WEIGHTS, FILE_NAME, SHIPPED, Weights, load_weights
 from .ml.objectives import Objective
 from .ml.parameters import get_parameters
 from .spans.members import write_plurals
 from .spans.store import StoredChain, write_chains
 from .util.arrays import Floats
+from .weights import DEFAULT_WEIGHTS, FILE_NAME, SHIPPED, Weights, load_weights
 
 if TYPE_CHECKING:
     from .linker.explanation import Explanation

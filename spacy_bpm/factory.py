@@ -9,21 +9,21 @@ from spacy.training import Example
 from spacy.util import registry
 from thinc.api import Config, Model, Optimizer
 
+from .assemble import Blueprint, check_language
 from .component import CoreferenceResolver
 from .errors import BpmError
-from .lang.blueprint import Blueprint, check_language
+from .hints.reading import read_hints
 from .lang.en.feature_set import EnglishFeatures, RevisedEnglishFeatures
 from .lang.en.finder.phrases import FullPhrases
-from .linker.hints import read_hints
 from .linker.mentions import NounChunks, SuppliedSpans
 from .linker.protocols import FeatureSet
-from .linker.weights import SHIPPED
 from .ml.beam import BeamSearch
 from .ml.candidates import AllPrevious, Pruned
 from .ml.decoders import BestConsistentMatch, BestPreviousMatch, Decoder
 from .ml.linear import build_linear_scorer
 from .ml.objectives import MaxAntecedent, MaxMargin, Objective
 from .spans.keys import DEFAULT_PREFIX
+from .weights import SHIPPED
 
 DEFAULT_CONFIG = """
 [pipe]

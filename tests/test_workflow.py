@@ -20,7 +20,7 @@ from scripts.scoring import conll_f1, make_pipe, predict
 from spacy_bpm import BpmError
 from spacy_bpm.formats import to_docs
 from spacy_bpm.lang.en.analysis.lexicon import CATEGORIES, NAME_GENDERS, look_up
-from spacy_bpm.linker.weights import load_weights
+from spacy_bpm.weights import load_weights
 
 WORDNET = Path("/usr/share/wordnet")
 

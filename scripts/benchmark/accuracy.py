@@ -13,9 +13,9 @@ from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.formats import Document
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans
+from spacy_bpm.training.calibration import calibration_error
 from spacy_bpm.training.gold import UNMARKED
 from spacy_bpm.training.lessons import aligned_profile
-from spacy_bpm.tuning.calibration import calibration_error
 
 
 def gold_chains(example: Example) -> list[list[Span]]:

@@ -16,7 +16,7 @@ from spacy.tokens import Doc
 
 import spacy_bpm
 from spacy_bpm.component import CoreferenceResolver
-from spacy_bpm.text.long_text import process_long_text
+from spacy_bpm.documents.long_text import process_long_text
 
 _LONG_ENOUGH = 15  # Seconds, after which a further run would hardly change the figure.
 _START_UP = """

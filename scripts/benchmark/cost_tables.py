@@ -6,8 +6,8 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from spacy_bpm.context import fetching, network
-from spacy_bpm.context.checkpoints import ROBERTA
+from spacy_bpm.encoder import fetching, network
+from spacy_bpm.encoder.checkpoints import ROBERTA
 
 from .. import corpora
 from ..scoring import make_pipe, print_table

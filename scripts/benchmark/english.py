@@ -12,7 +12,7 @@ from spacy.training import Example
 from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.formats import Document, to_docs
 from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
-from spacy_bpm.linker.weights import DEFAULT_WEIGHTS
+from spacy_bpm.weights import DEFAULT_WEIGHTS
 
 from .. import corpora
 from ..markup import read_cases

@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_bpm.component import CoreferenceResolver
+from spacy_bpm.hints.reading import Hints
 from spacy_bpm.lang.xx.analysis.profile import Profile
-from spacy_bpm.linker.hints import Hints
 from spacy_bpm.linker.steps import collect_chains
 from spacy_bpm.metrics import score_coref
 from spacy_bpm.ml.candidates import NULL
@@ -19,7 +19,7 @@ from spacy_bpm.ml.chain_builder import Links
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans
 from spacy_bpm.training.corpus import read_docs, without_gold
-from spacy_bpm.tuning.name_judge import judge_replacements
+from spacy_bpm.training.name_judge import judge_replacements
 from spacy_bpm.util.arrays import follow
 
 from ..convert_languages import BASES

@@ -5,10 +5,10 @@ from numbers import Real
 
 from spacy.tokens import Doc, Span
 
+from ..documents.prose_view import ProseView
 from ..errors import BpmError
 from ..lang.grammar_types import Change
 from ..lang.grammars import grammar_of
-from ..text.prose_view import ProseView
 from .edits import Edit, Resolved
 from .index import index_of
 from .referents import Referents

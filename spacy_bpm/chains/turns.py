@@ -4,10 +4,10 @@ from bisect import bisect_right
 
 from spacy.tokens import Doc
 
+from ..documents.speaker_turns import ADDRESSEES_KEY
 from ..lang.quote_edges import quotation_at, quotation_edges
 from ..spans.given import given_spans
 from ..spans.store import last_run
-from ..text.speaker_turns import ADDRESSEES_KEY
 from .index import index_of
 
 Turns = list[tuple[int, int, str]]

@@ -23,9 +23,9 @@ def calibrate(
     ] = None,
 ) -> None:
     """Fit a trained pipeline's confidences, and the threshold of its resolved text."""
+    from ..training import calibration
     from ..training.corpus import read_docs
-    from ..tuning import calibration
-    from ..tuning.full_batch import coreference_pipe, load_trained
+    from ..training.full_batch import coreference_pipe, load_trained
 
     nlp = load_trained(pipeline)
     pipe = coreference_pipe(nlp)

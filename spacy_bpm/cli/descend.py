@@ -20,7 +20,7 @@ def descend(
     """
     from spacy.cli._util import parse_config_overrides
 
-    from ..tuning.full_batch import check_replaceable, save_pipeline, train_full_batch
+    from ..training.full_batch import check_replaceable, save_pipeline, train_full_batch
 
     check_replaceable(output)
     check_writable(output, folder=True)

@@ -7,9 +7,9 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
+from ..documents.long_text import FACTORY
 from ..errors import BpmError
-from ..linker.hints import read_hints
-from ..text.long_text import FACTORY
+from ..hints.reading import read_hints
 from ..util.encoding import decode_text
 
 HINTS_EXAMPLE = '{"pronouns": {"she": ["Thandiwe"]}, "aliases": [["Acme Ltd", "the Supplier"]]}'

@@ -9,9 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from ..documents.long_text import FACTORY, without_tensor
+from ..documents.pieces import cut_into_pieces, join, tokenize
 from ..errors import BpmError
-from ..text.long_text import FACTORY, without_tensor
-from ..text.pieces import cut_into_pieces, join, tokenize
 from .document import Document
 from .trees import doc_syntax, has_tree
 

@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.tokens import DocBin
 
+from ..documents.pieces import tokenize
 from ..errors import BpmError
-from ..text.pieces import tokenize
 from ..util.atomic import atomic_path, check_writable
 from .brat_writing import check_brat_folder, write_brat
 from .conll_writing import into_conll, to_conll

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from ..hints.reading import Hints
+from ..hints.spelling import Key
 from ..ml.constraints import Tie
-from .hints import Hints
 from .mention_index import MentionIndex
-from .spelling import Key
 
 T = TypeVar("T")
 # For a mention that `apart` names: the number of each such list, and its name's place in it.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..hints.reading import Hints
+from ..hints.spelling import Key, Spelling, ends
 from ..util.arrays import Bools, Ints
-from .hints import Hints
 from .protocols import MentionProfile
-from .spelling import Key, Spelling, ends
 
 _LONGEST_TAIL = 8
 

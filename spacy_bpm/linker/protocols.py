@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
+from ..hints.reading import Hints
 from ..ml.candidates import Lane, Pairs
 from ..ml.constraints import Constraints
 from ..ml.naming import NamingCues
 from ..ml.templates import DenseBlock, FeatureBlock, Templates
 from ..util.arrays import Bools, Floats, Ints
-from .hints import Hints
 from .mentions import MentionFinder, Mentions, Tables
 from .tokens import Tokens
 

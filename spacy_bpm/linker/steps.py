@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from spacy.tokens import Doc
 
+from ..hints.reading import Hints
 from ..ml.candidates import NULL, CandidateGenerator, Pairs
 from ..ml.chain_builder import ChainBuilder, Links
 from ..ml.confidence import calibrated, calibration_inputs, link_log_odds
@@ -16,7 +17,6 @@ from ..ml.naming import naming_inputs
 from ..ml.templates import Block
 from ..spans.store import StoredChain
 from ..util.arrays import Floats, Ints, run_starts
-from .hints import Hints
 from .mentions import MentionFinder, Mentions, Tables
 from .protocols import ContextEncoder, ContextFeatures, FeatureSet, MentionProfile, Redrawing
 from .splits import Split, detach

@@ -9,6 +9,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..documents.long_text import coref_position
 from ..errors import BpmError
 from ..formats import Document, Report, from_doc
 from ..formats.document import Offsets, move_mentions, trimmed, without_labels
@@ -19,7 +20,6 @@ from ..formats.trees import Tree, has_tree, syntax_of
 from ..spans.keys import PARTIAL_KEY, SPEAKERS_KEY
 from ..spans.members import members_key
 from ..spans.store import chain_keys, last_run
-from ..text.long_text import coref_position
 from .pairing import Pair
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from ..linker.hints import Hints
+from ..hints.reading import Hints
 from ..linker.mentions import Tables
 from ..linker.protocols import NOUN, MentionProfile
 from ..linker.steps import Resolver

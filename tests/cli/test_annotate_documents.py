@@ -14,7 +14,7 @@ from annotating import TEXT, TURNS, chains_of, lines, save
 from spacy_bpm import resolve
 from spacy_bpm.cli.annotate.input_formats import guess_format
 
-DOCUMENTS = sorted((Path(__file__).parent.parent / "text" / "documents").iterdir())
+DOCUMENTS = sorted((Path(__file__).parent.parent / "documents" / "samples").iterdir())
 SANG = "Maria sang. She bowed."
 BOWED = "Maria sang. Maria bowed."
 

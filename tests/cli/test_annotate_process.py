@@ -112,6 +112,6 @@ def test_annotating_imports_no_code_for_scoring_or_training():
         capture_output=True,
         check=True,
     )
-    assert b"spacy_bpm.text.long_text" in result.stderr
+    assert b"spacy_bpm.documents.long_text" in result.stderr
     for package in (b"spacy_bpm.metrics", b"spacy_bpm.training"):
         assert package not in result.stderr

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from markup import chains
 
 from spacy_bpm import BpmError, process_long_text
-from spacy_bpm.linker.hints import read_hints
-from spacy_bpm.linker.spelling import Spelling
+from spacy_bpm.hints.reading import read_hints
+from spacy_bpm.hints.spelling import Spelling
 
 DECODERS = [{"@misc": f"spacy_bpm.{name}Decoder.v1"} for name in ("Consistent", "Greedy", "Beam")]
 NAMESAKES = "Helen Marsh arrived. Marsh sat down, and she smiled. Helen Marsh left."

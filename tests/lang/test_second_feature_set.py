@@ -12,7 +12,7 @@ from scripts.benchmark.characters import measure_cast
 from scripts.priors import prior_weights
 from spacy_bpm.errors import BpmError
 from spacy_bpm.lang.en.analysis.bearers import UNCLEAR
-from spacy_bpm.linker.weights import load_weights
+from spacy_bpm.weights import load_weights
 
 
 @pytest.fixture

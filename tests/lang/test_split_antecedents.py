@@ -7,8 +7,8 @@ from spacy.tokens import DocBin
 
 from scripts.markup import read_cases
 from spacy_bpm import BpmError, process, resolve
-from spacy_bpm.linker.weights import DEFAULT_WEIGHTS, load_weights
 from spacy_bpm.spans.members import read_plurals
+from spacy_bpm.weights import DEFAULT_WEIGHTS, load_weights
 
 TEXT = "Anna met Tom. They talked."
 

@@ -14,8 +14,8 @@ from spacy.training import Example
 from thinc.api import Model, chain
 
 from spacy_bpm import BpmError
-from spacy_bpm.linker.weights import Weights, find_weights, load_weights
 from spacy_bpm.ml.linear import build_linear_scorer
+from spacy_bpm.weights import Weights, find_weights, load_weights
 
 FORMAT_1 = Path(__file__).parent.parent / "released/0.1.0/pipeline/bpm_coref/weights.npz"
 TEXT = "Maria phoned Tom because she missed him."

@@ -7,10 +7,10 @@ import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from spacy_bpm.documents.tidy import TidyText
 from spacy_bpm.errors import BpmError
 from spacy_bpm.spans.members import StoredPlural, read_plurals, write_plurals
 from spacy_bpm.spans.store import StoredChain, read_spans, write_chains
-from spacy_bpm.text.tidy import TidyText
 
 TEXT = "Anna met old Tom. They talked about their work."
 MEMBERS = [(0, 1), (2, 4)]

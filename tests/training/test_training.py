@@ -11,8 +11,8 @@ from spacy_bpm import BpmError
 from spacy_bpm.spans.keys import PARTIAL_KEY
 from spacy_bpm.training import trainer
 from spacy_bpm.training.adagrad import AdaGrad
+from spacy_bpm.training.calibration import calibrate, calibration_error
 from spacy_bpm.training.corpus import ParsedCorpus
-from spacy_bpm.tuning.calibration import calibrate, calibration_error
 
 # The opposite of what the shipped weights say, so that only training can explain it.
 ODD = [

@@ -15,8 +15,8 @@ from scripts.assemble import assemble
 from scripts.train_custom import train_for_base
 from spacy_bpm import BpmError
 from spacy_bpm.formats import write_documents
-from spacy_bpm.linker.weights import load_weights
 from spacy_bpm.training.corpus import read_docs
+from spacy_bpm.weights import load_weights
 
 COMPONENTS = ["tok2vec", "tagger", "parser", "attribute_ruler", "entity_ruler", "bpm_coref"]
 MAX_MARGIN = ROOT / "configs" / "max_margin.cfg"

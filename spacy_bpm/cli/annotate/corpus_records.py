@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...documents.long_text import Passage
 from ...errors import BpmError
 from ...formats import Document, Report
 from ...formats.document import without_labels
@@ -11,7 +12,6 @@ from ...formats.jsonl_records import read_record
 from ...formats.jsonl_tokens import word_field
 from ...formats.jsonl_writing import unlabelled_fields
 from ...formats.reading import pending_documents
-from ...text.long_text import Passage
 from .records import Record, checked_record
 from .sources import Source
 

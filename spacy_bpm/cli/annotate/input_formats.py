@@ -2,7 +2,7 @@
 
 import re
 
-from ...text.readers.line_bounds import lines_of
+from ...documents.readers.line_bounds import lines_of
 
 FORMAT_OF_SUFFIX = {
     ".md": "markdown",
@@ -42,7 +42,7 @@ FIRST_CHARACTERS = 16_000
 
 def guess_format(start: str) -> str:
     """Return the format of a document or table that begins so."""
-    from ...text.readers.transcript import looks_like_transcript
+    from ...documents.readers.transcript import looks_like_transcript
 
     start = start[:FIRST_CHARACTERS].lstrip()
     for name, beginning in BEGINNINGS.items():

@@ -10,9 +10,9 @@ from contextlib import nullcontext, suppress
 from itertools import chain
 from typing import NamedTuple, cast
 
+from ...documents.long_text import MAX_LENGTH, Passage
 from ...errors import BpmError
 from ...formats.reading import format_by_name
-from ...text.long_text import MAX_LENGTH, Passage
 from ...util.encoding import binary_error, decode_text, decode_with_encoding
 from .corpus_records import corpus_records, has_own_tokens, tokenized_record
 from .input_formats import (
@@ -117,7 +117,7 @@ def records_in(
 def document_record(data: bytes, source: Source, input_format: str) -> Record:
     text, encoding = decode_with_encoding(data, source.name)
     if input_format == "email":
-        from ...text.readers.mail import without_base64
+        from ...documents.readers.mail import without_base64
 
         with suppress(BpmError):  # The reader raises it again, and is then told the place.
             text = without_base64(text)

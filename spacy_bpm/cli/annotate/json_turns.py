@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any
 
+from ...documents.long_text import Passage
+from ...documents.tidy import PARAGRAPH_BREAK
 from ...errors import BpmError
 from ...formats.report import one_line
-from ...text.long_text import Passage
-from ...text.tidy import PARAGRAPH_BREAK
 
 TURN_EXAMPLE = '{"speaker": "Ana", "text": "Hello."}'
 

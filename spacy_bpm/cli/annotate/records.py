@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ...documents.long_text import Passage, check_passage
 from ...errors import BpmError
 from ...formats import Document
 from ...formats.jsonl_records import id_and_part
-from ...text.long_text import Passage, check_passage
 from .json_turns import whole
 from .table_rows import Table, TextCell
 

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 
 from ...chains.resolved_text import resolve
+from ...documents.long_text import Processed, Progress, process_passages
 from ...errors import BpmError
-from ...text.long_text import Processed, Progress, process_passages
 from ..loading import load_pipeline
 from .records import Record
 from .writers import Writer

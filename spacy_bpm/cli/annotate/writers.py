@@ -15,6 +15,7 @@ from ...chains.chain import Chain
 from ...chains.edits import Edit
 from ...chains.rendering import PAGE_END, page_start, section
 from ...chains.resolved_text import resolve
+from ...documents.prose_view import prose_view
 from ...formats import Document, Report, from_doc
 from ...formats.brat_writing import write_brat
 from ...formats.jsonl_records import has_plurals
@@ -24,7 +25,6 @@ from ...formats.reading import format_by_name
 from ...formats.report import one_line
 from ...formats.spacy_docs import doc_plurals, store_identity
 from ...formats.writing import to_texts
-from ...text.prose_view import prose_view
 from ..corpus_options import print_report
 from ..messages import without_controls
 from .input_formats import FORMAT_OF_SUFFIX
@@ -94,7 +94,7 @@ class ResolvedWriter(Writer):
         if record.cell:
             text = record.cell.row_with(record.passage.text, text)
         elif record.passage.format == "email":
-            from ...text.readers.mail import with_short_lines
+            from ...documents.readers.mail import with_short_lines
 
             text = with_short_lines(text)
         text = text if text.endswith(("\n", "\r")) else f"{text}\n"

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from ...context.batch_reader import edge_width
-from ...context.checkpoints import ROBERTA
-from ...context.encoder import Encoder
-from ...linker.hints import Hints
+from ...encoder.batch_reader import edge_width
+from ...encoder.checkpoints import ROBERTA
+from ...encoder.encoder import Encoder
+from ...hints.reading import Hints
 from ...linker.mentions import MentionFinder, Tables
 from ...linker.pair_table import PairTable
 from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet, Redrawing

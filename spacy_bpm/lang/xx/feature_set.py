@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from spacy.tokens import Doc
 
-from ...context.checkpoints import XLM_ROBERTA
-from ...context.encoder import Encoder
-from ...linker.hints import Hints
+from ...encoder.checkpoints import XLM_ROBERTA
+from ...encoder.encoder import Encoder
+from ...hints.reading import Hints
 from ...linker.mentions import MentionFinder, Tables
 from ...linker.pair_table import PairTable, name_feature
 from ...linker.protocols import (

@@ -5,12 +5,12 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_bpm.errors import BpmError
+from spacy_bpm.hints.reading import Hints
 from spacy_bpm.lang.xx.analysis.morphology import FEMININE, MASCULINE, PLURAL
 from spacy_bpm.lang.xx.analysis.profile import ROLES
 from spacy_bpm.lang.xx.analysis.pronouns import PRONOUNS
 from spacy_bpm.lang.xx.feature_set import AnyLanguageFeatures
-from spacy_bpm.linker.hints import Hints
-from spacy_bpm.linker.weights import load_weights
+from spacy_bpm.weights import load_weights
 
 
 def profile_of(doc):

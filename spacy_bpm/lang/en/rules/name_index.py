@@ -5,8 +5,8 @@ import re
 import numpy as np
 from spacy.strings import get_string_id
 
+from ....hints.spelling import Key, Spelling
 from ....linker.mention_index import MentionIndex, NameColumns
-from ....linker.spelling import Key, Spelling
 from ..analysis.lexicon import NAME_GENDERS, look_up
 from ..analysis.profile import Profile
 from ..analysis.wordlists import COMPANY_SUFFIXES, TITLES

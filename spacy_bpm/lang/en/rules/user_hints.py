@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from ....hints.reading import Hints
 from ....linker.hint_rules import Sides, alias_ties, apart_sides, hinted_pronouns, ties_within
-from ....linker.hints import Hints
 from ....linker.tokens import TITLE_CASE
 from ....ml.constraints import Constraints, Tie
 from ....ml.natures import FEMALE, MALE, PLURAL, THEY_PERSON, THING

@@ -6,7 +6,7 @@ meaning like states in every language, so a probe that was fitted on "our" also 
 
 from typing import NamedTuple
 
-from ....context.encoder import Encoder
+from ....encoder.encoder import Encoder
 from ....linker.mentions import Tables
 from ....linker.tokens import Tokens
 from ....ml.codes import Codebook

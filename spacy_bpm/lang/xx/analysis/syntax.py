@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from spacy.strings import get_string_id
 
-from ....context.encoder import Encoder
+from ....encoder.encoder import Encoder
 from ....linker.mentions import Tables
 from ....linker.tokens import Tokens
 from ....ml.codes import Codebook

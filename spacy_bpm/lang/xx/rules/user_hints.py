@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....hints.reading import Hints
+from ....hints.spelling import Spelling
 from ....linker.hint_rules import alias_ties, apart_sides, hinted_pronouns, ties_within
-from ....linker.hints import Hints
 from ....linker.mention_index import MentionIndex, NameColumns
-from ....linker.spelling import Spelling
 from ....linker.turn_taking import Turns, Voices, tie_speakers
 from ....ml import natures
 from ....ml.candidates import NULL, Pairs

@@ -11,8 +11,8 @@ import transformers
 from markup import chains
 
 from spacy_bpm import BpmError
-from spacy_bpm.context import fetching
-from spacy_bpm.context.checkpoints import ROBERTA
+from spacy_bpm.encoder import fetching
+from spacy_bpm.encoder.checkpoints import ROBERTA
 
 TEXT = "Maria phoned Tom because she missed him."
 PROGRAM = """

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_bpm.context import dense, fetching, network
-from spacy_bpm.context.checkpoints import ROBERTA
-from spacy_bpm.context.windows import LONGEST_WINDOW, cut_into_windows, read_pieces
+from spacy_bpm.encoder import dense, fetching, network
+from spacy_bpm.encoder.checkpoints import ROBERTA
+from spacy_bpm.encoder.windows import LONGEST_WINDOW, cut_into_windows, read_pieces
 from spacy_bpm.linker.tokens import read_tokens
 
 TEXT = "The ferry left Oban late, and its crew blamed the tide. They didn't convince anyone."

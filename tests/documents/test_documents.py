@@ -15,13 +15,13 @@ from markdown_it import MarkdownIt
 from spacy.tokens import DocBin
 
 from spacy_bpm import BpmError, entities, process, resolve
-from spacy_bpm.text.escaping import escape
-from spacy_bpm.text.layout import Layout
-from spacy_bpm.text.prose_view import prose_view
-from spacy_bpm.text.readers import read
-from spacy_bpm.text.readers.mail import without_base64
+from spacy_bpm.documents.escaping import escape
+from spacy_bpm.documents.layout import Layout
+from spacy_bpm.documents.prose_view import prose_view
+from spacy_bpm.documents.readers import read
+from spacy_bpm.documents.readers.mail import without_base64
 
-FOLDER = Path(__file__).parent / "documents"
+FOLDER = Path(__file__).parent / "samples"
 FORMATS = {".md": "markdown", ".txt": "transcript", ".eml": "email"}
 PROSE = {
     "article.html": [

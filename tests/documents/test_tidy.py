@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_bpm.text.pieces import cut_into_pieces, tokenize
-from spacy_bpm.text.tidy import TidyText
+from spacy_bpm.documents.pieces import cut_into_pieces, tokenize
+from spacy_bpm.documents.tidy import TidyText
 
 FRAGMENTS = ["Anna", "New", "York", "saw", "her", "e-", "mail", ".", "“", "’s", "--", "—", "😀"]
 WHITESPACE = [" ", " ", "  ", "\n", "\r\n", "\n\n", "\t", "\xa0", "\u2029", "\f"]

@@ -15,10 +15,10 @@ from ..ml.chain_builder import Links
 from ..ml.confidence import calibrated
 from ..ml.naming import N_CLASSES, N_INPUTS
 from ..spans.keys import PARTIAL_KEY
-from ..training.corpus import without_gold
-from ..training.gold import UNMARKED, align, gold_spans
 from ..util.arrays import Bools, Floats, Ints
 from ..util.extras import import_extra
+from .corpus import without_gold
+from .gold import UNMARKED, align, gold_spans
 from .name_judge import NameJudge, judge_replacements
 
 DEFAULT_PRECISION = 0.8

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import BpmError
-from ..util.arrays import Floats
-from ..util.atomic import atomic_path
-from .mentions import Tables
+from .errors import BpmError
+from .linker.mentions import Tables
+from .util.arrays import Floats
+from .util.atomic import atomic_path
 
 FORMAT = 2
 FILE_NAME = "weights.npz"
 DEFAULT_WEIGHTS = "en_max_margin"
 SHIPPED = (DEFAULT_WEIGHTS, "en_max_antecedent", "en_context", "xx_context")
-SHIPPED_FOLDER = Path(__file__).parent.parent / "trained"
+SHIPPED_FOLDER = Path(__file__).parent / "trained"
 _PARAMS, _TABLES = "params.", "tables."
 _FORMAT_1_NAMES = {"links": f"{_PARAMS}W"} | {
     table: _TABLES + table for table in ("lexicon_keys", "lexicon_entries", "boundaries")

@@ -11,7 +11,7 @@ from spacy.training.initialize import init_nlp
 
 from ..component import CoreferenceResolver
 from ..errors import BpmError
-from ..training.line_search import descend
+from .line_search import descend
 
 
 def load_trained(folder: Path) -> Language:

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, replace
 
-from ..context.encoder import ReadsContext
-from ..errors import BpmError
-from ..linker.mentions import MentionFinder
-from ..linker.protocols import ANY_LANGUAGE, FeatureSet
-from ..linker.steps import Resolver
-from ..linker.weights import Weights, damaged_weights
-from ..ml.candidates import CandidateGenerator
-from ..ml.confidence import calibration_size
-from ..ml.decoders import Decoder
-from ..ml.linear import Scorer, has_sound_parameters, sample_input
-from ..ml.naming import N_CLASSES, N_INPUTS
-from ..ml.parameters import fit_model, set_parameters
-from .feature_sets import find_feature_set
+from .encoder.encoder import ReadsContext
+from .errors import BpmError
+from .lang.feature_sets import find_feature_set
+from .linker.mentions import MentionFinder
+from .linker.protocols import ANY_LANGUAGE, FeatureSet
+from .linker.steps import Resolver
+from .ml.candidates import CandidateGenerator
+from .ml.confidence import calibration_size
+from .ml.decoders import Decoder
+from .ml.linear import Scorer, has_sound_parameters, sample_input
+from .ml.naming import N_CLASSES, N_INPUTS
+from .ml.parameters import fit_model, set_parameters
+from .weights import Weights, damaged_weights
 
 
 @dataclass

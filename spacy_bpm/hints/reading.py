@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc
 
 from ..errors import BpmError
-from .hint_catalogue import Catalogue, Entities
+from .catalogue import Catalogue, Entities
 from .spelling import Key, Spelling
 
 _PRONOUNS = ("he", "she", "it", "they")

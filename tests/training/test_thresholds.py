@@ -9,7 +9,7 @@ from markup import marked_doc, read_cases
 from spacy.tokens import DocBin
 
 from spacy_bpm import resolve
-from spacy_bpm.tuning.calibration import _lowest_threshold, calibrate_replacements
+from spacy_bpm.training.calibration import _lowest_threshold, calibrate_replacements
 
 ROOT = Path(__file__).parent.parent.parent
 RELEASED = ROOT / "tests/released/0.1.0/pipeline"

@@ -6,9 +6,9 @@ import spacy
 from markup import chains
 
 from spacy_bpm import BpmError, resolve
-from spacy_bpm.context.network import Network
+from spacy_bpm.encoder.network import Network
 from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE
-from spacy_bpm.linker.weights import load_weights
+from spacy_bpm.weights import load_weights
 
 TOUR = "The guide showed the visitors around the mill. They thanked her."
 AS_PARSED = "the visitors around the mill"

@@ -4,7 +4,7 @@ import pytest
 import spacy
 
 from spacy_bpm import process, resolve
-from spacy_bpm.text.language_check import looks_foreign
+from spacy_bpm.documents.language_check import looks_foreign
 
 TEXTS = {
     "en": "Anna arrived yesterday, and she has not eaten anything since then.",
