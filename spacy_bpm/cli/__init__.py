@@ -11,9 +11,9 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..errors import BpmError
-from . import calibrate, convert, descend, evaluate
+from ..util.text import without_controls
+from . import convert, evaluate, training
 from .annotate.command import annotate as annotate_texts
-from .messages import without_controls
 
 app = typer.Typer(
     name="spacy-bpm",
@@ -26,9 +26,9 @@ app = typer.Typer(
 app.command("annotate")(annotate_texts)
 app.command()(convert.convert)
 app.command()(evaluate.evaluate)
-app.command()(calibrate.calibrate)
+app.command()(training.calibrate)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    descend.descend
+    training.descend
 )
 
 

@@ -64,8 +64,8 @@ def convert(
     from ..formats import Report, fill_words, read_documents, write_documents
     from ..formats.parsing import with_trees
     from ..formats.reading import corpus_files
-    from ..formats.report import counted, some_of
     from ..formats.writing import check_output, to_texts
+    from ..util.text import counted, some_of
 
     format = output_format.value if output_format else None
     output = None if output == Path("-") else output
@@ -114,7 +114,7 @@ def _checked(
     documents: Iterable["Document"], counts: Counter[str], report: "Report"
 ) -> Iterator["Document"]:
     """Count the documents as they pass, and note what would spoil training on them."""
-    from ..formats.report import counted, some_of
+    from ..util.text import counted, some_of
 
     names: Counter[str] = Counter()
     wordless = []

@@ -19,7 +19,7 @@ from .corpus_options import (
 
 if TYPE_CHECKING:
     from ..formats import Report
-    from ..metrics.pairing import Pair
+    from ..formats.document import Pair
 
 
 class Match(str, Enum):
@@ -72,9 +72,9 @@ def evaluate(
     A pipeline without a bpm_coref gets the shipped one.
     """
     from ..formats import Report, read_documents
+    from ..formats.prediction import predict_documents, predict_parsed, stored_parses
     from ..formats.reading import corpus_files
     from ..metrics.pairing import pair_documents
-    from ..metrics.prediction import predict_documents, predict_parsed, stored_parses
     from ..util.atomic import check_writable
     from .annotate.command import given
     from .evaluation_results import collect_results, print_results, write_results
@@ -128,9 +128,9 @@ def evaluate(
 def _with_heads(pairs: Iterable["Pair"], model: str | None, report: "Report") -> Iterator["Pair"]:
     """Pass the pairs on, with a parse by `model` for those that have neither heads nor a tree."""
     from ..formats.parsing import load_base, with_trees
-    from ..formats.report import counted, some_of
     from ..formats.trees import has_tree
     from ..metrics.head_matching import names_heads
+    from ..util.text import counted, some_of
 
     base = load_base(model) if model else None
     unnamed = []

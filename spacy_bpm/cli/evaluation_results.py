@@ -8,15 +8,14 @@ from typing import Any
 
 from ..errors import BpmError
 from ..formats import Document
-from ..formats.report import counted, printable
+from ..formats.document import Offsets, Pair
 from ..metrics import CorpusScorer
-from ..metrics.alignment import Offsets
-from ..metrics.document_scores import add_documents
+from ..metrics.evaluation import in_context, wrong_links
 from ..metrics.head_matching import on_gold_bounds
-from ..metrics.pairing import Pair
-from ..metrics.wrong_links import in_context, wrong_links
+from ..metrics.scores import add_documents
 from ..spans.keys import DEFAULT_PREFIX
 from ..util.atomic import atomic_path
+from ..util.text import counted, printable
 
 _ROWS = {"mention": "Mentions", "muc": "MUC", "bcub": "B-cubed", "ceafe": "CEAF-e", "lea": "LEA"}
 _LINK_PARTS = {"mention": "mention", "antecedent": "linked to", "expected": "expected"}

@@ -10,7 +10,7 @@ from spacy.language import Language
 from ..documents.long_text import FACTORY
 from ..errors import BpmError
 from ..hints.reading import read_hints
-from ..util.encoding import decode_text
+from ..util.text import decode_text
 
 HINTS_EXAMPLE = '{"pronouns": {"she": ["Thandiwe"]}, "aliases": [["Acme Ltd", "the Supplier"]]}'
 

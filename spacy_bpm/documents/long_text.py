@@ -1,7 +1,7 @@
 """Run a pipeline on texts of any length and layout: parse in pieces, resolve across them."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from ..spans.keys import SPEAKERS_KEY
 from ..util.arrays import Bools, Ints
 from .language_check import foreign_paragraphs, looks_foreign
 from .layout import Layout
-from .pieces import cut_into_pieces, join, tokenize
+from .pieces import cut_into_pieces, in_batches, join, run_pipes, tokenize, without_tensor
 from .prose_view import FOREIGN_KEY, MARKUP_KEY, note_markup
 from .readers import check_format, read
 from .speaker_turns import Turn, finish_turns, mark_turns
@@ -24,7 +24,6 @@ __all__ = ["MAX_LENGTH", "process", "process_long_text"]
 
 FACTORY = "bpm_coref"
 MAX_LENGTH = 10_000_000
-BATCH_TOKENS = 4_000
 FOREIGN_WARNING = (
     "The text does not look like the pipeline's language ({}), so nothing in it is rewritten. "
     "Use a pipeline for its language, with the weights xx_context."
@@ -204,28 +203,3 @@ def mark_sentence_starts(doc: Doc, is_start: Bools) -> None:
     # Setting `token.is_sent_start` scans the whole Doc each time.
     column: Any = np.where(is_start, np.uint64(1), doc.to_array("SENT_START"))
     doc.from_array(["SENT_START"], column)
-
-
-def in_batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
-    """Batch by tokens, which is what the parser's memory grows with."""
-    batch: list[Doc] = []
-    tokens = 0
-    for doc in docs:
-        batch.append(doc)
-        tokens += len(doc)
-        if tokens >= BATCH_TOKENS:
-            yield batch
-            batch, tokens = [], 0
-    if batch:
-        yield batch
-
-
-def run_pipes(nlp: Language, names: list[str], docs: list[Doc]) -> list[Doc]:
-    return list(nlp.pipe(docs, disable=[name for name in nlp.pipe_names if name not in names]))
-
-
-def without_tensor(doc: Doc) -> Doc:
-    """Drop the networks' hidden states, which are several times the size of the Doc."""
-    doc.tensor = np.zeros((0,), dtype=np.float32)
-    doc.user_data.pop(("._.", "trf_data", None, None), None)  # type: ignore[call-overload]
-    return doc

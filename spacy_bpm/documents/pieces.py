@@ -1,9 +1,10 @@
 """Cut a tidy text into pieces that spaCy can tokenize and parse in little time and memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -20,6 +21,8 @@ PIECE_ENDS = [
     re.compile(" "),
 ]
 OVERLONG_WORD = re.compile(rf"(?<!\S)\S{{{LONGEST_WORD + 1},}}")
+
+BATCH_TOKENS = 4_000
 
 
 def cut_into_pieces(text: str, length: int = PIECE_LENGTH) -> Iterator[str]:
@@ -55,3 +58,28 @@ def join(docs: list[Doc]) -> Doc:
         return docs[0]
     exclude = ["tensor", "user_data"]
     return Doc.from_docs(docs, ensure_whitespace=False, exclude=exclude)  # type: ignore[call-arg]
+
+
+def in_batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
+    """Batch by tokens, which is what the parser's memory grows with."""
+    batch: list[Doc] = []
+    tokens = 0
+    for doc in docs:
+        batch.append(doc)
+        tokens += len(doc)
+        if tokens >= BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch
+
+
+def run_pipes(nlp: Language, names: list[str], docs: list[Doc]) -> list[Doc]:
+    return list(nlp.pipe(docs, disable=[name for name in nlp.pipe_names if name not in names]))
+
+
+def without_tensor(doc: Doc) -> Doc:
+    """Drop the networks' hidden states, which are several times the size of the Doc."""
+    doc.tensor = np.zeros((0,), dtype=np.float32)
+    doc.user_data.pop(("._.", "trf_data", None, None), None)  # type: ignore[call-overload]
+    return doc

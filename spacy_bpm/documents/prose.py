@@ -1,6 +1,7 @@
 """What a reader says of a document: what is prose, where blocks end, and who speaks."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ ADDRESS = re.compile(
     r"""(?:\b[a-z]{2,8}://|\bwww\.)[^\s<>"]*[\w/=#]"""
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 )
+
+LINE_END = re.compile(r"\r\n|\r|\n|\Z")
 
 
 class Voice(NamedTuple):
@@ -113,4 +116,20 @@ class Reading(NamedTuple):
     """What a reader returns."""
 
     layers: list[Prose]  # The first reads the document, and each other the text of the one before.
-    escapes: tuple[str, ...] = ()  # How to write new words; see `escaping.escape`.
+    escapes: tuple[str, ...] = ()  # How to write new words; see `prose_view.escape`.
+
+
+class TextLine(NamedTuple):
+    """A line without its line break."""
+
+    start: int
+    end: int
+    text: str
+
+
+def lines_of(text: str) -> Iterator[TextLine]:
+    """Yield the lines of a text, which may begin with a byte-order mark."""
+    start = int(text.startswith("\ufeff"))
+    for end in LINE_END.finditer(text):
+        yield TextLine(start, end.start(), text[start : end.start()])
+        start = end.end()

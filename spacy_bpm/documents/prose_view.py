@@ -1,5 +1,7 @@
 """A document's Doc without its markup, which is what names and resolved text are made from."""
 
+import html
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,13 +10,16 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import BpmError
 from ..spans.store import retokenized_error
-from .escaping import escape
 from .transfer import SharedTokens, copy_annotations
 
 # An empty span group holds the notes, because a DocBin keeps those even without user data.
 MARKUP_KEY = "bpm_markup"
 LAYOUT = 1
 FOREIGN_KEY = "bpm_foreign"  # The stretches in another language, which are never rewritten.
+
+# What would open inline markup, and what would open a block at the start of a line.
+MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)|^#|^[-+=](?!\w)|(?<=^\d)[.)](?!\S)")
+SUBRIP_MARK = re.compile(r"-->|<(?=/?[A-Za-z])|\{(?=\\)")
 
 
 def note_markup(
@@ -100,3 +105,29 @@ def prose_view(doc: Doc) -> ProseView | None:
     if notes["length"] != len(doc):
         raise retokenized_error()
     return ProseView(doc, notes)
+
+
+def escape(text: str, escapes: Sequence[str]) -> str | None:
+    """Return `text` after each of the named escapes, or None if it cannot be written there.
+
+    Docs store these names, so each must keep its meaning.
+    """
+    for name in escapes:
+        kind, _, charset = name.partition(":")
+        if kind == "markdown":
+            text = MARKDOWN_MARK.sub(r"\\\g<0>", text)
+        elif kind == "html":
+            text = html.escape(text, quote=False)
+        elif kind == "ascii-html":
+            text = html.escape(text, quote=False).encode("ascii", "xmlcharrefreplace").decode()
+        elif kind == "srt":
+            if SUBRIP_MARK.search(text):  # The format has no escapes.
+                return None
+        else:
+            try:
+                data = text.encode(charset)
+            except UnicodeError:
+                return None
+            if kind == "quoted-printable":
+                text = "".join(chr(b) if 32 <= b < 127 and b != 61 else f"={b:02X}" for b in data)
+    return text

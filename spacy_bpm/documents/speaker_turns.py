@@ -1,4 +1,4 @@
-"""Hand the turns of a document to the pipe, including those whose speaker nobody knows."""
+"""Name the speakers of a document and hand their turns to the pipe, known or unknown."""
 
 import re
 from collections.abc import Sequence
@@ -18,6 +18,9 @@ WORD = re.compile(r"[^\W\d_]+")
 # While the pipe runs, an unknown speaker has a name that begins so. Otherwise their "I" would
 # be linked to someone else's, and a "you" said to them would go to the speaker before.
 UNKNOWN = "\ufffc"
+
+# What follows a name: an address, an aside, an employer, or the service that sent the message.
+AFTER_NAME = re.compile(r"[<\[(|]| (?:via|[-–]) ")
 
 
 def turns_of_voices(voices: Sequence[Voice], bounds: Sequence[tuple[int, int]]) -> list[Turn]:
@@ -82,3 +85,12 @@ def finish_turns(doc: Doc, key: str) -> None:
         [c._replace(speaker=None) if (c.speaker or "").startswith(UNKNOWN) else c for c in chains],
         *run,
     )
+
+
+def personal_name(written: str) -> str:
+    """Return "Dana Cole" for '"Cole, Dana" <dana@example.org>', and nothing for an address."""
+    name = AFTER_NAME.split(" ".join(written.split()), maxsplit=1)[0].strip("\"'*, ")
+    name, _, given = name.partition(", ")
+    if given.istitle() and "." not in given and " " not in name:
+        name = f"{given} {name}"
+    return "" if "@" in name or not name.isprintable() else name

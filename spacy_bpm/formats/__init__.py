@@ -1,11 +1,10 @@
 """Read and write coreference corpora: CoNLL-2012, CoNLL-U, JSON Lines, brat and .spacy."""
 
-from .conll_writing import to_conll
+from .conll import to_conll
 from .document import Document, Mention, Plural, Turn
-from .reading import read_documents
+from .reading import fill_words, read_documents
 from .report import Report
 from .spacy_docs import from_doc, to_docs
-from .wordless import fill_words
 from .writing import write_documents
 
 __all__ = [

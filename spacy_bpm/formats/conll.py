@@ -1,4 +1,4 @@
-"""Read CoNLL-2012 and its other layouts: a token a line, with brackets in the last column."""
+"""Read and write CoNLL-2012 and its kin: a token a line, with brackets in the last column."""
 
 import re
 from collections import Counter
@@ -8,12 +8,24 @@ from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
-from .brackets import Bracket, BracketReader
-from .conll_titles import PARTIAL_COMMENT, parse_title, usual_title
-from .document import NO_WORD, Document, Mention, Original, Word, from_words, is_number
+from ..errors import BpmError
+from ..util.text import one_line, printable
+from .brackets import Bracket, BracketReader, brackets_by_token, token_chains
+from .corefud import COLUMNS, NODE_ID, Row, read_rows
+from .document import (
+    NO_WORD,
+    Document,
+    Mention,
+    Original,
+    TokenIndex,
+    TokenMention,
+    Word,
+    from_words,
+    is_number,
+)
 from .lines import Line, Pending, Source, is_begun_comment, naming
-from .report import Report, error_at
-from .ud_rows import COLUMNS, NODE_ID, Row, read_rows
+from .report import Report, error_at, reporting
+from .trees import Tree, syntax_of
 
 BEGIN = re.compile(r"#\s*begin\s+document\b\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
@@ -21,6 +33,10 @@ _BRACKET = re.compile(r"\(([\w.-]+)(\)?)|([\w.-]+)\)")
 _CELL = re.compile(r"[-_*]|(?:(?:\([\w.-]+(?![\w.-])\)?|[\w.-]+\))\|?)+")
 _BLANK_CELLS = ("-", "_", "*")
 _TAG_COLUMN, _SPEAKER_COLUMN = 4, 9
+
+# The official scorer takes any line inside a document for a token, so this goes before the title.
+PARTIAL_COMMENT = "# partial = true"
+_PART = re.compile(r"\s*(?:part\s+([0-9]{1,9}))?", re.IGNORECASE)
 
 
 @dataclass
@@ -296,3 +312,68 @@ def _sentence_starts(block: _Block, rows: list[list[str]], layout: _Layout) -> l
     if len(rows) > 1 and all(follows_blank):
         return [0]
     return [index for index, starts in enumerate(follows_blank) if starts]
+
+
+def parse_title(title: str) -> tuple[str, str | None]:
+    """Return the id and the part of a title such as "(talk/radio_07); part 000"."""
+    id, semicolon, rest = title.rpartition(";")
+    match = _PART.fullmatch(rest) if semicolon else None
+    id, part = (id.rstrip(), match[1]) if match else (title, None)
+    return id[1:-1] if id.startswith("(") and id.endswith(")") else id, part
+
+
+def usual_title(document: Document) -> str:
+    return f"({one_line(document.id)}); part {document.part or '000'}"
+
+
+def title_of(document: Document) -> str:
+    """Return the title that the document was read with, unless its id or part has changed."""
+    title = document.title
+    if title and parse_title(title) == (document.id, document.part):
+        return printable(title)
+    return usual_title(document)
+
+
+def to_conll(document: Document, *, report: Report | None = None) -> str:
+    """Return one tokenized document as text, in the twelve columns of CoNLL-2012."""
+    if document.tokens is None:
+        raise BpmError(f"{document.name} has no tokens. Use write_documents, which tokenizes.")
+    index = TokenIndex(document.tokens)
+    with reporting(report) as log:
+        brackets = _numbered_brackets(token_chains(document, index, log), log)
+    words, speakers = document.words, index.speakers(document.turns)
+    name, part = _one_cell(document.id.lstrip("#")), int(document.part or 0)
+    lines = [PARTIAL_COMMENT] if document.partial else []
+    lines.append(f"#begin document {title_of(document)}")
+    for sentence in index.sentences(document.sentence_starts):
+        for number, token in enumerate(sentence):
+            word, speaker = _one_cell(words[token]), _one_cell(speakers[token] or "")
+            cell = _cell(brackets.get(token, [])) or "-"
+            columns = (name, part, number, word, *"-*---", speaker, "*", cell)
+            lines.append("\t".join(map(str, columns)))
+        lines.append("")
+    return "\n".join([*lines, "#end document\n"])
+
+
+def into_conll(document: Document, original: Original, report: Report) -> str:
+    """Return the lines that the document was read from, with its chains in their last column."""
+    tree = Tree(syntax_of(document))
+    brackets = _numbered_brackets(tree.chains(document, report), report)
+    lines = ["\t".join(map(printable, line.split("\t"))) for line in original.lines]
+    for word, (place, _) in enumerate(original.words):
+        lines[place] += _cell(brackets.get(word, [])) or original.blank
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _numbered_brackets(
+    chains: list[list[TokenMention]], report: Report
+) -> dict[int, list[Bracket]]:
+    return brackets_by_token(((str(n), chain) for n, chain in enumerate(chains, 1)), report)
+
+
+def _cell(brackets: list[Bracket]) -> str:
+    return "|".join(bracket.written(bracket.chain) for bracket in brackets)
+
+
+def _one_cell(text: str) -> str:
+    return one_line(text, "_") or "-"

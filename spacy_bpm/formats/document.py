@@ -136,6 +136,10 @@ class Document:
         return original if fits else None
 
 
+# The gold document, then the predicted one.
+Pair = tuple[Document, Document]
+
+
 class TokenMention(NamedTuple):
     """Token offsets, end exclusive."""
 
@@ -249,3 +253,11 @@ class TokenIndex:
         """Return the range of tokens of each sentence, given the characters that start them."""
         breaks = {bisect_right(self.ends, start) for start in sentence_starts}
         return [range(*pair) for pair in pairwise(sorted({0, len(self.starts), *breaks}))]
+
+
+def with_members_in_chains(document: Document) -> Document:
+    """Return the document with a chain of one mention for each plural or member that is in none."""
+    known = {mention[:2] for chain in document.chains for mention in chain}
+    needed = {bounds for plural in document.plurals for bounds in (plural[:2], *plural.members)}
+    added = [[Mention(*bounds)] for bounds in sorted(needed - known, key=text_order)]
+    return replace(document, chains=document.chains + added)

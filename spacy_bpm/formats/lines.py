@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BpmError
-from ..util.encoding import decode_text
+from ..util.text import decode_text, printable
 from .document import Document
-from .report import Report, printable
+from .report import Report
 
 # A reader cuts a file into documents and defers building each, so that a bad one can be skipped.
 Pending = Callable[[Report], Document]

@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ..documents.long_text import FACTORY, without_tensor
-from ..documents.pieces import cut_into_pieces, join, tokenize
+from ..documents.long_text import FACTORY
+from ..documents.pieces import cut_into_pieces, join, tokenize, without_tensor
 from ..errors import BpmError
 from .document import Document
 from .trees import doc_syntax, has_tree

@@ -1,6 +1,5 @@
 """What reading and writing had to leave out, so that nothing is lost silently."""
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -8,10 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..errors import BpmError
+from ..util.text import counted, printable, some_of
 
-_MAX_NAMED = 3
-# What a terminal obeys, and what some programs take for the end of a line.
-CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _DROP_REASONS = {
     "zero": "zero (no words)",
     "discontinuous": "discontinuous",
@@ -71,23 +68,3 @@ def reporting(report: Report | None) -> Iterator[Report]:
 
 def error_at(source: str, line: int, problem: str) -> BpmError:
     return BpmError(printable(f"{source}, line {line}: {problem}"))
-
-
-def printable(text: str) -> str:
-    """Return `text` with the replacement character in place of each control character."""
-    return CONTROL_CHARACTER.sub("\ufffd", text)
-
-
-def one_line(text: str, space: str = " ") -> str:
-    """Return `text` as it can stand in a line, with `space` for each run of whitespace."""
-    return printable(space.join(text.split()))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def some_of(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))
-    rest = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")

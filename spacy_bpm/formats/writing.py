@@ -12,11 +12,11 @@ from spacy.tokens import DocBin
 from ..documents.pieces import tokenize
 from ..errors import BpmError
 from ..util.atomic import atomic_path, check_writable
-from .brat_writing import check_brat_folder, write_brat
-from .conll_writing import into_conll, to_conll
+from .brat import check_brat_folder, write_brat
+from .conll import into_conll, to_conll
 from .corefud_writing import to_corefud
 from .document import Document
-from .jsonl_writing import to_character_jsonl, to_token_jsonl
+from .jsonl import to_character_jsonl, to_token_jsonl
 from .parsing import DEFAULT_BASE, load_base
 from .reading import format_by_name
 from .report import Report, reporting

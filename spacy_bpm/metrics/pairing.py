@@ -1,19 +1,15 @@
 """Match predicted documents with gold ones, and put both on the same text."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from ..errors import BpmError
 from ..formats import Document, Mention, Report
-from ..formats.document import without_labels
-from ..formats.report import counted, some_of
-from ..formats.wordless import names_of, on_tokens_of
-from .alignment import Offsets, offsets_without_spaces, same_but_for_spacing
-
-# The gold document, then the predicted one.
-Pair = tuple[Document, Document]
+from ..formats.document import Offsets, Pair, without_labels
+from ..formats.reading import names_of, on_tokens_of
+from ..util.text import counted, some_of
 
 
 def pair_documents(
@@ -101,3 +97,15 @@ def _respaced(predicted: Document, gold: Document) -> Document:
         chains=[[Mention(*move(m.start, m.end)) for m in chain] for chain in predicted.chains],
         antecedents={move(*a): move(*b) for a, b in predicted.antecedents.items()},
     )
+
+
+def same_but_for_spacing(first: str, second: str) -> bool:
+    # spaCy's augmenters may change letter case on one side of an Example.
+    first, second = "".join(first.split()), "".join(second.split())
+    return len(first) == len(second) and first.lower() == second.lower()
+
+
+def offsets_without_spaces(text: str) -> Callable[[int, int], Offsets]:
+    """Return a function from offsets in `text` to offsets in `text` with its whitespace removed."""
+    before = list(accumulate((not character.isspace() for character in text), initial=0))
+    return lambda start, end: (before[start], before[end])

@@ -7,8 +7,8 @@ import spacy
 
 from spacy_bpm.formats import Document, Mention, Report, Turn, write_documents
 from spacy_bpm.formats.document import TokenMention, from_words
-from spacy_bpm.metrics.prediction import predict_documents, predict_parsed, stored_parses
-from spacy_bpm.metrics.wrong_links import in_context, wrong_links
+from spacy_bpm.formats.prediction import predict_documents, predict_parsed, stored_parses
+from spacy_bpm.metrics.evaluation import in_context, wrong_links
 
 WORDS = ["Maria", "phoned", "Tom", "because", "she", "missed", "him", "."]
 

@@ -15,9 +15,8 @@ from markdown_it import MarkdownIt
 from spacy.tokens import DocBin
 
 from spacy_bpm import BpmError, entities, process, resolve
-from spacy_bpm.documents.escaping import escape
 from spacy_bpm.documents.layout import Layout
-from spacy_bpm.documents.prose_view import prose_view
+from spacy_bpm.documents.prose_view import escape, prose_view
 from spacy_bpm.documents.readers import read
 from spacy_bpm.documents.readers.mail import without_base64
 

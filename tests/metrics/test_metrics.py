@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 
 from spacy_bpm.errors import BpmError
 from spacy_bpm.formats import Report, fill_words, read_documents
-from spacy_bpm.metrics import CorpusScorer, measures, score_coref
+from spacy_bpm.metrics import CorpusScorer, score_coref
 from spacy_bpm.metrics.pairing import pair_documents
 from spacy_bpm.spans.keys import PARTIAL_KEY
 
@@ -114,7 +114,7 @@ def test_the_pairing_for_books_equals_the_dense_one(seed, monkeypatch):
 
     document = partition(rng.randint(200, 600)), partition(rng.randint(200, 600))
     dense = score(document)
-    monkeypatch.setattr(measures, "_MAX_DENSE_PAIRS", 0)
+    monkeypatch.setattr("spacy_bpm.metrics.scorer._MAX_DENSE_PAIRS", 0)
     assert score(document) == pytest.approx(dense)
 
 

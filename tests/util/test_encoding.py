@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_bpm.errors import BpmError
-from spacy_bpm.util.encoding import decode_text
+from spacy_bpm.util.text import decode_text
 
 TEXT = "Zoë said “it’s mine” – and left.\r\nShe paid €5.\n"
 

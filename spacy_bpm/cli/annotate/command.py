@@ -119,7 +119,7 @@ def annotate(
 
     Bad records are reported and skipped, and the exit status is then not 0.
     """
-    from ...formats.brat_writing import check_brat_folder
+    from ...formats.brat import check_brat_folder
     from ...util.atomic import check_writable
     from ..loading import read_hints_file
     from .inputs import InputOptions

@@ -7,10 +7,9 @@ from ...documents.long_text import Passage
 from ...errors import BpmError
 from ...formats import Document, Report
 from ...formats.document import without_labels
-from ...formats.jsonl_dialects import in_plain_layout
-from ...formats.jsonl_records import read_record
-from ...formats.jsonl_tokens import word_field
-from ...formats.jsonl_writing import unlabelled_fields
+from ...formats.jsonl import unlabelled_fields
+from ...formats.jsonl_fields import word_field
+from ...formats.jsonl_records import in_plain_layout, read_record
 from ...formats.reading import pending_documents
 from .records import Record, checked_record
 from .sources import Source

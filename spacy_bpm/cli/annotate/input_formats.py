@@ -2,7 +2,7 @@
 
 import re
 
-from ...documents.readers.line_bounds import lines_of
+from ...documents.prose import lines_of
 
 FORMAT_OF_SUFFIX = {
     ".md": "markdown",

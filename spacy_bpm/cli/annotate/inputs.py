@@ -13,7 +13,7 @@ from typing import NamedTuple, cast
 from ...documents.long_text import MAX_LENGTH, Passage
 from ...errors import BpmError
 from ...formats.reading import format_by_name
-from ...util.encoding import binary_error, decode_text, decode_with_encoding
+from ...util.text import binary_error, decode_text, decode_with_encoding
 from .corpus_records import corpus_records, has_own_tokens, tokenized_record
 from .input_formats import (
     CORPUS_FORMATS,

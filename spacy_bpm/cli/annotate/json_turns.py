@@ -7,7 +7,7 @@ from typing import Any
 from ...documents.long_text import Passage
 from ...documents.tidy import PARAGRAPH_BREAK
 from ...errors import BpmError
-from ...formats.report import one_line
+from ...util.text import one_line
 
 TURN_EXAMPLE = '{"speaker": "Ana", "text": "Hello."}'
 

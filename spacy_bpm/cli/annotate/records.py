@@ -7,8 +7,8 @@ from ...documents.long_text import Passage, check_passage
 from ...errors import BpmError
 from ...formats import Document
 from ...formats.jsonl_records import id_and_part
+from ...formats.tables import Table, TextCell
 from .json_turns import whole
-from .table_rows import Table, TextCell
 
 
 class Record(NamedTuple):

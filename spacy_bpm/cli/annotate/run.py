@@ -11,9 +11,8 @@ from typing import IO
 from tqdm import tqdm
 
 from ...errors import BpmError
-from ...formats.report import one_line
 from ...util.atomic import atomic_path, cannot_write
-from ..messages import without_controls
+from ...util.text import one_line, without_controls
 from .inputs import InputOptions, read_records
 from .sources import Target
 from .workers import Annotator, Item, Result, annotate_here, annotate_in_processes

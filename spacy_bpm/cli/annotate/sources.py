@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from ...errors import BpmError
 from ...formats.reading import format_by_name
-from ...formats.report import one_line
+from ...util.text import one_line
 from .input_formats import CORPUS_FORMATS, FORMAT_OF_SUFFIX, TEXT_SUFFIXES
 
 SUFFIXES = (*TEXT_SUFFIXES, *FORMAT_OF_SUFFIX)

@@ -86,7 +86,7 @@ def process_records(
 
 
 def process_tokens(nlp: Language, record: Record) -> Processed:
-    from ...metrics.prediction import annotate_document
+    from ...formats.prediction import annotate_document
 
     assert record.document
     return Processed(annotate_document(nlp, record.document, record.passage.hints), None)

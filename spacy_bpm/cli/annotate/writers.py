@@ -17,19 +17,18 @@ from ...chains.rendering import PAGE_END, page_start, section
 from ...chains.resolved_text import resolve
 from ...documents.prose_view import prose_view
 from ...formats import Document, Report, from_doc
-from ...formats.brat_writing import write_brat
+from ...formats.brat import write_brat
+from ...formats.jsonl import plural_fields
 from ...formats.jsonl_records import has_plurals
-from ...formats.jsonl_writing import plural_fields
 from ...formats.parsing import DEFAULT_BASE
 from ...formats.reading import format_by_name
-from ...formats.report import one_line
 from ...formats.spacy_docs import doc_plurals, store_identity
+from ...formats.tables import as_plain_cell
 from ...formats.writing import to_texts
+from ...util.text import one_line, without_controls
 from ..corpus_options import print_report
-from ..messages import without_controls
 from .input_formats import FORMAT_OF_SUFFIX
 from .records import Record
-from .table_rows import as_plain_cell
 
 FIELDS_KEY = "bpm_fields"
 CONFIDENCE_DIGITS = 4
@@ -162,7 +161,7 @@ class CorpusWriter(Writer):
         return pickle.dumps(self.document(doc, record))
 
     def document(self, doc: Doc, record: Record) -> Document:
-        from ...metrics.prediction import predicted_document
+        from ...formats.prediction import predicted_document
 
         if record.document:
             return predicted_document(doc, record.document)

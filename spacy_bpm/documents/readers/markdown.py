@@ -14,8 +14,7 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.token import Token
 
 from ...errors import BpmError
-from ..prose import Prose, Reading
-from .line_bounds import TextLine, lines_of
+from ..prose import Prose, Reading, TextLine, lines_of
 from .web_page import CODE, FOOTNOTE_MARK, add_html
 
 MAX_DEPTH = 50

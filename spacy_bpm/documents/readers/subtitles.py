@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator
 
 from ...errors import BpmError
-from ..prose import Prose, Reading
-from .line_bounds import TextLine, lines_of
-from .speaker_names import personal_name
-from .turn_labels import SOUND, label_of
+from ..prose import Prose, Reading, TextLine, lines_of
+from ..speaker_turns import personal_name
+from .transcript import SOUND, label_of
 from .web_page import add_escaped_words
 
 TIMES = re.compile(r"\s*\d+:\d[\d:.,]*\s*-->")

@@ -1,4 +1,4 @@
-"""Score spaCy's Examples."""
+"""Score spaCy's Examples, and pairs of Documents."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,12 +7,12 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import BpmError
-from ..formats import from_doc
+from ..formats import Document, from_doc
+from ..formats.document import Offsets, Pair
 from ..spans.keys import DEFAULT_PREFIX, PARTIAL_KEY
 from ..spans.store import read_spans
-from .alignment import Offsets, offsets_without_spaces, same_but_for_spacing
-from .document_scores import score_documents
-from .pairing import on_one_text
+from .head_matching import headed_chains, shared_tree
+from .pairing import offsets_without_spaces, on_one_text, same_but_for_spacing
 from .scorer import CorpusScorer
 
 
@@ -64,3 +64,28 @@ def _offsets(doc: Doc, prefix: str) -> list[list[Offsets]]:
 def _without_spaces(chains: list[list[Offsets]], text: str) -> list[list[Offsets]]:
     convert = offsets_without_spaces(text)
     return [[convert(*mention) for mention in chain] for chain in chains]
+
+
+def score_documents(
+    pairs: Iterable[Pair], *, singletons: bool = False, match: str = "exact"
+) -> dict[str, float]:
+    """Score pairs of a gold and a predicted Document with the same text.
+
+    `match` is "exact" or "head". The result is that of `CorpusScorer.scores`.
+    """
+    scorer = CorpusScorer(singletons=singletons, match=match)
+    for gold, predicted in pairs:
+        add_documents(scorer, gold, predicted)
+    return scorer.scores()
+
+
+def add_documents(scorer: CorpusScorer, gold: Document, predicted: Document) -> None:
+    if scorer.match == "head":
+        tree = shared_tree(gold, predicted)
+        scorer.add(headed_chains(gold, tree), headed_chains(predicted, tree), partial=gold.partial)
+    else:
+        scorer.add(_bounds(gold), _bounds(predicted), partial=gold.partial)
+
+
+def _bounds(document: Document) -> list[list[Offsets]]:
+    return [[mention[:2] for mention in chain] for chain in document.chains]

@@ -1,10 +1,16 @@
-"""Read a JSON record that has a list of words, and mentions as offsets into it."""
+"""Read the values, words and turns of a JSON record, with errors that say what was expected."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import BpmError
 from .document import NO_WORD, Document, TokenMention, from_words
-from .json_values import Record, as_bounds, as_speaker, as_string, label_of, shown
+
+RECORD_VERSION = 1
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Fields = dict[str, Any]
 
 INCLUSIVE, EXCLUSIVE = TOKEN_ENDS = ("inclusive", "exclusive")
 
@@ -13,11 +19,64 @@ _WORD_FIELDS = ("sentences", "tokens", "words", "cased_words", "document")
 _MAX_UNKNOWN_TOKENS, _MAX_UNKNOWN_TOKENS_A_MENTION = 100_000, 100
 
 
-def word_field(record: Record) -> str | None:
+def as_bounds(item: Any) -> tuple[int, int]:
+    """Return the offsets of a mention given as `[start, end]` or as an object."""
+    pair: Sequence[Any] = ()
+    if isinstance(item, dict):
+        pair = item.get("start"), item.get("end")
+    elif isinstance(item, list) and (
+        len(item) == 2 or (len(item) == 3 and isinstance(item[2], str))
+    ):
+        pair = item[:2]
+    if not pair or not all(is_whole(number) for number in pair):
+        raise BpmError(
+            f"{shown(item)} is not a pair of whole-number offsets. "
+            'Write [0, 4] or {"start": 0, "end": 4}.'
+        )
+    return int(pair[0]), int(pair[1])
+
+
+def is_whole(number: Any) -> bool:
+    # Data frames and spreadsheets write whole numbers as 4.0 or "4".
+    if isinstance(number, str):
+        return number.isdecimal() and len(number) < 20
+    return type(number) is int or (isinstance(number, float) and number.is_integer())
+
+
+def label_of(item: Any) -> str:
+    label = item.get("label") if isinstance(item, dict) else "".join(item[2:])
+    return as_string(label or "", "a label")
+
+
+def as_speaker(value: Any) -> str | None:
+    name = "" if value is None else as_string(str(value), "a speaker").strip()
+    return None if name in ("", "-", "_") else name
+
+
+def as_list(value: Any, what: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise BpmError(f"{what} must be a list, not {shown(value)}.")
+    return value
+
+
+def as_string(value: Any, what: str) -> str:
+    if not isinstance(value, str):
+        raise BpmError(f"{what} must be a string, not {shown(value)}.")
+    if _SURROGATE.search(value):
+        raise BpmError(f"{what} holds half of a surrogate pair. Remove the broken character.")
+    return value
+
+
+def shown(value: Any) -> str:
+    text = "missing or null" if value is None else repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def word_field(record: Fields) -> str | None:
     return next((name for name in _WORD_FIELDS if isinstance(record.get(name), list)), None)
 
 
-def read_tokens(record: Record, id: str, chains: list[list[Any]], token_ends: Any) -> Document:
+def read_tokens(record: Fields, id: str, chains: list[list[Any]], token_ends: Any) -> Document:
     """Return the Document of a record, given its chains as they are written."""
     if token_ends not in TOKEN_ENDS:
         raise BpmError(f'"token_ends" is {shown(token_ends)}. Use "inclusive" or "exclusive".')
@@ -57,7 +116,7 @@ def read_tokens(record: Record, id: str, chains: list[list[Any]], token_ends: An
     return document
 
 
-def sentences_of(record: Record) -> list[list[str]] | None:
+def sentences_of(record: Fields) -> list[list[str]] | None:
     """Return the record's words by sentence, or None if it has no words."""
     name = word_field(record)
     if name is None:
@@ -70,7 +129,7 @@ def sentences_of(record: Record) -> list[list[str]] | None:
     return [[as_string(word, f'a word in "{name}"') for word in words] for words in sentences]
 
 
-def token_speakers(record: Record, sentences: list[list[str]]) -> list[str | None]:
+def token_speakers(record: Fields, sentences: list[list[str]]) -> list[str | None]:
     """Return the speaker of each token, or an empty list if the record names none."""
     items = record.get("speakers", record.get("speaker"))
     if not items:
@@ -90,7 +149,7 @@ def token_speakers(record: Record, sentences: list[list[str]]) -> list[str | Non
     return [as_speaker(item) for item in items]
 
 
-def _sentence_starts(record: Record, sentences: list[list[str]]) -> list[int]:
+def _sentence_starts(record: Fields, sentences: list[list[str]]) -> list[int]:
     numbers = record.get("sent_id")  # wl-coref gives each word the number of its sentence.
     if not (isinstance(numbers, list) and len(numbers) == sum(map(len, sentences))):
         numbers = [number for number, sentence in enumerate(sentences) for _ in sentence]

@@ -1,4 +1,4 @@
-"""Run a pipeline on gold documents without showing it their chains."""
+"""Run a pipeline on the documents of a corpus without showing it their chains."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,16 +11,15 @@ from spacy.tokens import Doc
 
 from ..documents.long_text import coref_position
 from ..errors import BpmError
-from ..formats import Document, Report, from_doc
-from ..formats.document import Offsets, move_mentions, trimmed, without_labels
-from ..formats.parsing import parse_documents
-from ..formats.reading import build, format_by_name, read_docbin
-from ..formats.spacy_docs import add_turns
-from ..formats.trees import Tree, has_tree, syntax_of
 from ..spans.keys import PARTIAL_KEY, SPEAKERS_KEY
 from ..spans.members import members_key
 from ..spans.store import chain_keys, last_run
-from .pairing import Pair
+from .document import Document, Offsets, Pair, move_mentions, trimmed, without_labels
+from .parsing import parse_documents
+from .reading import build, format_by_name, read_docbin
+from .report import Report
+from .spacy_docs import add_turns, from_doc
+from .trees import Tree, has_tree, syntax_of
 
 
 def predict_documents(

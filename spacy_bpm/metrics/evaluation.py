@@ -1,11 +1,11 @@
-"""The predicted links that the gold chains contradict, with the text around them."""
+"""The results of an evaluation: the scores, and the links that the gold chains contradict."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from ..formats import Document
-from .alignment import Offsets
+from ..formats.document import Offsets
 
 _CONTEXT = 40
 

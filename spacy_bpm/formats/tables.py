@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ...errors import BpmError
+from ..errors import BpmError
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # For a table of one column, whose commas belong to the text.
