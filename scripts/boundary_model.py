@@ -16,7 +16,7 @@ from spacy_bpm.linker.tokens import read_tokens
 from spacy_bpm.ml.templates import weight_rows
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.training.corpus import read_docs
-from spacy_bpm.training.gold import gold_spans, heads_within
+from spacy_bpm.training.lessons import gold_spans, heads_within
 from spacy_bpm.util.arrays import Bools, Floats, Ints, run_starts, segment_log_softmax
 from spacy_bpm.util.extras import import_extra
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
-from spacy_bpm.ml.beam import joint_log_probability
+from spacy_bpm.ml.decoders import joint_log_probability
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.training.corpus import read_docs, without_gold
 
@@ -64,9 +64,9 @@ def report_new_entity_bias(weights: str, dev: Sequence[Doc]) -> None:
         pipe = make_pipe(
             weights=weights, decoder={"@misc": "spacy_bpm.BeamDecoder.v1", "width": width}
         )
-        scored = pipe._score([without_gold(doc, DEFAULT_PREFIX) for doc in dev])
+        scored = pipe.resolver.score([without_gold(doc, DEFAULT_PREFIX) for doc in dev])
         assert scored is not None
-        chain = pipe._resolver.link(scored, 0).links().chain
+        chain = pipe.resolver.link(scored, 0).links().chain
         log_probability = joint_log_probability(scored.pairs, scored.scores, chain)
         rows.append(
             [width, f"{log_probability:.1f}", f"{len(set(chain)):,}", f"{conll_f1(pipe, dev):.1f}"]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_bpm.encoder.batch_reader import BatchReader, edge_width
-from spacy_bpm.lang.en.feature_set import EnglishContextFeatures
+from spacy_bpm.encoder.attention import BatchReader, edge_width
+from spacy_bpm.lang.en.feature_sets import EnglishContextFeatures
 from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE, edge_words
 from spacy_bpm.util.arrays import Floats, Ints
 from spacy_bpm.weights import find_weights, load_weights
@@ -22,7 +22,7 @@ class _EdgeFeatures:
     def __init__(self, choices: Choices) -> None:
         self.words = edge_words(choices.heads, choices.edges.choice, choices.edges.word)
         self.values = np.zeros((len(self.words), edge_width(_ENCODER.checkpoint)), np.float32)
-        BatchReader(_ENCODER.network, choices.tokens, choices.heads, self).read_remaining_edges()
+        BatchReader(_ENCODER, choices.tokens, choices.heads, self).read_remaining_edges()
 
     def take(self, edges: Ints, features: Floats) -> None:
         self.values[edges] = features

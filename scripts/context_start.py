@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_bpm.lang.en.feature_set import EnglishContextFeatures
+from spacy_bpm.lang.en.feature_sets import EnglishContextFeatures
 from spacy_bpm.ml.linear import N_GROUPS
 from spacy_bpm.weights import load_weights
 

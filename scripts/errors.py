@@ -13,7 +13,7 @@ from spacy_bpm.lang.en.analysis.profile import Profile
 from spacy_bpm.ml.candidates import NULL
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.training.corpus import read_docs, without_gold
-from spacy_bpm.training.gold import align, gold_spans
+from spacy_bpm.training.lessons import align, gold_spans
 from spacy_bpm.weights import DEFAULT_WEIGHTS
 
 from .running import run
@@ -41,7 +41,7 @@ def report_errors(corpus: Path, weights: str = DEFAULT_WEIGHTS, examples: int = 
 
 def _judge(pipe: CoreferenceResolver, reference: Doc, findings: Findings) -> int:
     """Add the Doc's findings. Returns the number of gold mentions that were not found."""
-    scored = pipe._score([without_gold(reference, DEFAULT_PREFIX)])
+    scored = pipe.resolver.score([without_gold(reference, DEFAULT_PREFIX)])
     if scored is None:
         return 0
     profile = cast(Profile, scored.profile)
@@ -53,7 +53,7 @@ def _judge(pipe: CoreferenceResolver, reference: Doc, findings: Findings) -> int
         before, after = reference[max(start - 4, 0) : start], reference[end : end + 3]
         return f"{before} [{reference[start:end]}] {after}"
 
-    for i, j in enumerate(pipe._resolver.link(scored, 0).antecedent):
+    for i, j in enumerate(pipe.resolver.link(scored, 0).antecedent):
         if j == NULL and not gold.has_earlier[i]:
             continue
         if j == NULL:

@@ -1,4 +1,4 @@
-"""Learn the word tables that feature set en.2 adds to the lexicon."""
+"""Learn the word tables of classes, expectations and WordNet's hierarchy."""
 
 import re
 from collections import defaultdict
@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 from spacy.tokens import Doc
 
-from spacy_bpm.hints.reading import Hints
-from spacy_bpm.lang.en.analysis.lexicon import CATEGORIES
-from spacy_bpm.lang.en.analysis.meanings import N_SENSES, SLOTS, class_bits
-from spacy_bpm.lang.en.analysis.revision import governing_slots
+from spacy_bpm.lang.en.analysis.knowledge import governing_slots
+from spacy_bpm.lang.en.analysis.lexicon import CATEGORIES, N_SENSES, SLOTS, class_bits
+from spacy_bpm.lang.en.analysis.profile import read_profile
+from spacy_bpm.lang.en.analysis.syntax import read_english
 from spacy_bpm.lang.en.analysis.wordlists import ENTITIES
-from spacy_bpm.lang.en.feature_set import EnglishFeatures
-from spacy_bpm.linker.mentions import Tables
+from spacy_bpm.lang.en.finder.phrases import FullPhrases
+from spacy_bpm.linker.tokens import read_tokens
 from spacy_bpm.util.arrays import Floats, Ints
+from spacy_bpm.weights import Tables
 
 from . import wordnet as wn
 from .lexicon import keys_of
@@ -75,10 +76,10 @@ def _word_classes(wordnet: Path) -> dict[str, int]:
 
 def _count_fillers(tables: Tables, docs: Iterable[Doc]) -> Counts:
     """Count the agents and things beside each word. "It" and "they" could be either."""
-    features = EnglishFeatures()
     counts: Counts = defaultdict(lambda: np.zeros(2))
     for doc in docs:
-        p = features.describe([doc], features.finder(), tables, [Hints()])
+        tokens = read_english(read_tokens([doc]))
+        p = read_profile(tokens, FullPhrases()(tokens, tables), tables)
         is_firm = ENTITIES.among(p.tokens.entity[p.mentions.head], "ORG") & p.names.is_name
         agent = CATEGORIES.among(p.category, "person group") & (~p.names.is_name | ~is_firm)
         thing = CATEGORIES.among(p.category, "object abstract time") & ~p.names.is_name

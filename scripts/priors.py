@@ -7,9 +7,8 @@ units of the margin. All others start from zero, and the data may overrule eithe
 
 import numpy as np
 
-from spacy_bpm.lang.en.features.noun_cues import NOUN_CUES
-from spacy_bpm.lang.en.features.pronoun_cues import PRONOUN_CUES
-from spacy_bpm.lang.en.features.v2 import TEMPLATE_SETS
+from spacy_bpm.lang.en.features.cues import NOUN_CUES, PRONOUN_CUES
+from spacy_bpm.lang.en.features.templates import TEMPLATE_SETS
 from spacy_bpm.ml.templates import weight_rows
 from spacy_bpm.util.arrays import Floats
 

@@ -9,7 +9,7 @@ import spacy
 from spacy.tokens import Doc, Span, Token
 
 from spacy_bpm.lang.xx.analysis.probes import FAMILIES, PROBED_LAYER, STATE_WIDTH, Guesses
-from spacy_bpm.lang.xx.feature_set import AnyLanguageFeatures
+from spacy_bpm.lang.xx.feature_sets import AnyLanguageFeatures
 from spacy_bpm.linker.tokens import read_tokens
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans

@@ -9,9 +9,7 @@ from scipy.optimize import minimize
 
 from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.lang.en.analysis.profile import Profile
-from spacy_bpm.lang.en.plurals.choice import TABLE, probabilities
-from spacy_bpm.lang.en.plurals.couples import find_couples
-from spacy_bpm.lang.en.plurals.evidence import evidence
+from spacy_bpm.lang.en.plurals import TABLE, evidence, find_couples, probabilities
 from spacy_bpm.training.corpus import read_docs
 from spacy_bpm.util.arrays import Bools, Floats, Ints
 from spacy_bpm.weights import find_weights, load_weights
@@ -45,10 +43,10 @@ def add_split_model(data: Path, train: Path, trained: Path) -> None:
 def labelled_choices(pipe: CoreferenceResolver, labelled: Iterable[Labelled]) -> Iterator[Choice]:
     """Yield the couples of each labelled plural that has any."""
     for own in labelled:
-        scored = pipe._score([own.doc])
+        scored = pipe.resolver.score([own.doc])
         if scored is None:
             continue
-        profile, links = scored.profile, pipe._resolver.link(scored, 0).links()
+        profile, links = scored.profile, pipe.resolver.link(scored, 0).links()
         assert isinstance(profile, Profile)
         couples = find_couples(profile, links)
         if couples is None:

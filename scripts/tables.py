@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scripts.boundary_model import TYPED, choices_of, read_typed_docs, train_boundaries
 from spacy_bpm.errors import BpmError
-from spacy_bpm.lang.en.feature_set import RevisedEnglishFeatures
+from spacy_bpm.lang.en.feature_sets import EnglishFeatures
 from spacy_bpm.spans.store import read_spans
 from spacy_bpm.training.corpus import read_docs
 from spacy_bpm.weights import Weights
@@ -31,7 +31,7 @@ def build_tables(data: Path, wordnet: Path, ontogum: Path, output: Path) -> None
     tables = build_lexicon(wordnet, corpora.asset(data, "names/ukprocessed.csv"), mentions)
     tables["boundaries"], _ = train_boundaries([choices_of(doc) for doc in docs])
     tables |= build_meanings(wordnet, tables, read_docs(ontogum.parent, docs[0].vocab))
-    Weights(RevisedEnglishFeatures.version, {"W": prior_weights()}, tables).save(output)
+    Weights(EnglishFeatures.version, {"W": prior_weights()}, tables).save(output)
     print(f"{output}: {len(tables['lexicon_keys']):,} words, {len(mentions):,} typed mentions")
 
 

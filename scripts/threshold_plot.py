@@ -33,7 +33,7 @@ def plot_threshold(data: Path, corpus: Path, output: Path) -> None:
             y, x = measured.precision_and_recall(threshold)
             axes.plot(x, y, ".", color=line.get_color())
             axes.annotate(f"{threshold:g}", (x, y), (4, 4), textcoords="offset points", size=8)
-        y, x = measured.precision_and_recall(pipe._weights.threshold or 0)
+        y, x = measured.precision_and_recall(pipe.weights.threshold or 0)
         axes.plot(x, y, "*", color=line.get_color(), markersize=12)
     axes.grid(alpha=0.3)
     axes.legend(loc="lower left", title="Numbers: min_confidence. Star: the default.")

@@ -7,12 +7,12 @@ from .chains.chain import Chain
 from .chains.extensions import register_extensions
 from .chains.resolved_text import resolve
 from .errors import BpmError
-from .old_paths import register_old_paths
+from .migrations import register_old_paths
 
 if TYPE_CHECKING:
     from .chains.entity_table import entities
     from .chains.rendering import render
-    from .documents.long_text import process, process_long_text
+    from .documents.long_text import process
 
     __version__: str
 
@@ -22,7 +22,6 @@ __all__ = [
     "__version__",
     "entities",
     "process",
-    "process_long_text",
     "render",
     "resolve",
 ]
@@ -30,7 +29,6 @@ __all__ = [
 _ON_DEMAND = {
     "entities": ".chains.entity_table",
     "process": ".documents.long_text",
-    "process_long_text": ".documents.long_text",
     "render": ".chains.rendering",
 }
 

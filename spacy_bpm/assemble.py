@@ -1,25 +1,25 @@
 """Put a resolver together from what the config names and what the weights bring."""
 
-from dataclasses import dataclass, replace
+import importlib
+import importlib.util
+from dataclasses import dataclass
 
-from .encoder.encoder import ReadsContext
 from .errors import BpmError
-from .lang.feature_sets import find_feature_set
-from .linker.mentions import MentionFinder
+from .hints.reading import Hints
+from .linker.mentions import LanguageFinder, MentionFinder
 from .linker.protocols import ANY_LANGUAGE, FeatureSet
-from .linker.steps import Resolver
+from .linker.resolver import Resolver
 from .ml.candidates import CandidateGenerator
-from .ml.confidence import calibration_size
+from .ml.confidence import N_CLASSES, N_INPUTS, calibration_size
 from .ml.decoders import Decoder
-from .ml.linear import Scorer, has_sound_parameters, sample_input
-from .ml.naming import N_CLASSES, N_INPUTS
-from .ml.parameters import fit_model, set_parameters
+from .ml.linear import Scorer, fit_model, has_sound_parameters, sample_input, set_parameters
+from .ml.objectives import Objective
 from .weights import Weights, damaged_weights
 
 
 @dataclass
 class Blueprint:
-    """The parts that the config names. Where one is None, the weights choose it."""
+    """The parts and settings of the config. Where a part is None, the weights choose it."""
 
     lang: str  # the pipeline's
     features: FeatureSet | None
@@ -27,6 +27,11 @@ class Blueprint:
     candidates: CandidateGenerator
     model: Scorer
     decoder: Decoder
+    objective: Objective
+    hints: Hints
+    singletons: bool
+    spans_prefix: str
+    speakers_key: str | None
     encoder_folder: str | None = None
     device: str | None = None
 
@@ -50,11 +55,10 @@ class Blueprint:
                 f"{features.version!r}. Copy the file again or reinstall its package. When "
                 "training, leave `tables` out or name weights of that feature set."
             )
-        encoder = None
-        if isinstance(features, ReadsContext):
-            encoder = replace(features.encoder, folder=self.encoder_folder, device=self.device)
-            features.encoder = encoder
-        width = 0 if encoder is None else encoder.width
+        width = 0
+        if features.encoder is not None:
+            features.encoder = features.encoder.placed(self.encoder_folder, self.device)
+            width = features.encoder.width
         if blank:
             set_parameters(self.model, {})
             self.model.initialize(X=sample_input(width) or None)
@@ -73,12 +77,13 @@ class Blueprint:
         finder = self.finder
         if finder is None or (self.features and finder == self.features.finder()):
             finder = features.finder()
-        if getattr(finder, "lang", features.lang) != features.lang:
+        if isinstance(finder, LanguageFinder) and finder.lang != features.lang:
             raise BpmError(
                 f"The finder in `mentions` does not serve the feature set {features.version!r}. "
                 "Leave `mentions` out, and the weights will choose their own."
             )
-        return Resolver(features, finder, self.candidates, self.model, self.decoder, encoder)
+        parts = features, finder, self.candidates, self.model, self.decoder
+        return Resolver(*parts, weights, self.hints, self.speakers_key, self.singletons)
 
     def _features_for(self, version: str) -> FeatureSet:
         named = self.features
@@ -106,3 +111,22 @@ def check_language(of_pipeline: str, of_weights: str) -> None:
             f"{of_pipeline!r}. Use the weights for any language: "
             "nlp.add_pipe('bpm_coref', config={'weights': 'xx_context'}), or --weights xx_context."
         )
+
+
+def find_feature_set(version: str) -> FeatureSet | None:
+    """Return the feature set of a version such as "en.2", or None if this release has none.
+
+    The part before the first dot names a folder of `lang`, whose `feature_sets.py` lists them.
+    """
+    if version == "en.1":
+        from .migrations.first_english import FirstEnglishFeatures
+
+        return FirstEnglishFeatures()
+    code = version.partition(".")[0]
+    if not code.isalpha():
+        return None
+    folder = importlib.util.find_spec(f"{__package__}.lang.{code}")
+    if folder is None or folder.submodule_search_locations is None:
+        return None
+    listed = importlib.import_module(f"{folder.name}.feature_sets").FEATURE_SETS
+    return next((kind() for kind in listed if kind.version == version), None)

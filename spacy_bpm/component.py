@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
@@ -14,26 +15,27 @@ from thinc.api import Optimizer, set_dropout_rate
 
 from .assemble import Blueprint
 from .errors import BpmError
-from .hints.reading import Hints
-from .linker.splits import with_plurals
-from .linker.steps import Resolver, Scored, collect_chains
+from .linker.resolver import Prediction, Resolver
+from .ml.linear import get_parameters
 from .ml.objectives import Objective
-from .ml.parameters import get_parameters
-from .spans.members import write_plurals
-from .spans.store import StoredChain, write_chains
+from .spans.members import StoredPlural, write_plurals
+from .spans.store import write_chains
 from .util.arrays import Floats
 from .weights import DEFAULT_WEIGHTS, FILE_NAME, SHIPPED, Weights, load_weights
 
 if TYPE_CHECKING:
     from .linker.explanation import Explanation
-    from .training.trainer import Trainer
+    from .training.minibatch import Trainer
 
 # Short texts share the cost of each array operation; a bound keeps the arrays in the cache.
 _TOKENS_AT_ONCE = 16384
 
 
 class CoreferenceResolver(TrainablePipe):
-    """Links each mention to its best previous match, and writes the chains to `doc.spans`."""
+    """Links each mention to its best previous match, and writes the chains to `doc.spans`.
+
+    `factory.py` makes the pipe from its config, and says how it is pickled.
+    """
 
     def __init__(
         self,
@@ -41,47 +43,77 @@ class CoreferenceResolver(TrainablePipe):
         name: str,
         *,
         blueprint: Blueprint,
-        objective: Objective,
         scorer: Callable[..., dict[str, Any]] | None,
         weights: str,
         margin: float,
-        singletons: bool,
-        spans_prefix: str,
-        speakers_key: str | None,
-        hints: Hints,
     ) -> None:
         if math.isnan(margin):
             raise BpmError("`margin` is not a number. Give 0, or more for fewer and surer links.")
-        if not spans_prefix.strip():
+        if not blueprint.spans_prefix.strip():
             raise BpmError("`spans_prefix` is empty. Give a name, such as 'coref_clusters'.")
         self.vocab, self.name, self.model, self.scorer = vocab, name, blueprint.model, scorer
         self.cfg: dict[str, Any] = {}
         self.margin = margin
         self._blueprint = blueprint
-        self._objective = objective
-        self._singletons = singletons
-        self._prefix = spans_prefix
-        self._speakers_key = speakers_key
-        self._hints = hints
         # The factory also runs just before `from_disk`, so this is opened on first need.
         self._weights_source = weights
-        self._loaded: Weights | None = None
-        self._built: Resolver | None = None
+        self._resolver: Resolver | None = None
         self._trainer: Trainer | None = None
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[StoredChain]]:
-        """Return the chains of each Doc, without changing the Docs."""
-        chains: list[list[StoredChain]] = []
-        for batch in _batches(docs):
-            scored = self._score(batch)
-            chains += [[] for _ in batch] if scored is None else self._chains(scored)
-        return chains
+    @property
+    def blueprint(self) -> Blueprint:
+        """The parts and settings that the config named."""
+        return self._blueprint
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[list[StoredChain]]) -> None:
-        """Write the chains that `predict` returned to each Doc's `spans`."""
-        for doc, chains in zip(docs, scores, strict=True):
-            write_plurals(doc, getattr(chains, "plurals", ()), self._prefix)
-            write_chains(doc, chains, self._prefix, self._speakers_key)
+    @property
+    def spans_prefix(self) -> str:
+        """What the keys of the chains in `doc.spans` begin with."""
+        return self._blueprint.spans_prefix
+
+    @property
+    def objective(self) -> Objective:
+        """The loss that training lowers."""
+        return self._blueprint.objective
+
+    @property
+    def resolver(self) -> Resolver:
+        """What takes a batch from Docs to chains. Its first use opens the weights."""
+        if self._resolver is None:
+            self.adopt(load_weights(self._weights_source, self.name))
+        assert self._resolver is not None
+        return self._resolver
+
+    @property
+    def weights(self) -> Weights:
+        """All that the pipe has learned, with the model's present parameters."""
+        weights = self.resolver.weights
+        weights.params = get_parameters(self.model)  # An optimizer may have swapped the arrays.
+        return weights
+
+    @property
+    def trainer(self) -> "Trainer":
+        """What makes and keeps the lessons of training."""
+        from .training.minibatch import Trainer
+
+        if self._trainer is None:
+            self._trainer = Trainer(self.resolver, self.spans_prefix)
+        return self._trainer
+
+    def adopt(self, weights: Weights, *, blank: bool = False) -> None:
+        """Use these weights from now on. With `blank`, take their tables and start from zero."""
+        self._resolver, self._trainer = self._blueprint.build(weights, blank=blank), None
+
+    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
+        """Return the chains and plurals of each Doc, without changing the Docs."""
+        return [found for batch in _batches(docs) for found in self.resolver(batch, self.margin)]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Iterable[Sequence[Any]]) -> None:
+        """Write what `predict` returned to each Doc's `spans`."""
+        for doc, found in zip(docs, scores, strict=True):
+            plurals = [item for item in found if isinstance(item, StoredPlural)]
+            chains = [item for item in found if not isinstance(item, StoredPlural)]
+            write_plurals(doc, plurals, self.spans_prefix)
+            write_chains(doc, chains, self.spans_prefix, self._blueprint.speakers_key)
 
     def explain(self, span: Span) -> "Explanation":
         """Return every candidate antecedent of a mention, with each feature's share."""
@@ -89,7 +121,7 @@ class CoreferenceResolver(TrainablePipe):
 
         if not isinstance(span, Span):
             raise BpmError(f"explain takes a Span, such as doc[3:4], not a {type(span).__name__}.")
-        return explain(self._resolver, self._score([span.doc]), span, self.margin)
+        return explain(self.resolver, self.resolver.score([span.doc]), span, self.margin)
 
     def initialize(
         self,
@@ -123,9 +155,9 @@ class CoreferenceResolver(TrainablePipe):
             start.forget_calibration()
         if not weights and self._blueprint.features is not None:
             start.feature_set = self._blueprint.features.version
-        self._adopt(start, blank=not weights)
+        self.adopt(start, blank=not weights)
         if has_data:
-            self._training.survey(examples)
+            self.trainer.survey(examples)
 
     def update(
         self,
@@ -139,130 +171,61 @@ class CoreferenceResolver(TrainablePipe):
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
-        lesson = self._training.lesson(examples)
-        if not self._training.has_seen_a_chain(examples) or not lesson.blocks:
+        lesson = self.trainer.lesson(examples)
+        if not self.trainer.has_seen_a_chain(examples) or not lesson.blocks:
             return losses
         set_dropout_rate(self.model, drop)
         scores, backprop = self.model.begin_update(lesson.blocks)
-        loss, d_scores = self._objective(scores, lesson.gold)
+        loss, d_scores = self.objective(scores, lesson.gold)
         backprop(d_scores)
-        losses[self.name] += loss + self._training.regularize(examples, self._objective.c)
+        losses[self.name] += loss + self.trainer.regularize(examples, self.objective.c)
         if sgd:
             self.finish_update(sgd)
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
         """Change the weights by their gradient, and drop the calibration, which no longer fits."""
-        self._weights.forget_calibration()
+        self.weights.forget_calibration()
         super().finish_update(sgd)  # type: ignore[misc]
 
     def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
         """Return the loss and its gradient, given a score for each labelled pair."""
-        gold = self._training.lesson(list(examples)).gold
-        if getattr(scores, "shape", None) != gold.anaphor.shape:
+        gold = self.trainer.lesson(list(examples)).gold
+        if not isinstance(scores, np.ndarray) or scores.shape != gold.anaphor.shape:
             raise BpmError(
                 f"get_loss takes an array with a score for each of the {len(gold.anaphor)} "
                 "labelled pairs, not the chains of `predict`. For the model's own loss, call "
                 "`update` without an optimizer."
             )
-        return self._objective(scores, gold)
+        return self.objective(scores, gold)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if self.scorer is None:
             return {}
-        settings = {"spans_prefix": self._prefix, "singletons": self._singletons}
+        settings = {"spans_prefix": self.spans_prefix, "singletons": self._blueprint.singletons}
         return self.scorer(examples, **settings | kwargs)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self._weights.to_bytes()
+        return self.weights.to_bytes()
 
     def from_bytes(
         self, bytes_data: bytes, *, exclude: Iterable[str] = ()
     ) -> "CoreferenceResolver":
-        self._adopt(Weights.from_bytes(bytes_data, "these bytes"))
+        self.adopt(Weights.from_bytes(bytes_data, "these bytes"))
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self._weights.save(Path(path) / FILE_NAME)
+        self.weights.save(Path(path) / FILE_NAME)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CoreferenceResolver":
-        self._adopt(load_weights(Path(path) / FILE_NAME))
+        self.adopt(load_weights(Path(path) / FILE_NAME))
         return self
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        _ = self._weights  # The copy may be opened where the file is not.
-        return super().__reduce_ex__(protocol)
-
     def __setstate__(self, state: Any) -> None:
+        from .migrations.pickles import upgrade_pipe
+
         super().__setstate__(state)  # type: ignore[misc]
-        if "_resolver" in vars(self):  # A pickle of release 0.1.0.
-            self._built = old = self.__dict__.pop("_resolver")
-            parts = (old.features, old.finder, old.candidates, old.model, old.decoder)
-            self._blueprint = Blueprint(old.features.lang, *parts)
-
-    def _load(self) -> tuple[Weights, Resolver]:
-        if self._loaded is None or self._built is None:
-            self._adopt(load_weights(self._weights_source, self.name))
-        assert self._loaded is not None and self._built is not None
-        return self._loaded, self._built
-
-    @property
-    def _resolver(self) -> Resolver:
-        return self._load()[1]
-
-    @property
-    def _weights(self) -> Weights:
-        weights = self._load()[0]
-        weights.params = get_parameters(self.model)  # An optimizer may have swapped the arrays.
-        return weights
-
-    def _adopt(self, weights: Weights, *, blank: bool = False) -> None:
-        self._built = self._blueprint.build(weights, blank=blank)
-        self._loaded, self._trainer = weights, None
-
-    @property
-    def _training(self) -> "Trainer":
-        from .training.trainer import Trainer
-
-        tables = self._weights.tables
-        if self._trainer is None:
-            self._trainer = Trainer(self._resolver, tables, self._prefix)
-        return self._trainer
-
-    def _score(self, docs: Sequence[Doc]) -> Scored | None:
-        for doc in docs:
-            self._check_parsed(doc)
-        hints = [self._hints.for_doc(doc) for doc in docs]
-        return self._resolver.score(docs, self._weights.tables, hints, self._speakers_key)
-
-    def _chains(self, scored: Scored) -> list[list[StoredChain]]:
-        weights, resolver = self._load()
-        links = resolver.link(scored, self.margin).links()
-        links, splits = resolver.split(scored, links, self.margin)
-        confidence = resolver.confidences(scored, links, weights.calibration)
-        naming = None
-        if weights.naming is not None:
-            naming = resolver.name_confidences(scored, links, weights.naming)
-        tokens, mentions = scored.profile.tokens, scored.mentions
-        chains = collect_chains(
-            tokens, mentions, links, self._singletons, confidence, naming, weights.threshold
-        )
-        return with_plurals(chains, tokens, mentions, links, splits, confidence)
-
-    def _check_parsed(self, doc: Doc) -> None:
-        if len(doc) and not doc[0].lower:
-            raise BpmError(
-                "This Doc has a bare Vocab, so its words have no lower-case forms. Load it with "
-                "the pipeline's: DocBin().from_disk(path).get_docs(nlp.vocab)."
-            )
-        for attribute, component in self._resolver.features.needs:
-            if not doc.has_annotation(attribute) and doc.text.strip():
-                raise BpmError(
-                    f"{self.name!r} needs a {component} to run before it, and none has run on "
-                    f"this Doc. If the pipeline has one, enable it and put {self.name!r} after "
-                    "it: nlp.add_pipe('bpm_coref', last=True). If not, start from a trained "
-                    "pipeline: spacy.load('en_core_web_sm')."
-                )
+        upgrade_pipe(self)
 
 
 def _batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:

@@ -2,16 +2,20 @@
 
 import io
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .errors import BpmError
-from .linker.mentions import Tables
 from .util.arrays import Floats
 from .util.atomic import atomic_path
+
+# What a feature set has learned beside the model's parameters, such as a lexicon.
+Tables = Mapping[str, NDArray[Any]]
 
 FORMAT = 2
 FILE_NAME = "weights.npz"
@@ -29,17 +33,12 @@ class Weights:
     """All that was learned, so that a saved pipeline depends on no later release's tables."""
 
     feature_set: str
-    params: dict[str, Floats]  # the Thinc model's, named as by `ml.parameters`
+    params: dict[str, Floats]  # the Thinc model's, named as by `ml.linear.parameter_key`
     tables: Tables  # the feature set's
     calibration: Floats | None = None  # for the confidences of links
     naming: Floats | None = None  # for the confidences of replacements
     threshold: float | None = None  # the least confidence of a replacement, by default
     source: str = "the pipe"  # where they were read from, for messages
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "links" in state:  # A pickle of release 0.1.0.
-            state["params"] = {"W": state.pop("links")}
-        vars(self).update(state)
 
     def forget_calibration(self) -> None:
         """Drop the confidence models and the threshold, which fit only the present parameters."""

@@ -10,9 +10,18 @@ from spacy_bpm.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
+IMPORT_TORCH = ("test_encoder_loading.py", "test_network.py")
+
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_ignore_collect(collection_path, config):
+    # These files import torch, which the quick tests must not need.
+    if collection_path.name in IMPORT_TORCH and not config.getoption("--slow"):
+        return True
+    return None
 
 
 def pytest_collection_modifyitems(config, items):

@@ -1,3 +1,4 @@
+import io
 import pickle
 
 import pytest
@@ -9,6 +10,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_bpm import BpmError
+from spacy_bpm.spans.store import StoredChain
 
 TEXT = "Anna called Peter because she needed his car. He lent it to her."
 CHAINS = [["Anna", "she", "her"], ["Peter", "his", "He"], ["his car", "it"]]
@@ -67,6 +69,7 @@ def test_neighbours_in_a_batch_change_nothing(base, nlp, texts):
     together = pipe.predict(docs)
     assert together == [pipe.predict([doc])[0] for doc in docs]
     for doc, found in zip(docs, together, strict=True):
+        found = [item for item in found if isinstance(item, StoredChain)]
         edges = [i for chain in found for i in (*chain.starts, *(end - 1 for end in chain.ends))]
         assert not any(doc[i].is_space for i in edges)
 
@@ -75,6 +78,79 @@ def test_copies_of_the_pipeline_agree(nlp, expected, tmp_path):
     nlp.to_disk(tmp_path)
     for copy in (pickle.loads(pickle.dumps(nlp)), spacy.load(tmp_path)):
         assert [links(copy(text)) for text in TEXTS] == expected
+
+
+def names_in(pickled):
+    """Return the classes and functions of this package that a pickle names."""
+    names = set()
+
+    class Listing(pickle.Unpickler):
+        def find_class(self, module, name):
+            names.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    Listing(io.BytesIO(pickled)).load()
+    return {name for name in names if name.startswith("spacy_bpm")}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {},
+        {
+            "mentions": {"@misc": "spacy_bpm.SuppliedSpans.v1", "key": "mine"},
+            "candidates": {"@misc": "spacy_bpm.AllCandidates.v1"},
+            "features": {"@misc": "spacy_bpm.EnglishFeatures.v1"},
+            "objective": {"@misc": "spacy_bpm.MaxMargin.v1", "c": 2.0},
+            "decoder": {"@misc": "spacy_bpm.BeamDecoder.v1", "width": 3},
+            "model": {"@architectures": "spacy_bpm.LinearScorer.v1", "bits": 9},
+            "pronouns": {"she": ["Peter"], "he": ["Anna"]},
+            "aliases": [["Anna", "Annie"]],
+            "apart": [["Anna", "Peter"]],
+            "singletons": True,
+            "spans_prefix": "who",
+            "speakers_key": None,
+            "scorer": None,
+        },
+    ],
+)
+def test_a_pickled_pipeline_names_one_function_and_keeps_every_setting(base, config):
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("bpm_coref", name="coref", config=config)
+    pipe.margin = 0.25
+    pipe.set_error_handler(spacy.util.ignore_error)
+    pickled = pickle.dumps(nlp)
+    assert names_in(pickled) == {"spacy_bpm.factory.restore_pipe"}
+    copy = pickle.loads(pickled).get_pipe("coref")
+    assert (copy.name, copy.margin, copy.scorer) == ("coref", 0.25, pipe.scorer)
+    assert copy.get_error_handler() is spacy.util.ignore_error
+    assert (copy.model.id, copy.model.attrs) == (pipe.model.id, pipe.model.attrs)
+    assert type(copy.blueprint.features) is type(pipe.blueprint.features)
+    unlike = {"model": None, "features": None}
+    assert vars(copy.blueprint) | unlike == vars(pipe.blueprint) | unlike
+    doc = base(TEXT)
+    doc.spans["mine"] = [doc[0:1], doc[2:3], doc[4:5]]
+    assert copy.predict([doc]) == pipe.predict([doc]) != [[]]
+
+
+class LinkNothing:
+    consistent = False
+
+    def __call__(self, pairs, scores, doc):
+        return pairs.anaphor[:0]
+
+
+def test_a_pickle_keeps_a_part_of_the_users_own(base):
+    spacy.registry.misc.register("tests.LinkNothing.v1", func=lambda: LinkNothing())
+    config = {"decoder": {"@misc": "tests.LinkNothing.v1"}}
+    pipe = spacy.blank("en").add_pipe("bpm_coref", config=config)
+    assert chains(pickle.loads(pickle.dumps(pipe))(base(TEXT))) == []
+
+
+def test_plurals_survive_a_copy_of_the_prediction(base, nlp):
+    pipe, doc = nlp.get_pipe("bpm_coref"), base("Anna met Tom. They had lunch.")
+    pipe.set_annotations([doc], [list(found) for found in pipe.predict([doc])])
+    assert [member.text for member in doc[4]._.bpm_members] == ["Anna", "Tom"]
 
 
 def test_docbin_round_trip(nlp, expected):
@@ -115,6 +191,7 @@ def test_decoders_and_candidates(resolver, decoder, candidates):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["en_core_web_md", "en_core_web_lg"])
 def test_other_base_pipelines(name):
     if not spacy.util.is_package(name):
@@ -156,7 +233,7 @@ def test_placed_before_the_parser():
 
 
 def test_a_language_without_weights():
-    with pytest.raises(BpmError, match="language 'de'"):
+    with pytest.raises(BpmError, match=r"language 'de'.*xx_context"):
         spacy.blank("de").add_pipe("bpm_coref")
 
 

@@ -23,11 +23,23 @@ def test_every_registered_function_has_an_entry_point():
     assert "spacy_bpm.LinearScorer.v1" in registered
 
 
-def test_a_fresh_process_finds_them():
+def test_a_fresh_process_finds_them_and_loads_only_what_it_needs():
     code = """
+import sys
+sys.modules["torch"] = sys.modules["transformers"] = None
 import spacy
 print(spacy.registry.get("architectures", "spacy_bpm.LinearScorer.v1")().name)
+nlp = spacy.load("en_core_web_sm")
+nlp.add_pipe("bpm_coref")
+print(nlp("Tom lost his hat.")._.bpm_resolved)
+big = ("formats", "metrics", "cli", "training", "documents.long_text", "migrations.pickles")
+print([name for name in big if f"spacy_bpm.{name}" in sys.modules])
 print(type(spacy.registry.get("optimizers", "spacy_bpm.AdaGrad.v1")()).__name__)
 """
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert printed.split() == ["bpm_linear", "AdaGrad"]
+    assert printed.splitlines() == ["bpm_linear", "Tom lost Tom's hat.", "[]", "AdaGrad"]
+
+
+def test_the_public_names_are_there():
+    assert all(getattr(spacy_bpm, name) for name in spacy_bpm.__all__)
+    assert spacy_bpm.__version__[0].isdigit()

@@ -14,8 +14,7 @@ from spacy_bpm.formats import Document
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans
 from spacy_bpm.training.calibration import calibration_error
-from spacy_bpm.training.gold import UNMARKED
-from spacy_bpm.training.lessons import aligned_profile
+from spacy_bpm.training.lessons import UNMARKED, aligned_profile
 
 
 def gold_chains(example: Example) -> list[list[Span]]:
@@ -90,10 +89,7 @@ def confidence_error(examples: Iterable[Example]) -> float:
 
 def finder_recall(pipe: CoreferenceResolver, references: Iterable[Doc]) -> tuple[float, float]:
     """The share of gold mentions that the finder proposes: with exact bounds, and by head."""
-    found = [
-        aligned_profile(pipe._resolver, pipe._weights.tables, doc, doc, DEFAULT_PREFIX)[1]
-        for doc in references
-    ]
+    found = [aligned_profile(pipe.resolver, doc, doc, DEFAULT_PREFIX)[1] for doc in references]
     total = sum(alignment.n_gold for alignment in found) / 100
     return (
         sum(alignment.exact.sum() for alignment in found) / total,

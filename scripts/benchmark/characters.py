@@ -9,7 +9,7 @@ from typing import NamedTuple
 import spacy
 from spacy.tokens import Doc
 
-from spacy_bpm import process_long_text
+from spacy_bpm import process
 
 from ..corpora import asset
 from ..markup import read_cases
@@ -34,7 +34,7 @@ def report_characters(data: Path, weights: Sequence[str]) -> None:
     """Parse Pride and Prejudice as one Doc, and print a row for each of the weights."""
     nlp = spacy.load("en_core_web_sm")
     nlp.add_pipe("bpm_coref")
-    book = process_long_text(nlp, asset(data, _BOOK).read_text("utf-8-sig"))
+    book = process(nlp, asset(data, _BOOK).read_text("utf-8-sig"))
     rows = []
     for name in weights:
         cast = measure_cast(make_pipe(weights=name)(book), read_cases(_NAMES))

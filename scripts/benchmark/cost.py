@@ -16,7 +16,7 @@ from spacy.tokens import Doc
 
 import spacy_bpm
 from spacy_bpm.component import CoreferenceResolver
-from spacy_bpm.documents.long_text import process_long_text
+from spacy_bpm.documents.long_text import process
 
 _LONG_ENOUGH = 15  # Seconds, after which a further run would hardly change the figure.
 _START_UP = """
@@ -96,7 +96,7 @@ def awkward_docs(base: Language, book: Doc, size: int) -> dict[str, Doc]:
 
 
 def parse_book(nlp: Language, text: str) -> Doc:
-    doc = process_long_text(nlp, text)
+    doc = process(nlp, text)
     doc.spans.clear()
     return doc
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from spacy_bpm.encoder import fetching, network
+from spacy_bpm.encoder import checkpoints, network
 from spacy_bpm.encoder.checkpoints import ROBERTA
 
 from .. import corpora
@@ -47,7 +47,7 @@ def _report_encoder(base: Language, texts: Sequence[str]) -> None:
     import torch
     import transformers
 
-    folder = fetching._download(ROBERTA)
+    folder = checkpoints._download(ROBERTA)
     model = transformers.AutoModel.from_pretrained(folder)
     windows = transformers.AutoTokenizer.from_pretrained(folder)(
         list(texts), truncation=True, max_length=320, return_overflowing_tokens=True
@@ -58,10 +58,10 @@ def _report_encoder(base: Language, texts: Sequence[str]) -> None:
     times = {"roberta-base's plain forward pass": plain}
     times["en_context"] = cost.seconds(lambda: list(pipe.pipe(docs)), 2)
     can, network._can = network._can, lambda device, instructions: False
-    fetching.load_network.cache_clear()
+    checkpoints.load_network.cache_clear()
     times["en_context in 32-bit floats"] = cost.seconds(lambda: list(pipe.pipe(docs)), 2)
     network._can = can
-    fetching.load_network.cache_clear()
+    checkpoints.load_network.cache_clear()
     theirs = cost.seconds(lambda: list(base.pipe(texts)))
     rows = [[name, f"{seconds / theirs:.1f}"] for name, seconds in times.items()]
     print_table("The encoder, on every fifth document", ["Work", "Time over the base's"], rows)

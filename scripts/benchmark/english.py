@@ -39,7 +39,7 @@ def report_gum(splits: dict[str, list[Doc]], data: Path) -> None:
     rows = []
     for (weights, split), examples in runs.items():
         judged = judged_replacements([example.predicted for example in examples], gum[split])
-        threshold = make_pipe(weights=weights)._weights.threshold or 0
+        threshold = make_pipe(weights=weights).weights.threshold or 0
         rows.append([weights, split, *_replacement_row(judged, threshold)])
     header = ["Threshold", "Precision", "Recall", *_FAMILIES, "All", "Calibration error"]
     print_table("Replacements on GUM", ["Weights", "Split", *header], rows)

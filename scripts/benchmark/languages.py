@@ -10,16 +10,15 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_bpm.component import CoreferenceResolver
-from spacy_bpm.hints.reading import Hints
 from spacy_bpm.lang.xx.analysis.profile import Profile
-from spacy_bpm.linker.steps import collect_chains
+from spacy_bpm.linker.resolver import collect_chains
 from spacy_bpm.metrics import score_coref
 from spacy_bpm.ml.candidates import NULL
 from spacy_bpm.ml.chain_builder import Links
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans
+from spacy_bpm.training.calibration import judge_replacements
 from spacy_bpm.training.corpus import read_docs, without_gold
-from spacy_bpm.training.name_judge import judge_replacements
 from spacy_bpm.util.arrays import follow
 
 from ..convert_languages import BASES
@@ -64,7 +63,7 @@ def report_languages(corpus: Path, cases: Path | None = None, weights: str = "xx
                 f"{pronoun_accuracy(baseline, lang)[0]:.1f}",
                 f"{conll_by_head(ours):.1f}",
                 f"{conll_by_head(baseline):.1f}",
-                *_replacements(ours, pipe._weights.threshold or 0),
+                *_replacements(ours, pipe.weights.threshold or 0),
             ]
         )
     header = ["Corpus", "Pipeline", "Pronouns", "Linked rightly", "Baseline", "CoNLL F1"]
@@ -116,8 +115,8 @@ def _replacements(examples: Sequence[Example], threshold: float) -> list[str]:
 
 def _baseline(pipe: CoreferenceResolver, reference: Doc) -> Example:
     """Link our own mentions without any weights, and store the links as the pipe would."""
-    doc, resolver = without_gold(reference, DEFAULT_PREFIX), pipe._resolver
-    profile = resolver.features.describe([doc], resolver.finder, pipe._weights.tables, [Hints()])
+    doc, resolver = without_gold(reference, DEFAULT_PREFIX), pipe.resolver
+    profile = resolver.describe([doc])
     assert isinstance(profile, Profile)
     antecedent = np.array([_nearest_match(profile, i) for i in range(len(profile))])
     chain = follow(np.where(antecedent == NULL, np.arange(len(profile)), antecedent))

@@ -11,8 +11,7 @@ from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import chain_keys, read_spans
-from spacy_bpm.training.calibration import calibration_error
-from spacy_bpm.training.name_judge import judge_replacements
+from spacy_bpm.training.calibration import calibration_error, judge_replacements
 from spacy_bpm.util.arrays import Bools, Floats
 
 from .. import corpora

@@ -1,12 +1,13 @@
-"""`Chain`: the mentions of one entity."""
+"""`Chain`: the mentions of one entity, its names and type, and the members of a plural."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import overload
 
 from spacy.tokens import Doc, Span
 
-from ..lang.grammars import grammar_of
-from .aliases import aliases_of, label_of
+from ..lang.grammars import Kind, Phrase, grammar_of
+from ..spans.members import StoredPlural
 from .index import Entry, index_of
 from .turns import speaker_at
 
@@ -129,3 +130,82 @@ def _speakers_of_first_persons(doc: Doc) -> dict[tuple[int, int], str]:
                 speakers[entry.chain.starts[0], entry.chain.ends[0]] = speaker
                 break
     return speakers
+
+
+def aliases_of(doc: Doc, entry: Entry) -> list[str]:
+    """Return the distinct names in a chain, in order of first use. Case makes no difference."""
+    if entry.aliases is None:
+        main = entry.main(doc)[1].text
+        name_words = grammar_of(doc).name_words
+        names: dict[str, str] = {}
+        for phrase in _phrases(doc, entry):
+            if phrase.kind >= Kind.ROLE and name_words(phrase.text):
+                key = phrase.text.casefold()
+                names.setdefault(key, main if key == main.casefold() else phrase.text)
+        entry.aliases = list(names.values())
+    return list(entry.aliases)
+
+
+def label_of(doc: Doc, entry: Entry) -> str | None:
+    """Return the commonest entity type of a chain's name, or else of its other names."""
+    if entry.label is None:
+        main = entry.main(doc)[1]
+        of_main: Counter[str] = Counter()
+        of_others: Counter[str] = Counter()
+        for phrase in _phrases(doc, entry) if len(main.parts) == 1 else ():
+            if label := doc[phrase.parts[0].head].ent_type_:
+                if phrase.text == main.text:
+                    of_main[label] += 1
+                elif phrase.kind >= Kind.ROLE and len(phrase.parts) == 1:
+                    of_others[label] += 1
+        votes = of_main or of_others
+        label = max(votes, key=lambda label: (votes[label], of_others[label]), default="")
+        entry.label = grammar_of(doc).entity_type(label, entry.pronouns(doc).keys())
+    return entry.label or None
+
+
+def _phrases(doc: Doc, entry: Entry) -> Iterator[Phrase]:
+    grammar, pronouns = grammar_of(doc), entry.pronouns(doc).keys()
+    for mention in entry.spans(doc):
+        if len(mention) > 1 or grammar.pronoun_of(mention[0]) is None or mention[0].ent_type:
+            yield grammar.phrase_of(mention, pronouns)
+    # The name may stand beside the main mention, as in "Ada is a nurse".
+    place, main = entry.main(doc)
+    if main.text != grammar.phrase_of(entry.span(doc, place), pronouns).text:
+        yield main
+
+
+def members_of(span: Span) -> list[Span]:
+    """Return one Span for each member of the plural that `span` stands for, in text order."""
+    doc = span.doc
+    index = index_of(doc)
+    if not index.plurals or not len(span):
+        return []
+    plural = index.plural_by_bounds.get((span.start, span.end))
+    if plural is None and (span.start, span.end) not in index.by_bounds:
+        plural = index.derive(doc, _plurals_by_head).get(grammar_of(doc).head_of(span).i)
+    return [member for member, _ in named_members(doc, plural)] if plural else []
+
+
+def named_members(doc: Doc, plural: StoredPlural) -> list[tuple[Span, str]]:
+    """Return the main mention and the name of each member's chain, in text order.
+
+    A member that is in no chain stands for itself.
+    """
+    members = {}
+    for start, end in plural.members:
+        if place := index_of(doc).by_bounds.get((start, end)):
+            chain = Chain(doc, place[0])
+            main, name = chain.main, chain.name
+        else:
+            main = doc[start:end]
+            view = index_of(doc).view
+            words = (view.inner(main) if view else None) or main
+            name = grammar_of(doc).phrase_of(words, frozenset()).text
+        members[main.start, -main.end] = (main, name)
+    return [members[bounds] for bounds in sorted(members)]
+
+
+def _plurals_by_head(doc: Doc) -> dict[int, StoredPlural]:
+    head_of, plurals = grammar_of(doc).head_of, index_of(doc).plural_by_bounds
+    return {head_of(doc[start:end]).i: plural for (start, end), plural in plurals.items()}

@@ -7,8 +7,7 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from ..errors import BpmError
-from ..lang.grammar_types import Kind
-from ..lang.grammars import grammar_of
+from ..lang.grammars import Kind, grammar_of
 from .chain import Chain
 from .index import index_of
 

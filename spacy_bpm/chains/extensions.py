@@ -2,9 +2,8 @@
 
 from spacy.tokens import Doc, Span, Token
 
-from .chain import Chain
+from .chain import Chain, members_of
 from .index import Place, find_mention, index_of
-from .plurals import members_of
 from .resolved_text import resolve
 
 

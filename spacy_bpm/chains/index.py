@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from spacy.tokens import Doc, Span
 
 from ..documents.prose_view import prose_view
-from ..lang.grammar_types import Phrase
-from ..lang.grammars import grammar_of
+from ..lang.grammars import Phrase, grammar_of
 from ..spans.members import StoredPlural, read_plurals
 from ..spans.store import RUN_DATA, FoundChain, last_run, read_chains, retokenized_error
 

@@ -4,8 +4,7 @@ from bisect import bisect_left
 
 from spacy.tokens import Doc, Token
 
-from ..lang.grammar_types import Kind, Phrase, Pronoun, Referent, Slot
-from ..lang.grammars import grammar_of
+from ..lang.grammars import Kind, Phrase, Pronoun, Referent, Slot, grammar_of
 from ..spans.members import StoredPlural
 from .chain import Chain
 from .index import Entry, Index, Place

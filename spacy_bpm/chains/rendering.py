@@ -8,9 +8,8 @@ from spacy.tokens import Doc
 
 from ..errors import BpmError
 from ..spans.members import StoredPlural
-from .chain import Chain
+from .chain import Chain, named_members
 from .index import Entry, index_of
-from .plurals import named_members
 
 # Hues far enough apart to tell neighbouring chains apart; the number settles the rest.
 HUES = (210, 28, 135, 330, 52, 268, 178, 0, 88, 238, 300, 195)

@@ -5,28 +5,22 @@ from bisect import bisect_right
 from spacy.tokens import Doc
 
 from ..documents.speaker_turns import ADDRESSEES_KEY
+from ..hints.turns import Turn, marked_turns
 from ..lang.quote_edges import quotation_at, quotation_edges
-from ..spans.given import given_spans
 from ..spans.store import last_run
 from .index import index_of
 
-Turns = list[tuple[int, int, str]]
 
-
-def _read_turns(doc: Doc) -> Turns:
+def _read_turns(doc: Doc) -> list[Turn]:
     return _labelled(doc, last_run(doc).speakers_key)
 
 
-def _read_addressees(doc: Doc) -> Turns:
+def _read_addressees(doc: Doc) -> list[Turn]:
     return _labelled(doc, ADDRESSEES_KEY)
 
 
-def _labelled(doc: Doc, key: str | None) -> Turns:
-    if key is None or key not in doc.spans:
-        return []
-    return sorted(
-        (turn.start, turn.end, turn.label_) for turn in given_spans(doc, key) if turn.label
-    )
+def _labelled(doc: Doc, key: str | None) -> list[Turn]:
+    return [turn for turn in marked_turns(doc, key) if turn.speaker]
 
 
 def voice_at(doc: Doc, i: int) -> tuple[str | None, int]:
@@ -34,11 +28,11 @@ def voice_at(doc: Doc, i: int) -> tuple[str | None, int]:
     return _label_at(doc, i, index_of(doc).derive(doc, _read_turns))
 
 
-def _label_at(doc: Doc, i: int, turns: Turns) -> tuple[str | None, int]:
+def _label_at(doc: Doc, i: int, turns: list[Turn]) -> tuple[str | None, int]:
     edges = index_of(doc).derive(doc, quotation_edges)
     quotation = quotation_at(edges, i)
-    place = bisect_right(turns, i, key=lambda turn: turn[0]) - 1
-    if place < 0 or i >= turns[place][1]:
+    place = bisect_right(turns, i, key=lambda turn: turn.start) - 1
+    if place < 0 or i >= turns[place].end:
         return None, quotation
     start, _, speaker = turns[place]
     # A turn that is itself in quotation marks quotes nobody else.

@@ -1,1 +1,1 @@
-"""What a frozen transformer encoder adds to the features. Only `network` imports torch."""
+"""What a transformer encoder adds to the features. Only `network` imports torch."""

@@ -9,8 +9,6 @@ import numpy as np
 from ..linker.tokens import Tokens
 from ..util.arrays import Ints, offsets_of, run_starts
 
-LONGEST_WINDOW = 320  # in pieces
-CONTEXT = 80  # the pieces that a window has before its own words, where there are so many
 _LONGEST_WORD = 32  # in characters; the rest of a word tells the encoder nothing more
 _WORDS_AT_ONCE = 256
 
@@ -21,6 +19,7 @@ class Window(NamedTuple):
     start: int
     own: int
     end: int
+    longest: int  # in pieces; only a single word can have more, and it is then cut short
 
 
 class Pieces(NamedTuple):
@@ -35,7 +34,7 @@ class Pieces(NamedTuple):
     def of_window(self, window: Window, opener: int, closer: int) -> tuple[Ints, Callable]:
         """Return a window's ids between two marks, and a function from pieces to their places."""
         low, high = self.bounds[window.start], self.bounds[window.end]
-        inner = self.ids[low : min(high, low + LONGEST_WINDOW)]
+        inner = self.ids[low : min(high, low + window.longest)]
         ids = np.concatenate([[opener], inner, [closer]])
         return ids, lambda pieces: (pieces - low + 1).clip(0, len(ids) - 1)
 
@@ -86,8 +85,11 @@ def _words(tokens: Tokens, doc: int, rows: Ints) -> list[str]:
     return [word for i in positions[run_starts(positions)] for word in texts[i].split()]
 
 
-def cut_into_windows(pieces: Pieces, context: int = CONTEXT) -> list[Window]:
-    """Return windows whose own words cover the Doc. Where they can, they hold whole sentences."""
+def cut_into_windows(pieces: Pieces, length: int, context: int) -> list[Window]:
+    """Return windows whose own words cover the Doc. Where they can, they hold whole sentences.
+
+    A window has at most `length` pieces, of which about `context` come before its own words.
+    """
     bounds, n_words = pieces.bounds, len(pieces.first)
     breaks = np.append(pieces.sentence_starts, n_words)
     break_pieces = bounds[breaks]
@@ -98,10 +100,10 @@ def cut_into_windows(pieces: Pieces, context: int = CONTEXT) -> list[Window]:
         sentence = max(break_pieces.searchsorted(bounds[own] - context, side="right") - 1, 0)
         start = max(breaks[sentence], bounds.searchsorted(bounds[own] - context * 3 // 2))
         start = min(start, own)
-        limit = bounds[start] + LONGEST_WINDOW
+        limit = bounds[start] + length
         end = breaks[break_pieces.searchsorted(limit, side="right") - 1]
         if end <= own:
             end = max(bounds.searchsorted(limit, side="right") - 1, own + 1)
-        windows.append(Window(int(start), own, int(end)))
+        windows.append(Window(int(start), own, int(end), length))
         own = int(end)
     return windows

@@ -12,7 +12,7 @@ from ..ml.linear import dense_products
 from ..ml.objectives import entity_log_probabilities
 from ..ml.templates import weight_rows
 from ..util.arrays import offsets_of
-from .steps import HINT_BONUS, Resolver, Scored
+from .resolver import HINT_BONUS, Resolver, Scored
 
 _NEW_ENTITY = "(new entity)"
 

@@ -1,20 +1,17 @@
 """Hold mentions as arrays, and make them from spans that spaCy or the user has found."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
 from ..errors import BpmError
-from ..spans.given import given_spans
+from ..spans.store import given_spans
 from ..util.arrays import Bools, Floats, Ints, expand_ranges, run_starts
-from .tokens import Tokens
-
-# Learned arrays other than the link weights: the lexicon and the boundary model.
-Tables = Mapping[str, NDArray[Any]]
+from ..weights import Tables
+from .tokens import Tokens, token_rows
 
 
 @dataclass
@@ -83,6 +80,12 @@ class MentionFinder(Protocol):
         """Return the mentions in `tokens`, which is the feature set's extension of `Tokens`."""
 
 
+class LanguageFinder:
+    """A finder that reads one language's table of tokens, and so serves no other."""
+
+    lang: ClassVar[str]
+
+
 @dataclass
 class NounChunks:
     """This finder takes `doc.noun_chunks` as the mentions, unchanged."""
@@ -115,13 +118,6 @@ class SuppliedSpans:
                 "before bpm_coref runs (an empty list will do), or correct the finder's `key`."
             )
         return given_spans(doc, self.key) if self.key in doc.spans else ()
-
-
-def token_rows(tokens: Tokens, doc: int, positions: Ints) -> Ints:
-    """Return the first row at or after each of the token positions, in the Doc numbered `doc`."""
-    first = tokens.doc_start[doc]
-    own = tokens.position[first : tokens.doc.searchsorted(doc, side="right")]
-    return first + own[own >= 0].searchsorted(positions)
 
 
 def _from_spans(tokens: Tokens, spans_of: Callable[[Doc], Iterable[Span]]) -> Mentions:

@@ -9,11 +9,13 @@ from spacy.tokens import Doc
 
 from ..hints.reading import Hints
 from ..ml.candidates import Lane, Pairs
-from ..ml.constraints import Constraints
-from ..ml.naming import NamingCues
+from ..ml.chain_builder import Constraints, Links
+from ..ml.confidence import NamingCues
 from ..ml.templates import DenseBlock, FeatureBlock, Templates
 from ..util.arrays import Bools, Floats, Ints
-from .mentions import MentionFinder, Mentions, Tables
+from ..weights import Tables
+from .mentions import MentionFinder, Mentions
+from .plurals import Split
 from .tokens import Tokens
 
 ANY_LANGUAGE = "xx"
@@ -89,6 +91,9 @@ class ContextEncoder(Protocol):
     def width(self) -> int:
         """The number of features that it gives a pair."""
 
+    def placed(self, folder: str | None, device: str | None) -> "ContextEncoder":
+        """Return this encoder with the config's `encoder` and `device`, which may be None."""
+
     def pair_features(
         self, profile: MentionProfile, classes: Ints, listener: EdgeListener | None = None
     ) -> ContextFeatures:
@@ -112,12 +117,16 @@ class Rules(Protocol):
 
 @runtime_checkable
 class FeatureSet(Rules, Protocol):
-    """One version of a language's features. Each `profile` is one that `describe` returned."""
+    """One version of a language's features. Each `profile` is one that `describe` returned.
+
+    Subclass it to get the defaults of `encoder`, `redraw` and `find_splits`, which do nothing.
+    """
 
     lang: str  # a language code of spaCy's, or ANY_LANGUAGE
     version: str  # begins with `lang` and a dot; saved with weights, which fit no other version
     needs: tuple[tuple[str, str], ...]  # token attributes, each with the component that sets it
     n_link_kinds: int
+    encoder: ContextEncoder | None = None  # gives each pair real-valued features too
 
     def finder(self) -> MentionFinder:
         """Return the mention finder to use where the config names none."""
@@ -150,3 +159,13 @@ class FeatureSet(Rules, Protocol):
 
     def may_mean_clause(self, profile: Any) -> Bools:
         """Mark the mentions whose antecedent may be a clause, which is never a candidate."""
+
+    def redraw(self, profile: Any, finder: MentionFinder) -> Redrawing | None:
+        """Return what corrects the mentions' bounds as the encoder reads, or None to keep them."""
+        return None
+
+    def find_splits(
+        self, profile: Any, pairs: Pairs, scores: Floats, links: Links, margin: float
+    ) -> list[Split]:
+        """Return the plurals that stand for several mentions together, in text order."""
+        return []

@@ -10,6 +10,8 @@ from spacy import attrs
 from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 
+from ..errors import BpmError
+from ..hints.turns import Turn, marked_turns
 from ..util.arrays import Bools, Hashes, Ints, follow, offsets_of, run_starts
 
 _ATTRS: list[Any] = [
@@ -128,6 +130,31 @@ def read_tokens(docs: Sequence[Doc]) -> Tokens:
     for i, words in phrases.items():
         _spell_out(tokens, last_copy[i] + 1 - len(words), words)
     return tokens
+
+
+def token_rows(tokens: Tokens, doc: int, positions: Ints) -> Ints:
+    """Return the first row at or after each of the token positions, in the Doc numbered `doc`."""
+    first = tokens.doc_start[doc]
+    own = tokens.position[first : tokens.doc.searchsorted(doc, side="right")]
+    return first + own[own >= 0].searchsorted(positions)
+
+
+def read_turns(tokens: Tokens, key: str | None) -> dict[int, list[Turn]]:
+    """Return the turns in `doc.spans[key]` in rows, by the number of each Doc that has any."""
+    found = {}
+    for number, doc in enumerate(tokens.docs):
+        if turns := marked_turns(doc, key):
+            if not all(turn.speaker for turn in turns):
+                raise BpmError(
+                    "A speaker's turn has no label. Label each span with its speaker's name, as in "
+                    "Span(doc, start, end, label='Ana'), or set the config `speakers_key` to None."
+                )
+            rows = token_rows(tokens, number, np.array([turn[:2] for turn in turns])).tolist()
+            found[number] = [
+                Turn(start, end, turn.speaker)
+                for (start, end), turn in zip(rows, turns, strict=True)
+            ]
+    return found
 
 
 class _Strings:

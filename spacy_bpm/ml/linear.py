@@ -1,6 +1,6 @@
-"""The linear scorer s(i, j) = w . f(x_i, x_j), as a Thinc layer."""
+"""The linear scorer s(i, j) = w . f(x_i, x_j) as a Thinc layer, and any scorer's parameters."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,11 @@ from thinc.api import Model, NumpyOps
 
 from ..errors import BpmError
 from ..util.arrays import Floats
-from .parameters import parameter_key
 from .templates import Block, DenseBlock, FeatureBlock, is_hashed_vector, weight_rows
 
 Scorer = Model[Sequence[Block], Floats]
 N_GROUPS = 3  # of dense features: one for each class of anaphor
-_NAME = "bpm_linear"
+LINEAR_NAME = "bpm_linear"
 
 
 def build_linear_scorer(bits: int) -> Scorer:
@@ -26,7 +25,7 @@ def build_linear_scorer(bits: int) -> Scorer:
         raise BpmError(f"The scorer's `bits` is {bits}. Give a number from 8 to 26.")
     # Sparse look-ups gain nothing from a GPU, even where the rest of the pipeline uses one.
     return Model(
-        _NAME,
+        LINEAR_NAME,
         _forward,
         init=_init,
         params={"W": None, "A": None},
@@ -48,7 +47,7 @@ def has_sound_parameters(model: Scorer, params: Mapping[str, Floats], width: int
         is_hashed_vector(params.get(parameter_key(number, "W")))
         and getattr(params.get(parameter_key(number, "A")), "shape", None) == dense_shape
         for number, layer in enumerate(model.walk())
-        if layer.name == _NAME
+        if layer.name == LINEAR_NAME
     )
 
 
@@ -118,3 +117,49 @@ def _init(model: Scorer, X: Any = None, Y: Any = None) -> None:
     for block in X or ():
         if isinstance(block, DenseBlock):
             model.set_param("A", model.ops.alloc2f(N_GROUPS + 1, block.values.shape[1]))
+
+
+def parameter_key(layer_number: int, name: str) -> str:
+    """Return "W" for the outer layer, and "3.W" for the fourth layer of `Model.walk`."""
+    return f"{layer_number}.{name}" if layer_number else name
+
+
+def parameters(model: Model) -> Iterator[tuple[str, Model, str]]:
+    """Yield a key, the layer and the name of each parameter that has a value."""
+    for key, (layer, name) in _slots(model).items():
+        if layer.has_param(name):
+            yield key, layer, name
+
+
+def get_parameters(model: Model) -> dict[str, Floats]:
+    """Return the model's parameters by their keys. On a CPU they are not copies."""
+    return {
+        key: np.asarray(layer.ops.to_numpy(layer.get_param(name)))
+        for key, layer, name in parameters(model)
+    }
+
+
+def fit_model(model: Model, params: Mapping[str, Any]) -> bool:
+    """Say whether each parameter has a place in the model, and no layer would go without."""
+    slots = _slots(model)
+    served = {id(layer) for key, (layer, _) in slots.items() if key in params}
+    return params.keys() <= slots.keys() and served == {id(layer) for layer, _ in slots.values()}
+
+
+def set_parameters(model: Model, params: Mapping[str, Any]) -> None:
+    """Give the model these parameters, and unset its others."""
+    for key, (layer, name) in _slots(model).items():
+        if key in params:
+            layer.set_param(name, layer.ops.asarray_f(params[key]))
+            if layer.has_grad(name):  # It may have another size.
+                layer.set_grad(name, layer.get_param(name) * 0)
+        else:
+            layer.set_param(name, None)
+
+
+def _slots(model: Model) -> dict[str, tuple[Model, str]]:
+    return {
+        parameter_key(number, name): (layer, name)
+        for number, layer in enumerate(model.walk())
+        for name in layer.param_names
+    }

@@ -1,10 +1,12 @@
 """How chains are laid out in `doc.spans`. docs/chains.md describes the layout."""
 
+import struct
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import BpmError
@@ -258,3 +260,21 @@ def _tags(span: Span) -> tuple[int, int, int] | None:
     """Return the label, kb_id and id that a user gave the span, or None if there are none."""
     tags = (span.label, span.kb_id, span.id if _edge(span) is None else 0)
     return tags if any(tags) else None
+
+
+# How spaCy serializes a span: id, kb_id, label, start, end, start_char, end_char.
+_PACKED_SPAN = struct.Struct(">QQQllll")
+
+
+def given_spans(doc: Doc, key: str) -> list[Span]:
+    """Return the spans in `doc.spans[key]`, widened to whole tokens where those have changed."""
+    try:
+        return read_group(doc, key)
+    except BpmError:
+        # The character offsets still hold, but a Span with stale bounds cannot even be made.
+        packed = srsly.msgpack_loads(doc.spans[key].to_bytes())["spans"]
+        spans = (
+            doc.char_span(start, end, label, alignment_mode="expand")
+            for _, _, label, _, _, start, end in map(_PACKED_SPAN.unpack, packed)
+        )
+        return [span for span in spans if span is not None]

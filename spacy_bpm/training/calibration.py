@@ -4,22 +4,62 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, Token
 
-from ..component import CoreferenceResolver
+from ..chains.resolved_text import resolve
 from ..errors import BpmError
 from ..linker.protocols import ANY_LANGUAGE, THIRD_PERSON
-from ..linker.steps import Scored, collect_chains
+from ..linker.resolver import Scored, collect_chains
 from ..ml.candidates import NULL
 from ..ml.chain_builder import Links
-from ..ml.confidence import calibrated
-from ..ml.naming import N_CLASSES, N_INPUTS
+from ..ml.confidence import N_CLASSES, N_INPUTS, calibrated
 from ..spans.keys import PARTIAL_KEY
+from ..spans.members import write_plurals
+from ..spans.store import read_spans, write_chains
 from ..util.arrays import Bools, Floats, Ints
 from ..util.extras import import_extra
 from .corpus import without_gold
-from .gold import UNMARKED, align, gold_spans
-from .name_judge import NameJudge, judge_replacements
+from .lessons import UNMARKED, align, gold_spans
+from .minibatch import LearningPipe
+
+
+class Replacement(NamedTuple):
+    """A third-person pronoun that resolved text replaces when no threshold holds it back."""
+
+    pronoun: Token
+    confidence: float | None
+    is_right: bool
+
+
+class NameJudge:
+    """Knows the gold chains of a reference Doc by the heads of their mentions."""
+
+    def __init__(self, reference: Doc, prefix: str) -> None:
+        self._is_partial = PARTIAL_KEY in reference.spans
+        self._chains: dict[int, set[int]] = {}
+        for number, chain in enumerate(read_spans(reference, prefix)):
+            for mention in chain:
+                self._chains.setdefault(mention.root.idx, set()).add(number)
+
+    def is_right(self, head: Token, main: Span) -> bool | None:
+        """Say whether two heads share a gold chain. Return None where partial labels cannot."""
+        own, named = (self._chains.get(token.idx, set()) for token in (head, main.root))
+        return None if self._is_partial and not (own and named) else bool(own & named)
+
+
+def judge_replacements(doc: Doc, reference: Doc, prefix: str) -> list[Replacement]:
+    """Return the pronouns that the Doc's chains give a name, of those that the labels cover."""
+    judge, token_at = NameJudge(reference, prefix), {token.idx: token for token in doc}
+    judged = []
+    for edit in resolve(doc, min_confidence=0).edits:
+        pronoun = token_at[edit.start]
+        chain = pronoun._.bpm_chain
+        if chain is not None:  # Other edits make a verb agree.
+            is_right = judge.is_right(pronoun, chain.main)
+            if is_right is not None:
+                judged.append(Replacement(pronoun, edit.confidence, is_right))
+    return judged
+
 
 DEFAULT_PRECISION = 0.8
 _FEWEST_LINKS = 20
@@ -38,7 +78,7 @@ class Threshold(NamedTuple):
     precision: float  # of those kept
 
 
-def calibrate(pipe: CoreferenceResolver, docs: Sequence[Doc]) -> tuple[int, float]:
+def calibrate(pipe: LearningPipe, docs: Sequence[Doc]) -> tuple[int, float]:
     """Fit the confidences of links. Return the number of links, and the error on them."""
     judged = [_judge_links(pipe, *run) for doc in docs if (run := _run(pipe, doc))]
     n_links = sum(len(right) for _, right in judged)
@@ -46,21 +86,21 @@ def calibrate(pipe: CoreferenceResolver, docs: Sequence[Doc]) -> tuple[int, floa
         raise BpmError(
             f"The labels say whether only {n_links} of the pipe's links are right, and calibrating "
             f"needs {_FEWEST_LINKS}. Give more labelled documents that were not trained on, with "
-            f"chains under doc.spans['{pipe._prefix}_1'] and so on."
+            f"chains under doc.spans['{pipe.spans_prefix}_1'] and so on."
         )
     inputs, right = map(np.concatenate, zip(*judged, strict=True))
-    pipe._weights.calibration = fitted = _fit(inputs, right, 1.0)
+    pipe.weights.calibration = fitted = _fit(inputs, right, 1.0)
     return n_links, calibration_error(calibrated(inputs, fitted), right)
 
 
 def calibrate_replacements(
-    pipe: CoreferenceResolver, docs: Sequence[Doc], precision: float = DEFAULT_PRECISION
+    pipe: LearningPipe, docs: Sequence[Doc], precision: float = DEFAULT_PRECISION
 ) -> Threshold | None:
     """Fit the confidences of replacements, and the lowest threshold that gives `precision`.
 
     Where the Docs have too few pronouns for that, the pipe gets neither and None is returned.
     """
-    weights = pipe._weights
+    weights = pipe.weights
     weights.naming = weights.threshold = None
     judged = [_judge_names(pipe, *run) for doc in docs if (run := _run(pipe, doc))]
     if sum((classes == THIRD_PERSON).sum() for _, classes, _ in judged) < _FEWEST_LINKS:
@@ -105,41 +145,45 @@ def _fit(inputs: Floats, right: Bools, stiffness: float) -> Floats:
     return optimize.minimize(objective, prior, jac=True, method="L-BFGS-B").x.astype(np.float32)
 
 
-def _run(pipe: CoreferenceResolver, reference: Doc) -> tuple[Doc, Scored, Links] | None:
-    scored = pipe._score([without_gold(reference, pipe._prefix)])
+def _run(pipe: LearningPipe, reference: Doc) -> tuple[Doc, Scored, Links] | None:
+    scored = pipe.resolver.score([without_gold(reference, pipe.spans_prefix)])
     if scored is None:
         return None
-    return (reference, scored, pipe._resolver.link(scored, 0).links())
+    return (reference, scored, pipe.resolver.link(scored, 0).links())
 
 
 def _judge_links(
-    pipe: CoreferenceResolver, reference: Doc, scored: Scored, links: Links
+    pipe: LearningPipe, reference: Doc, scored: Scored, links: Links
 ) -> tuple[Floats, Bools]:
     tokens, mentions = scored.profile.tokens, scored.mentions
-    gold = gold_spans(tokens, reference, pipe._prefix)
+    gold = gold_spans(tokens, reference, pipe.spans_prefix)
     found, antecedent = align(tokens, mentions, gold), links.antecedent
     judged = antecedent != NULL
     judged[links.stated] = False
     if PARTIAL_KEY in reference.spans:
         chain = found.chain
         judged &= (chain != UNMARKED) & (chain[antecedent] != UNMARKED)
-    elif pipe._resolver.features.lang == ANY_LANGUAGE:  # Corpora disagree on bounds.
+    elif pipe.resolver.features.lang == ANY_LANGUAGE:  # Corpora disagree on bounds.
         chain = found.chain
     else:
         chain = np.where(found.exact, found.chain, UNMARKED)
     right = (chain != UNMARKED) & (chain == chain[antecedent])
-    return pipe._resolver.calibration_inputs(scored, links)[judged], right[judged]
+    return pipe.resolver.calibration_inputs(scored, links)[judged], right[judged]
 
 
 def _judge_names(
-    pipe: CoreferenceResolver, reference: Doc, scored: Scored, links: Links
+    pipe: LearningPipe, reference: Doc, scored: Scored, links: Links
 ) -> tuple[Floats, Ints, Bools]:
     """Return the inputs, class and truth of each mention that could be given its chain's name."""
-    profile, resolver = scored.profile, pipe._resolver
+    profile, resolver = scored.profile, pipe.resolver
     position, (doc,) = profile.tokens.position, profile.tokens.docs
-    pipe.set_annotations([doc], collect_chains(profile.tokens, scored.mentions, links, False))
-    judge = NameJudge(reference, pipe._prefix)
-    replaced = {r.pronoun.i: r.is_right for r in judge_replacements(doc, reference, pipe._prefix)}
+    (chains,) = collect_chains(profile.tokens, scored.mentions, links, False)
+    write_plurals(doc, [], pipe.spans_prefix)
+    write_chains(doc, chains, pipe.spans_prefix, resolver.speakers_key)
+    judge = NameJudge(reference, pipe.spans_prefix)
+    replaced = {
+        r.pronoun.i: r.is_right for r in judge_replacements(doc, reference, pipe.spans_prefix)
+    }
     classes = resolver.features.anaphor_classes(profile)
     has_name = np.bincount(links.chain, resolver.features.naming_cues(profile).rank) > 0
 

@@ -34,11 +34,13 @@ def german():
         ("« {Je|1} pars », dit {Marie|1}.", "« Je pars », dit Marie."),
     ],
 )
+@pytest.mark.slow
 def test_french_keeps_its_words_and_gets_names_in_brackets(french, markup, expected):
     doc = marked_doc(french, markup)
     assert doc._.bpm_resolved == resolve(doc, style="replace").text == expected
 
 
+@pytest.mark.slow
 def test_the_options_work_in_german(german):
     doc = marked_doc(german, "{Petra|1} hat {einen Hund|2}. {Sie|1} mag {ihn|2}. Ich mag {sie|1}.")
     doc.spans["speakers"] = [Span(doc, 0, len(doc), "Uwe")]
@@ -59,10 +61,12 @@ def test_the_options_work_in_german(german):
         ("german", "{Eine Frau|1} kam. {Sie|1} heißt {Petra|1}.", "Petra"),
     ],
 )
+@pytest.mark.slow
 def test_a_chain_gets_a_short_name(request, language, markup, name):
     assert marked_doc(request.getfixturevalue(language), markup)._.bpm_chains[0].name == name
 
 
+@pytest.mark.slow
 def test_a_conjunct_does_not_find_the_chain_of_its_coordination(german):
     doc = marked_doc(
         german, "{Petra und Hans|1} sagen, dass {sie|1} {den alten Hund|2} mögen. {Er|2} bellt."
@@ -71,6 +75,7 @@ def test_a_conjunct_does_not_find_the_chain_of_its_coordination(german):
     assert doc[9]._.bpm_chain.name == "den alten Hund"
 
 
+@pytest.mark.slow
 def test_entities_have_the_labels_of_the_pipeline(french):
     doc = marked_doc(french, "{Marie Curie|1} vit à Paris. {Elle|1} y travaille.")
     rows = [(row["name"], row["label"], row["count"]) for row in entities(doc)]
@@ -102,6 +107,7 @@ WORDS += [",", ".", "(", "„", "“", "-", "\n", "😀"]
     mentions=st.lists(st.tuples(st.integers(0, 30), st.integers(1, 8), st.integers(1, 3))),
     is_parsed=st.booleans(),
 )
+@pytest.mark.slow
 def test_any_chains_only_add_brackets(german, words, mentions, is_parsed):
     doc = (german if is_parsed else german.make_doc)(" ".join(words))
     for start, size, number in mentions:

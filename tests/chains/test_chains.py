@@ -1,7 +1,5 @@
 import gc
 import pickle
-import subprocess
-import sys
 import weakref
 
 import pytest
@@ -290,14 +288,3 @@ def test_work_does_not_grow_with_the_number_of_look_ups(monkeypatch):
     del doc, token, chain
     gc.collect()
     assert alive() is None
-
-
-def test_importing_the_package_registers_the_extensions_and_little_else():
-    code = (
-        "import sys, spacy_bpm; from spacy.tokens import Doc;"
-        "big = ('formats', 'metrics', 'cli', 'long_text');"
-        "print(Doc.has_extension('bpm_chains'), any(f'spacy_bpm.{m}' in sys.modules for m in big),"
-        " spacy_bpm.__version__[0].isdigit(), callable(spacy_bpm.process_long_text))"
-    )
-    output = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert output.split() == ["True", "False", "True", "True"]

@@ -13,7 +13,9 @@ from spacy.training import Example
 
 from spacy_bpm import BpmError, resolve
 from spacy_bpm.training.adagrad import AdaGrad
-from spacy_bpm.training.line_search import descend
+from spacy_bpm.training.full_batch import descend
+
+pytestmark = pytest.mark.slow
 
 TEXT = "Maria phoned Tom because she missed him."
 CHAINS = [["Maria", "she"], ["Tom", "him"]]
@@ -70,7 +72,7 @@ def test_explain_names_the_attention_and_its_shares_add_up(context_nlp):
     pronoun = [token for token in doc if token.text == "they"][-1]
     candidates = pipe.explain(doc[pronoun.i : pronoun.i + 1]).candidates
     assert candidates[0].features["attention from the mention to the antecedent"] > 0
-    scored = pipe._score([doc])
+    scored = pipe.resolver.score([doc])
     heads = scored.profile.tokens.position[scored.profile.mentions.head]
     used = scored.scores[heads[scored.pairs.anaphor] == pronoun.i]
     shares = [sum(candidate.features.values()) for candidate in candidates]
@@ -126,4 +128,4 @@ def test_training_on_own_data(base, start):
     assert not np.array_equal(pipe.model.get_param("A"), before)
     assert pipe.explain(base(reference.text)[7:8]).candidates[0].antecedent.text == "The porter"
     with pytest.raises(BpmError, match="spacy train"):
-        descend(pipe._training.lesson(examples), pipe._objective, before, steps=1, progress=False)
+        descend(pipe.trainer.lesson(examples), pipe.objective, before, steps=1, progress=False)

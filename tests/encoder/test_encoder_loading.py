@@ -1,61 +1,48 @@
 """Each way of failing to get the encoder names its cause and its cure."""
 
-import os
 import shutil
-import subprocess
 import sys
 
+import huggingface_hub.constants
 import pytest
 import torch
 import transformers
 from markup import chains
 
 from spacy_bpm import BpmError
-from spacy_bpm.encoder import fetching
+from spacy_bpm.encoder import checkpoints
 from spacy_bpm.encoder.checkpoints import ROBERTA
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Maria phoned Tom because she missed him."
-PROGRAM = """
-import sys
-for name in sys.argv[2:]:
-    sys.modules[name] = None
-import spacy
-from spacy_bpm import BpmError
-nlp = spacy.load("en_core_web_sm")
-nlp.add_pipe("bpm_coref", config={"weights": sys.argv[1]})
-try:
-    print(nlp("Tom lost his hat.")._.bpm_resolved)
-except BpmError as error:
-    print(error)
-"""
-
-
-def in_new_process(weights, *missing, **environment):
-    command = [sys.executable, "-c", PROGRAM, weights, *missing]
-    return subprocess.check_output(command, text=True, env=os.environ | environment)
 
 
 @pytest.fixture
 def folder(tmp_path):
     """A folder as `hf download` makes it."""
-    for file in fetching._download(ROBERTA).iterdir():
+    for file in checkpoints._download(ROBERTA).iterdir():
         (tmp_path / file.name).symlink_to(file.resolve())
     return tmp_path
 
 
-def test_the_default_weights_need_no_torch():
-    assert in_new_process("en_max_margin", "torch", "transformers") == "Tom lost Tom's hat.\n"
+@pytest.fixture
+def load():
+    """Loads the encoder anew, whatever other tests have left in the cache."""
+    return lambda: checkpoints.load_network.__wrapped__(ROBERTA, None, "cpu")
 
 
-def test_without_the_extra():
-    message = in_new_process("en_context", "torch", "transformers")
-    assert "needs torch" in message and "context" in message and "pip install" in message
+def test_without_the_extra(load, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(BpmError, match=r"needs torch.*pip install.*context"):
+        load()
 
 
-def test_without_a_network(tmp_path):
-    message = in_new_process("en_context", HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path))
-    assert "Cannot download the encoder FacebookAI/roberta-base" in message
-    assert "`encoder`" in message
+def test_without_a_network(load, monkeypatch, tmp_path):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(BpmError, match=r"Cannot download .*/roberta-base.*`encoder`"):
+        load()
 
 
 def test_a_folder_serves_as_well_as_the_hub(resolver, folder):

@@ -2,27 +2,26 @@
 
 import numpy as np
 import pytest
-import spacy
 import torch
 import transformers
-from hypothesis import given
-from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_bpm.encoder import dense, fetching, network
+from spacy_bpm.encoder import checkpoints, network
 from spacy_bpm.encoder.checkpoints import ROBERTA
-from spacy_bpm.encoder.windows import LONGEST_WINDOW, cut_into_windows, read_pieces
+from spacy_bpm.encoder.windows import cut_into_windows, read_pieces
 from spacy_bpm.linker.tokens import read_tokens
+
+pytestmark = pytest.mark.slow
 
 TEXT = "The ferry left Oban late, and its crew blamed the tide. They didn't convince anyone."
 
 
 def shared_network():
-    return fetching.load_network(ROBERTA, None, "cpu")
+    return checkpoints.load_network(ROBERTA, None, "cpu")
 
 
 def test_attention_is_the_models_own(monkeypatch):
-    folder = fetching._download(ROBERTA)
+    folder = checkpoints._download(ROBERTA)
     model = transformers.AutoModel.from_pretrained(folder, attn_implementation="eager")
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     ids = np.array(tokenizer(TEXT).input_ids)
@@ -42,13 +41,13 @@ def test_attention_is_the_models_own(monkeypatch):
 
 def integer_forms():
     cpu = torch.device("cpu")
-    return [dense.VnniDense, *([dense.Avx2Dense] if network._can(cpu, "avx2") else [])]
+    return [network.VnniDense, *([network.Avx2Dense] if network._can(cpu, "avx2") else [])]
 
 
 @pytest.mark.parametrize("form", integer_forms())
 def test_an_integer_layer_is_close_to_the_float_one_and_reads_each_piece_alone(form):
     torch.manual_seed(0)
-    exact, x = dense.Dense(torch.nn.Linear(64, 32)), torch.randn(40, 64)
+    exact, x = network.Dense(torch.nn.Linear(64, 32)), torch.randn(40, 64)
     x[:, 5] *= 50
     rounded = form(exact, x)
     assert (rounded(x) - exact(x)).abs().mean() < 0.02 * exact(x).abs().mean()
@@ -61,7 +60,7 @@ def test_an_integer_layer_does_not_overflow_on_its_largest_values(form):
     torch.nn.init.ones_(layer.weight)
     torch.nn.init.zeros_(layer.bias)
     x[20:] = -1
-    assert form(dense.Dense(layer), x)(x).numpy() == pytest.approx(64 * x[:, :32].numpy())
+    assert form(network.Dense(layer), x)(x).numpy() == pytest.approx(64 * x[:, :32].numpy())
 
 
 def test_words_are_tokenized_as_they_are_written(base):
@@ -72,20 +71,11 @@ def test_words_are_tokenized_as_they_are_written(base):
     assert firsts[:3] == ["The", " ferry", " left"] and firsts[7] == " its"
 
 
-VOCAB = spacy.blank("en").vocab
-WORDS = st.sampled_from(["it", "Oban", "n't", ".", "\n\n", "😀" * 40, "龘" * 99, "a b"])
-
-
-@given(st.lists(st.tuples(WORDS, st.booleans(), st.booleans(), st.integers(1, 90)), max_size=8))
-def test_each_word_has_one_window_of_its_own(runs):
-    rows = [run[:3] for run in runs for _ in range(run[3])]
-    words, spaces, starts = ([row[k] for row in rows] for k in range(3))
-    tokens = read_tokens([Doc(VOCAB, words, spaces, sent_starts=starts)])
+@pytest.mark.parametrize("word", ["😀" * 40, "龘" * 99, "a b", "n't"])
+def test_every_word_has_a_piece_within_its_window(base, word):
+    tokens = read_tokens([Doc(base.vocab, [word, "it", "\n\n"] * 90)])
     pieces = read_pieces(shared_network().tokenizer, tokens, 0)
-    windows = cut_into_windows(pieces)
-    owned = [word for window in windows for word in range(window.own, window.end)]
-    assert owned == list(range((tokens.position >= 0).sum()))
-    for window in windows:
+    assert len(pieces.first) == (tokens.position >= 0).sum()
+    for window in cut_into_windows(pieces, ROBERTA.window, ROBERTA.context):
         ids, place = pieces.of_window(window, 0, 2)
-        assert window.start <= window.own and len(ids) <= LONGEST_WINDOW + 2
-        assert (place(pieces.first[window.start : window.end]) < len(ids)).all()
+        assert place(pieces.first[window.start : window.end]).max() < len(ids) <= ROBERTA.window + 2

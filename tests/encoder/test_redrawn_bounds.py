@@ -10,6 +10,8 @@ from spacy_bpm.encoder.network import Network
 from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE
 from spacy_bpm.weights import load_weights
 
+pytestmark = pytest.mark.slow
+
 TOUR = "The guide showed the visitors around the mill. They thanked her."
 AS_PARSED = "the visitors around the mill"
 

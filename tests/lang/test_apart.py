@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markup import chains
 
-from spacy_bpm import BpmError, process_long_text
-from spacy_bpm.hints.reading import read_hints
-from spacy_bpm.hints.spelling import Spelling
+from spacy_bpm import BpmError, process
+from spacy_bpm.hints.reading import Spelling, read_hints
 
 DECODERS = [{"@misc": f"spacy_bpm.{name}Decoder.v1"} for name in ("Consistent", "Greedy", "Beam")]
 NAMESAKES = "Helen Marsh arrived. Marsh sat down, and she smiled. Helen Marsh left."
@@ -87,7 +86,7 @@ def test_hints_for_a_name_hold_for_its_aliases(resolver):
 def test_a_speakers_label_does_not_join_names_that_are_kept_apart(nlp):
     text = "I agree. Mr Morton is here. Dr Morton is not."
     hints = {"apart": [["Mr Morton", "Dr Morton"]]}
-    doc = process_long_text(nlp, text, speakers=[(0, 8, "Morton")], hints=hints)
+    doc = process(nlp, text, speakers=[(0, 8, "Morton")], hints=hints)
     assert not joins(doc, "Mr Morton", "Dr Morton")
 
 

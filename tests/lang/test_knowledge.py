@@ -5,7 +5,7 @@ import spacy
 from markup import chains
 from spacy.tokens import Span
 
-from spacy_bpm import BpmError, process_long_text, resolve
+from spacy_bpm import BpmError, process, resolve
 
 
 def dialogue(base, *turns):
@@ -62,7 +62,7 @@ def test_a_turn_needs_a_label(base, nlp):
 
 
 def test_resolved_text_names_the_speaker(nlp):
-    doc = process_long_text(nlp, "I'll send the file.", speakers=[(0, 19, "Ana")])
+    doc = process(nlp, "I'll send the file.", speakers=[(0, 19, "Ana")])
     assert resolve(doc, speakers=True).text == "Ana will send the file."
 
 

@@ -38,14 +38,14 @@ def test_a_plural_with_members_has_chosen_no_antecedent(nlp, explain):
 
 def test_a_model_of_several_layers_cannot_be_explained(nlp):
     doc, pipe = nlp(TEXT), nlp.get_pipe("bpm_coref")
-    resolver = replace(pipe._resolver, model=chain(pipe.model, noop()))
+    resolver = replace(pipe.resolver, model=chain(pipe.model, noop()))
     with pytest.raises(BpmError, match="no sum of features"):
-        explain_scores(resolver, pipe._score([doc]), doc[6:7], 0)
+        explain_scores(resolver, pipe.resolver.score([doc]), doc[6:7], 0)
 
 
 def test_scores_are_the_ones_that_were_decoded(nlp, explain):
     doc = nlp(TEXT)
-    scored = nlp.get_pipe("bpm_coref")._score([doc])
+    scored = nlp.get_pipe("bpm_coref").resolver.score([doc])
     decoded = sorted(scored.scores[scored.pairs.anaphor == 3].tolist(), reverse=True)
     assert [c.score for c in explain(doc[6:7]).candidates] == pytest.approx(decoded, abs=1e-5)
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from scripts.split_labels import are_the_members
 from scripts.split_model import fit
-from spacy_bpm.lang.en.plurals.choice import probabilities
-from spacy_bpm.linker.splits import Split, detach
+from spacy_bpm.lang.en.plurals import probabilities
+from spacy_bpm.linker.plurals import Split, detach
 from spacy_bpm.ml.candidates import NULL
 from spacy_bpm.ml.chain_builder import Links
 from spacy_bpm.ml.natures import FEMALE, PLURAL

@@ -24,8 +24,8 @@ from pytest import approx
 from spacy.training import Example
 
 from spacy_bpm.errors import BpmError
-from spacy_bpm.ml.beam import joint_log_probability
 from spacy_bpm.ml.candidates import NULL
+from spacy_bpm.ml.decoders import joint_log_probability
 from spacy_bpm.ml.linear import build_linear_scorer, linear_gradient, linear_scores
 from spacy_bpm.ml.objectives import (
     MaxAntecedent,

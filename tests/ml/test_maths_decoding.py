@@ -19,10 +19,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from spacy_bpm.errors import BpmError
-from spacy_bpm.ml import beam, candidates
-from spacy_bpm.ml.beam import BeamSearch
+from spacy_bpm.ml import candidates, decoders
 from spacy_bpm.ml.candidates import NULL, AllPrevious, Lane, Pairs, Pruned
-from spacy_bpm.ml.decoders import BestConsistentMatch, BestPreviousMatch
+from spacy_bpm.ml.decoders import BeamSearch, BestConsistentMatch, BestPreviousMatch
 
 DOCS = st.lists(st.integers(0, 4), min_size=1, max_size=25).map(lambda docs: np.array(sorted(docs)))
 BLOCK_SIZES = st.sampled_from([1, 4, 1000])
@@ -155,14 +154,14 @@ def beam_by_loop(table, width, horizon):
 @given(st.integers(0, 10**6), WIDTHS)
 def test_a_narrow_beam_equals_a_loop(horizon, seed, width):
     table = random_table(np.random.default_rng(seed), 25, reach=3)
-    with patch.object(beam, "_HORIZON", horizon):
+    with patch.object(decoders, "_HORIZON", horizon):
         found = decode(BeamSearch(width), table)
     assert partition_of(found) == beam_by_loop(table, width, horizon)
 
 
 def test_a_doc_longer_than_the_horizon_equals_a_loop():
-    table = random_table(np.random.default_rng(0), 2 * beam._HORIZON + 100, reach=3)
-    assert partition_of(decode(BeamSearch(4), table)) == beam_by_loop(table, 4, beam._HORIZON)
+    table = random_table(np.random.default_rng(0), 2 * decoders._HORIZON + 100, reach=3)
+    assert partition_of(decode(BeamSearch(4), table)) == beam_by_loop(table, 4, decoders._HORIZON)
 
 
 @given(tables(), WIDTHS)

@@ -8,11 +8,9 @@ from equations import arrays_of, partition_of, random_table
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_bpm.ml.beam import BeamSearch
 from spacy_bpm.ml.candidates import NULL
-from spacy_bpm.ml.chain_builder import ChainBuilder
-from spacy_bpm.ml.constraints import Apart, Constraints, Tie
-from spacy_bpm.ml.decoders import BestConsistentMatch, BestPreviousMatch
+from spacy_bpm.ml.chain_builder import Apart, ChainBuilder, Constraints, Tie
+from spacy_bpm.ml.decoders import BeamSearch, BestConsistentMatch, BestPreviousMatch
 from spacy_bpm.ml.natures import ANYTHING, FEMALE, MALE, PERSON, THING
 
 SIZE = 10

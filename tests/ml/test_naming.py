@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_bpm.ml import naming
+from spacy_bpm.ml import confidence
 from spacy_bpm.ml.candidates import NULL, AllPrevious
-from spacy_bpm.ml.chain_builder import ChainBuilder
-from spacy_bpm.ml.constraints import Constraints
+from spacy_bpm.ml.chain_builder import ChainBuilder, Constraints
 from spacy_bpm.ml.decoders import BestPreviousMatch
 
 SIZE = 5
@@ -23,11 +22,11 @@ def test_it_is_the_sum_over_all_ways_of_linking_inside_the_chain(scores):
     builder = ChainBuilder(Constraints(np.ones(SIZE, dtype=int), zeros, zeros, zeros))
     builder.consider(PAIRS, BestPreviousMatch()(PAIRS, scores, zeros))
     links = builder.links()
-    rank = np.array([naming.NAME] + [naming.NO_NAME] * (SIZE - 1))
-    cues = naming.NamingCues(rank, zeros, zeros.astype(int))
-    linked, inputs = naming.naming_inputs(PAIRS, scores, links, cues, rank * 0, np.ones(SIZE))
+    rank = np.array([confidence.NAME] + [confidence.NO_NAME] * (SIZE - 1))
+    cues = confidence.NamingCues(rank, zeros, zeros.astype(int))
+    linked, inputs = confidence.naming_inputs(PAIRS, scores, links, cues, rank * 0, np.ones(SIZE))
 
-    weights = np.exp(naming._SHARPNESS * scores)
+    weights = np.exp(confidence._SHARPNESS * scores)
     chance = weights / np.bincount(PAIRS.anaphor, weights)[PAIRS.anaphor]
     expected = np.zeros(SIZE)
     for choice in product(*(np.flatnonzero(PAIRS.anaphor == i) for i in range(SIZE))):

@@ -12,8 +12,8 @@ from spacy_bpm.errors import BpmError
 from spacy_bpm.ml.candidates import NULL
 from spacy_bpm.ml.objectives import MaxAntecedent, MaxMargin
 from spacy_bpm.ml.templates import FeatureBlock
+from spacy_bpm.training.full_batch import descend
 from spacy_bpm.training.lessons import Lesson, join_lessons
-from spacy_bpm.training.line_search import descend
 
 
 def zeros():

@@ -21,7 +21,10 @@ def held_out(base):
     return [marked_doc(base, row[-1]) for row in read_cases(ROOT / "corpus/sample/dev.txt")]
 
 
-@pytest.mark.parametrize("weights", ["en_max_margin", "en_max_antecedent", "en_context"])
+@pytest.mark.parametrize(
+    "weights",
+    ["en_max_margin", "en_max_antecedent", pytest.param("en_context", marks=pytest.mark.slow)],
+)
 def test_shipped_weights_give_every_replacement_and_link_a_confidence(resolver, weights):
     doc = resolver(weights=weights)(f'{TEXT} "I am sorry," she said. He forgave her.')
     edits = resolve(doc, min_confidence=0).edits
@@ -42,7 +45,7 @@ def test_calibrate_gives_released_weights_a_threshold(base, held_out, command, t
         assert not status and "The threshold is" in printed
         fitted = spacy.load(tmp_path / "pipeline")
         edits = [e for doc in held_out for e in resolve(fitted(base(doc.text))).edits]
-        threshold = fitted.get_pipe("bpm_coref")._weights.threshold
+        threshold = fitted.get_pipe("bpm_coref").weights.threshold
         assert all(edit.confidence >= threshold for edit in edits)
         replaced.append(len(edits))
     assert replaced[0] > replaced[1]
@@ -51,7 +54,7 @@ def test_calibrate_gives_released_weights_a_threshold(base, held_out, command, t
 def test_too_few_pronouns_leave_no_threshold(held_out):
     pipe = spacy.blank("en").add_pipe("bpm_coref")
     assert calibrate_replacements(pipe, held_out[:2]) is None
-    assert pipe._weights.threshold is None and pipe._weights.naming is None
+    assert pipe.weights.threshold is None and pipe.weights.naming is None
 
 
 @pytest.mark.parametrize(

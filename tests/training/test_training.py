@@ -9,7 +9,7 @@ from spacy.training import Example
 
 from spacy_bpm import BpmError
 from spacy_bpm.spans.keys import PARTIAL_KEY
-from spacy_bpm.training import trainer
+from spacy_bpm.training import minibatch
 from spacy_bpm.training.adagrad import AdaGrad
 from spacy_bpm.training.calibration import calibrate, calibration_error
 from spacy_bpm.training.corpus import ParsedCorpus
@@ -69,8 +69,8 @@ def test_initialize_without_data_keeps_the_weights(base):
 
 def test_features_are_computed_once(base, monkeypatch):
     made = []
-    make_lesson = trainer.make_lesson
-    monkeypatch.setattr(trainer, "make_lesson", lambda *a: made.append(a) or make_lesson(*a))
+    make_lesson = minibatch.make_lesson
+    monkeypatch.setattr(minibatch, "make_lesson", lambda *a: made.append(a) or make_lesson(*a))
     nlp, _ = fresh(base)
     examples = examples_of(base, ODD)
     for _ in range(3):
@@ -82,10 +82,10 @@ def test_an_epoch_adds_the_l2_term_once_around_the_starting_weights(base):
     _, pipe = fresh(base)
     examples = examples_of(base, ODD)
     pipe.initialize(lambda: examples, weights="en_max_margin")
-    assert pipe._training.regularize(examples, c=3.0) == 0
+    assert pipe.trainer.regularize(examples, c=3.0) == 0
     change = np.linspace(-0.1, 0.1, 2**20, dtype="f")
     pipe.model.set_param("W", pipe.model.get_param("W") + change)
-    total = sum(pipe._training.regularize([example], c=3.0) for example in examples)
+    total = sum(pipe.trainer.regularize([example], c=3.0) for example in examples)
     assert total == pytest.approx(1.5 * np.square(change).sum(), rel=1e-4)
     assert np.allclose(pipe.model.get_grad("W"), 3 * change, atol=1e-6)
 
@@ -124,7 +124,7 @@ def taught(base, markup, partial):
     (example,) = examples_of(base, [markup])
     if partial:
         example.reference.spans[PARTIAL_KEY] = [example.reference[:]]
-    gold = fresh(base)[1]._training.lesson([example]).gold
+    gold = fresh(base)[1].trainer.lesson([example]).gold
     return [
         (int((gold.anaphor == i).sum()), bool(gold.correct[gold.anaphor == i][0]))
         for i in np.unique(gold.anaphor)
@@ -148,7 +148,7 @@ def test_an_antecedent_out_of_reach_does_not_teach_null(base):
 def test_gold_is_aligned_by_character(base):
     reference = spacy.tokens.Doc(base.vocab, ["Mary Ann", "lost", "her", "hat"])
     reference.spans["coref_clusters_1"] = [reference[0:1], reference[2:3]]
-    gold = fresh(base)[1]._training.lesson([Example(base(reference.text), reference)]).gold
+    gold = fresh(base)[1].trainer.lesson([Example(base(reference.text), reference)]).gold
     assert gold.correct[gold.anaphor == 2].tolist() == [False, False, True]
 
 
@@ -192,7 +192,7 @@ def test_resuming_on_data_without_chains_does_no_harm(base):
 def test_edited_labels_count(base):
     _, pipe = fresh(base)
     (example,) = examples_of(base, ["{Tom|1} saw Ivo and {he|1} waved."])
-    before = pipe.get_loss([example], np.zeros(len(pipe._training.lesson([example]).gold.anaphor)))
+    before = pipe.get_loss([example], np.zeros(len(pipe.trainer.lesson([example]).gold.anaphor)))
     example.reference.spans["coref_clusters_1"] = [example.reference[2:3], example.reference[4:5]]
     assert pipe.get_loss([example], np.zeros(len(before[1])))[1].tolist() != before[1].tolist()
     with pytest.raises(BpmError, match="not the chains of `predict`"):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...linker.mentions import Mentions, Tables
+from ...linker.mentions import Mentions
 from ...linker.tokens import TITLE_CASE
 from ...util.arrays import Bools, latest, range_sums
+from ...weights import Tables
 from .analysis.morphology import CASES, PARTS_OF_SPEECH
 from .analysis.syntax import ENTITIES, Words
 

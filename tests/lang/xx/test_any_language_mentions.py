@@ -9,8 +9,10 @@ from spacy_bpm.hints.reading import Hints
 from spacy_bpm.lang.xx.analysis.morphology import FEMININE, MASCULINE, PLURAL
 from spacy_bpm.lang.xx.analysis.profile import ROLES
 from spacy_bpm.lang.xx.analysis.pronouns import PRONOUNS
-from spacy_bpm.lang.xx.feature_set import AnyLanguageFeatures
+from spacy_bpm.lang.xx.feature_sets import AnyLanguageFeatures
 from spacy_bpm.weights import load_weights
+
+pytestmark = pytest.mark.slow
 
 
 def profile_of(doc):

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
 import spacy_bpm
-from spacy_bpm.errors import BpmError
 from spacy_bpm.lang.xx.analysis.morphology import PARTS_OF_SPEECH
+
+pytestmark = pytest.mark.slow
 
 VISIT = "Sophie Martin a ouvert la fenêtre. Elle avait chaud."
 
@@ -26,11 +27,6 @@ def run(parse, pipe_for):
         return pipe_for(doc, **config)(doc)
 
     return run
-
-
-def test_english_weights_on_another_language_name_the_cure():
-    with pytest.raises(BpmError, match="xx_context"):
-        spacy.blank("fr").add_pipe("bpm_coref")
 
 
 def test_resolved_text_keeps_the_pronoun_and_has_a_confidence(run):

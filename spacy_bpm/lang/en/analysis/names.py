@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....linker.mentions import Mentions, Tables
+from ....linker.mentions import Mentions
 from ....linker.tokens import TITLE_CASE
 from ....util.arrays import Bools, Ints, first_match, group_ids, latest, run_starts
+from ....weights import Tables
 from .lexicon import CATEGORIES, NAME_GENDERS, Entries, look_up
 from .syntax import EnglishTokens
 from .wordlists import (

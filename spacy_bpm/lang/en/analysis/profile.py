@@ -1,19 +1,20 @@
 """Everything that is known of each mention on its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ....linker.mentions import Mentions, Tables
+from ....linker.mentions import Mentions
 from ....ml.codes import Codebook
 from ....ml.natures import ANYTHING, COLLECTIVE, FEMALE, MALE, PERSON, PLURAL, THEY_PERSON, THING
 from ....util.arrays import Bools, Ints, first_match
-from .dummy_it import DUMMIES, dummy_it
+from ....weights import Tables
 from .fingerprints import Wording, read_wording
 from .lexicon import CATEGORIES, NAME_GENDERS, look_up
 from .names import GENDER_OF_WORD, Names, read_names
 from .quotes import Quotes, read_quotes
 from .syntax import Clauses, EnglishTokens, read_clauses
+from .uses_of_it import DUMMIES, dummy_it
 from .wordlists import (
     DEPS,
     DETERMINERS,
@@ -86,6 +87,11 @@ class Profile:
     speaker: Ints  # of the quotation that the mention is in
     addressee: Ints
     hinted: Bools
+    # `add_knowledge` sets the rest.
+    bearer: Ints = field(init=False)  # of a name; see bearers.py
+    use: Ints = field(init=False)  # of an "it"; see uses_of_it.py
+    expected: Ints = field(init=False)  # whether the words around it ask for an agent or a thing
+    may_be_firm: Bools = field(init=False)  # a description such as "the insurer"
 
     def __len__(self) -> int:
         return len(self.doc)
@@ -94,8 +100,8 @@ class Profile:
         return CATEGORIES.among(self.category[which], "person maybe-person")
 
 
-def describe(tokens: EnglishTokens, mentions: Mentions, tables: Tables) -> Profile:
-    """Return what the words, the parse and the tables say about each of the mentions."""
+def read_profile(tokens: EnglishTokens, mentions: Mentions, tables: Tables) -> Profile:
+    """Return what the words, the parse and the lexicon say about each of the mentions."""
     size, head, coordination = len(mentions), mentions.head, mentions.coordination
     clauses = read_clauses(tokens)
     quotes = read_quotes(tokens, clauses)

@@ -2,16 +2,14 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 
 import numpy as np
 from spacy.strings import get_string_id
 
-from ....linker.mentions import Tables
 from ....linker.tokens import LOWER_CASE, NO_LETTERS, TITLE_CASE, UPPER_CASE
 from ....util.arrays import Bools, Ints
-from .lexicon import look_up
-from .meanings import Meanings
+from ....weights import Tables
+from .lexicon import Meanings, look_up
 from .syntax import EnglishTokens
 from .wordlists import (
     DEPS,
@@ -40,16 +38,8 @@ _HYPHEN = get_string_id("-")
 _FEWEST_SHOUTED_WORDS = 3
 
 
-@dataclass
-class RepairedTokens(EnglishTokens):
-    """The token table after the repairs, with the word tables of en.2 at hand."""
-
-    meanings: Meanings
-    opaque: Bools  # refers to nothing: an emoji, an address, a pronoun that is named and not used
-
-
-def repair(tokens: EnglishTokens, tables: Tables) -> RepairedTokens:
-    """Return the tokens with what en.2 knows of each word. The arrays are changed in place."""
+def repair(tokens: EnglishTokens, tables: Tables) -> None:
+    """Correct the tokens in place, and give them their meanings."""
     meanings = Meanings(tables, tokens.lower)
     _read_capitals(tokens, tables)
     particle = tokens.word_in(NAME_PARTICLES).nonzero()[0]  # "Lewis de Bourgh" is one name.
@@ -61,7 +51,7 @@ def repair(tokens: EnglishTokens, tables: Tables) -> RepairedTokens:
         _take_out_of_parse(tokens, row)
     opaque[pictures] = opaque[addresses] = True
     tokens.family[opaque] = 0
-    return RepairedTokens(**vars(tokens), meanings=meanings, opaque=opaque)
+    tokens.meanings, tokens.opaque = meanings, opaque
 
 
 def _read_capitals(t: EnglishTokens, tables: Tables) -> None:

@@ -1,11 +1,12 @@
 """The token table with English tags, labels and closed-class words as small codes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ....linker.tokens import TITLE_CASE, UPPER_CASE, Tokens
 from ....util.arrays import Bools, Ints, follow
+from .lexicon import Meanings
 from .wordlists import (
     DEPS,
     DETERMINERS,
@@ -26,12 +27,17 @@ _ANY_DETERMINER = " ".join(DETERMINERS.values())
 
 @dataclass
 class EnglishTokens(Tokens):
+    """The token table, with codes from wordlists.py."""
+
     tag: Ints
     dep: Ints
     word: Ints
     entity: Ints
     entity_number: Ints  # shared by the words of one named entity
     family: Ints  # of a personal pronoun or a demonstrative that stands alone
+    # `repair` sets the rest.
+    meanings: Meanings = field(init=False)
+    opaque: Bools = field(init=False)  # an emoji, an address, a pronoun that is named and not used
 
     def tag_in(self, names: str) -> Bools:
         return TAGS.among(self.tag, names)

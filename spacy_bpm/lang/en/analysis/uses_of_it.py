@@ -5,10 +5,48 @@ from spacy.strings import get_string_id
 
 from ....ml.codes import Codebook
 from ....util.arrays import Bools, Hashes, Ints, first_match
-from .dummy_it import DUMMIES
 from .lexicon import CATEGORIES
-from .repairs import RepairedTokens
-from .wordlists import DEPS, ENTITIES, SUBJECT_DEPS, TAGS, WORDS
+from .syntax import EnglishTokens
+from .wordlists import (
+    DEPS,
+    ENTITIES,
+    EXTRAPOSING_PREDICATES,
+    SEEMING_VERBS,
+    SUBJECT_DEPS,
+    TAGS,
+    WEATHER_VERBS,
+    WORDS,
+)
+
+DUMMIES = Codebook("possible likely certain", other="no")
+
+
+def dummy_it(tokens: EnglishTokens, words: Ints) -> Ints:
+    """Return how surely each of these words, if it is "it", refers to nothing."""
+    verb = tokens.head[words]
+    predicate = tokens.child(tokens.dep_in("acomp attr oprd"))[verb]
+    clause_of = tokens.child(tokens.dep_in("ccomp xcomp csubj") & (tokens.head < tokens.left_edge))
+    clause = clause_of[verb].clip(min=clause_of[predicate])
+    # "It is easy to cross" leaves a gap for its subject; "it is easy to cross it" does not.
+    complete = (
+        tokens.child(tokens.dep_in("dobj ccomp xcomp attr acomp nsubj nsubjpass advcl"))[clause] > 0
+    )
+    extraposing = tokens.word_in(EXTRAPOSING_PREDICATES)
+    is_subject = DEPS.among(tokens.dep[words], SUBJECT_DEPS)
+    has_clause = is_subject & (clause > 0)
+    typical = extraposing[predicate] | extraposing[verb]
+    finite = tokens.dep[clause] == DEPS["ccomp"]
+    return first_match(
+        len(words),
+        (is_subject & tokens.word_in(WEATHER_VERBS)[verb], DUMMIES["certain"]),
+        (
+            has_clause & (typical & complete | tokens.word_in(SEEMING_VERBS)[verb] & finite),
+            DUMMIES["certain"],
+        ),
+        (has_clause & (typical | finite), DUMMIES["likely"]),
+        (has_clause | is_subject & typical, DUMMIES["possible"]),
+    )
+
 
 USES = Codebook(
     "idiom likely-idiom impersonal-passive clock turning-ambient ambient identifying cleft "
@@ -61,7 +99,7 @@ _PATTERNS = [
 ]
 
 
-def uses_of_it(t: RepairedTokens, rows: Ints, category_at: Ints) -> Ints:
+def uses_of_it(t: EnglishTokens, rows: Ints, category_at: Ints) -> Ints:
     """Return the code in USES of the "it" at each row. `category_at` has each head's animacy."""
     verb, meanings = t.head[rows], t.meanings
     is_subject = DEPS.among(t.dep[rows], SUBJECT_DEPS)
@@ -115,7 +153,7 @@ def uses_of_it(t: RepairedTokens, rows: Ints, category_at: Ints) -> Ints:
     )
 
 
-def _matches(t: RepairedTokens, rows: Ints, patterns: list[tuple[Hashes, Hashes]]) -> Bools:
+def _matches(t: EnglishTokens, rows: Ints, patterns: list[tuple[Hashes, Hashes]]) -> Bools:
     before, after = t.lower[rows - 1], t.lower[rows + 1]
     found = np.zeros(len(rows), dtype=bool)
     for left, right in patterns:

@@ -1,13 +1,27 @@
-"""The values of one mention that feature templates read."""
+"""The values of one mention that feature templates, cues and confidences read."""
 
 import numpy as np
 
-from ....linker.counting import repeats
+from ....linker.pair_table import repeats
+from ....linker.tokens import TITLE_CASE
 from ....ml.codes import Buckets, Codebook
-from ....util.arrays import Ints, first_match, latest, run_starts
-from ..analysis.lexicon import look_up
+from ....ml.confidence import DESCRIPTION, NAME, NO_NAME, NamingCues
+from ....ml.natures import PERSON
+from ....util.arrays import Bools, Ints, first_match, latest, range_sums, run_starts
+from ..analysis.lexicon import CATEGORIES, EXPECTATIONS, SENSES, look_up
 from ..analysis.profile import Profile
-from ..analysis.wordlists import DEPS, FAMILIES, FAMILY_OF_WORD, WORDS
+from ..analysis.wordlists import (
+    DEPS,
+    ENTITIES,
+    FAMILIES,
+    FAMILY_OF_WORD,
+    INDEFINITE_PEOPLE,
+    INDEFINITE_THINGS,
+    SPEECH_VERBS,
+    TAGS,
+    WORDS,
+)
+from .discourse import Guess
 
 KINDS = Codebook("pronoun name description")
 ROLES = Codebook("subject object prepositional possessor predicate apposition conjunct modifier")
@@ -35,8 +49,14 @@ _GENDERED = FAMILIES.among(FAMILY_OF_WORD, "he she")
 GENDERED_PRONOUN = 1  # Stands for any of them where they are a neighbouring word.
 
 
-def mention_columns(p: Profile) -> dict[str, Ints]:
+def mention_columns(p: Profile, guess: Guess) -> dict[str, Ints]:
     """Return the columns by the names that templates use. labels.py says what each means."""
+    columns = surface_columns(p)
+    return columns | _meaning_columns(p, guess, columns)
+
+
+def surface_columns(p: Profile) -> dict[str, Ints]:
+    """Return the columns that the words, the parse and the lexicon give."""
     t, m, size = p.tokens, p.mentions, len(p)
     head, governor = m.head, t.head[m.head]
     verb = p.clauses.verb[head]
@@ -98,3 +118,138 @@ def mention_columns(p: Profile) -> dict[str, Ints]:
         "dummy": p.dummy,
         "titled": p.names.titled & p.names.is_name,
     }
+
+
+BEINGS = Codebook("person people organisation organisations thing things place", other="unknown")
+_TALK_REACH = 150
+TALK = Buckets(0, 1, 3, 7, 14)  # questions and interjections within that many words
+_BEING_OF_CATEGORY = CATEGORIES.mapping_to(
+    BEINGS,
+    {
+        "person": "person maybe-person",
+        "organisation": "group",
+        "thing": "object abstract time",
+        "place": "place",
+    },
+)
+_PLURAL_OF_BEING = BEINGS.mapping_to(
+    BEINGS, {"people": "person", "organisations": "organisation", "things": "thing place"}
+)
+
+
+def _meaning_columns(p: Profile, guess: Guess, columns: dict[str, Ints]) -> dict[str, Ints]:
+    """Return the columns that rest on the meanings of words, and on whole entities."""
+    t, head = p.tokens, p.mentions.head
+    governor, verb, sentence = t.head[head], p.clauses.verb[head], t.sentence[head]
+    is_subject, after_preposition = columns["role"] == ROLES["subject"], t.dep[head] == DEPS["pobj"]
+    being, later_subject = _beings(p), _later_subject(p)
+    predicate = p.mention_at[t.child(t.dep_in("attr"))[verb]]
+    one_person = _is_one_person(p, being) & (columns["person"] == 0)
+    # Each person counts once in a sentence, at their last mention in it.
+    people = one_person & (guess.following >= sentence.searchsorted(sentence, side="right"))
+    people_around = np.bincount(sentence, people)[sentence]
+    takes_the_stage = people & is_subject & (t.dep[verb] == DEPS["ROOT"]) & (people_around == 1)
+    return {
+        "being": being,
+        "entity_being": np.where(FAMILIES.among(p.family, "he she"), being, being[guess.noun]),
+        "entity_kind": columns["kind"][guess.noun],
+        "entity_uses": FEW(guess.earlier),
+        "use": p.use,
+        "expected": p.expected,
+        "may_be_firm": p.may_be_firm,
+        "relational": t.meanings.in_class(head, "relational"),
+        "predicate_being": np.where(is_subject & (predicate >= 0), being[predicate] + 1, 0),
+        "fronted": later_subject >= 0,
+        "talk": _talk(p),
+        "grandparent": t.lower[t.head[governor]] * after_preposition,
+        # Only cues read the rest.
+        "later_subject": later_subject,
+        "is_one_person": one_person,
+        "people_around": people_around,
+        "takes_the_stage": takes_the_stage & (p.family == 0) & (p.quotes.opening[head] == 0),
+        "as_role": after_preposition & (t.word[governor] == WORDS["as"]),
+        "speaks_or_thinks": _speaks_or_thinks(p, columns["verb_sense"]),
+        "after_because": t.child(t.word == WORDS["because"])[verb] > 0,
+    }
+
+
+def _beings(p: Profile) -> Ints:
+    """Return the code in BEINGS of what each mention most likely is."""
+    being = _BEING_OF_CATEGORY[p.category]
+    # "The honey" may be a person, but hardly is.
+    doubtful = (p.category == CATEGORIES["maybe-person"]) & ~p.names.is_name
+    being[doubtful & ~SENSES.among(p.sense, "person group top")] = BEINGS["thing"]
+    return np.where(p.plural, _PLURAL_OF_BEING[being], being)
+
+
+def _is_one_person(p: Profile, being: Ints) -> Bools:
+    t, head = p.tokens, p.mentions.head
+    first_name = p.names.is_name & (p.gender > 0) & (p.nature & PERSON > 0)
+    person = (being == BEINGS["person"]) | first_name & (t.casing[head] >= TITLE_CASE)
+    return person & (~p.plural & (t.entity[head] != ENTITIES["ORG"]) | (p.gender > 0))
+
+
+def _speaks_or_thinks(p: Profile, verb_sense: Ints) -> Bools:
+    """Mark the mentions beside a verb like "say" or "want". Things also "show" and "mean"."""
+    t, verb = p.tokens, p.clauses.verb[p.mentions.head]
+    mental = SENSES.among(verb_sense, "v.communication v.cognition v.emotion")
+    mental &= EXPECTATIONS.among(p.expected, "mostly-agent agent")
+    return mental & ~t.meanings.in_class(verb, "reports") | WORDS.among(t.word[verb], SPEECH_VERBS)
+
+
+def _talk(p: Profile) -> Ints:
+    """Say how much the text around each mention is like a conversation, whose speakers change."""
+    t, head = p.tokens, p.mentions.head
+    signs = (t.word == WORDS["?"]) | (t.tag == TAGS["UH"])
+    doc_end = np.append(t.doc_start[1:], len(t))[p.doc]
+    low = np.maximum(head - _TALK_REACH, t.doc_start[p.doc])
+    return TALK(range_sums(signs, low, np.minimum(head + _TALK_REACH, doc_end)))
+
+
+def _later_subject(p: Profile) -> Ints:
+    """Return the subject that follows a pronoun, as in "In its filing, the firm", or else -1."""
+    t, head = p.tokens, p.mentions.head
+    rows = FAMILIES.among(p.family, "he she it they").nonzero()[0]
+    roots = (t.dep == DEPS["ROOT"]).nonzero()[0]
+    subject_of_sentence = np.full(t.sentence[-1] + 1, -1)
+    subject_of_sentence[t.sentence[roots]] = p.mention_at[p.clauses.own_subject[roots]]
+    subject = subject_of_sentence[t.sentence[head[rows]]]
+    fits = (subject > rows) & (p.family[subject] == 0) & (p.nature[subject] & p.nature[rows] > 0)
+    fits &= p.quotes.opening[head[rows]] == p.quotes.opening[head[subject]]
+    fits &= p.plural[rows] == p.plural[subject]
+    # Not in a reported clause that comes first: "It is late, the driver said."
+    verb = p.clauses.verb[head[rows]]
+    fits &= (t.dep[verb] != DEPS["ccomp"]) & (t.dep[p.clauses.verb[verb]] != DEPS["ccomp"])
+    found = np.full(len(p), -1)
+    found[rows[fits]] = subject[fits]
+    return found
+
+
+# Nouns take the kinds below these, by their category.
+_COORDINATION, _PLURAL, _HE_OR_SHE, _IT, _THEY, _OTHER_PRONOUN = range(
+    len(CATEGORIES.names), len(CATEGORIES.names) + 6
+)
+_KIND_OF_FAMILY = FAMILIES.table(
+    {_HE_OR_SHE: "he she", _IT: "it", _THEY: "they"}, default=_OTHER_PRONOUN
+)
+
+
+def naming_cues(p: Profile) -> NamingCues:
+    """Return each mention's worth as a name, its head word and its kind."""
+    t, m, size = p.tokens, p.mentions, len(p)
+    pronoun = p.family > 0
+    vague = (t.word_in(f"{INDEFINITE_PEOPLE} {INDEFINITE_THINGS}") | t.tag_in("DT PRP"))[m.head]
+    rank = first_match(
+        size,
+        (pronoun | vague & ~m.coordination, NO_NAME),
+        (p.names.is_name, NAME),
+        default=DESCRIPTION,
+    )
+    kind = first_match(
+        size,
+        (pronoun, _KIND_OF_FAMILY[p.family]),
+        (m.coordination, _COORDINATION),
+        (p.plural, _PLURAL),
+        default=p.category,
+    )
+    return NamingCues(rank, p.wording.head, kind)

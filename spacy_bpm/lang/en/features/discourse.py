@@ -7,8 +7,7 @@ import numpy as np
 from ....util.arrays import Bools, Ints, follow, group_ids, latest, run_starts
 from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import CATEGORIES, NAME_GENDERS
-from ..analysis.profile import NATURE_OF_FAMILY
-from ..analysis.revision import RevisedProfile
+from ..analysis.profile import NATURE_OF_FAMILY, Profile
 from ..analysis.wordlists import FAMILIES, SUBJECT_DEPS
 
 THIRD_PERSONS = ("he", "she", "it", "they")
@@ -26,7 +25,7 @@ class Guess(NamedTuple):
     all_runs: Ints  # the sum of those rows
 
 
-def guess_chains(p: RevisedProfile) -> Guess:
+def guess_chains(p: Profile) -> Guess:
     """Link each third-person pronoun to the last subject or pronoun that agrees with it."""
     size, rows = len(p), np.arange(len(p))
     t, head = p.tokens, p.mentions.head
@@ -62,7 +61,7 @@ def guess_chains(p: RevisedProfile) -> Guess:
     return Guess(entity, noun, earlier, following, np.array(taken_as), np.sum(taken_as, axis=0))
 
 
-def _is_usually(p: RevisedProfile, pronoun: str) -> Bools:
+def _is_usually(p: Profile, pronoun: str) -> Bools:
     """Mark the nouns that would usually take the pronoun."""
     if pronoun == "they":
         return p.plural

@@ -4,17 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....linker.counting import OVERLAPS
-from ....linker.pair_table import Labels, name_feature
+from ....linker.pair_table import OVERLAPS, Labels, name_feature
 from ....linker.tokens import CASINGS
-from ..analysis.dummy_it import DUMMIES
-from ..analysis.lexicon import CATEGORIES, SENSES
-from ..analysis.meanings import EXPECTATIONS
+from ..analysis.lexicon import CATEGORIES, EXPECTATIONS, SENSES
 from ..analysis.profile import FORMS
 from ..analysis.syntax import EnglishTokens
-from ..analysis.uses_of_it import USES
+from ..analysis.uses_of_it import DUMMIES, USES
 from ..analysis.wordlists import DEPS, ENTITIES, TAGS
-from . import added_columns, columns, noun_cues, pronoun_cues, relations
+from . import columns, cues, relations
 
 _YES_OR_NO = ("no", "yes")
 _COUNT = ("0", "1", "2", "3")
@@ -91,29 +88,28 @@ _COLUMNS: Labels = {
     "names": ("names in the phrase", OVERLAPS.names),
     "numbers": ("numbers in the phrase", OVERLAPS.names),
     "possessors": ("possessors", OVERLAPS.names),
-    # Those of en.2.
-    "being": ("kind of being", added_columns.BEINGS.names),
-    "entity_being": ("entity's kind of being", added_columns.BEINGS.names),
+    "being": ("kind of being", columns.BEINGS.names),
+    "entity_being": ("entity's kind of being", columns.BEINGS.names),
     "entity_kind": ("entity's last noun", columns.KINDS.names),
     "entity_uses": ("entity's earlier mentions", columns.FEW.names),
     "use": ("use of it", USES.names),
     "expected": ("neighbouring words ask for", EXPECTATIONS.names),
     "may_be_firm": ("may be a firm", _YES_OR_NO),
     "relational": ("relative or friend", _YES_OR_NO),
-    "predicate_being": ("predicate's kind of being", ("no predicate", *added_columns.BEINGS.names)),
+    "predicate_being": ("predicate's kind of being", ("no predicate", *columns.BEINGS.names)),
     "fronted": ("before its sentence's subject", _YES_OR_NO),
     "grandparent": ("preposition's governor", None),
-    "talk": ("questions and interjections nearby", added_columns.TALK.names),
-    "number": ("number", pronoun_cues.NUMBERS.names),
-    "words": ("distance in words", pronoun_cues.WORD_DISTANCES.names),
+    "talk": ("questions and interjections nearby", columns.TALK.names),
+    "number": ("number", cues.NUMBERS.names),
+    "words": ("distance in words", cues.WORD_DISTANCES.names),
     "guessed": ("first guess", _YES_OR_NO),
     "is_latest": ("entity's latest mention", _YES_OR_NO),
-    "habit": ("entity's pronouns elsewhere", pronoun_cues.HABITS.names),
-    "cue": ("cue", pronoun_cues.PRONOUN_CUES.names),
-    "verdict": ("cues speak", pronoun_cues.VERDICTS.names),
-    "namesake": ("name's bearer", noun_cues.NAMESAKES.names),
-    "kinship": ("meaning of the noun", noun_cues.KINSHIPS.names),
-    "noun_cue": ("cue", noun_cues.NOUN_CUES.names),
+    "habit": ("entity's pronouns elsewhere", cues.HABITS.names),
+    "cue": ("cue", cues.PRONOUN_CUES.names),
+    "verdict": ("cues speak", cues.VERDICTS.names),
+    "namesake": ("name's bearer", cues.NAMESAKES.names),
+    "kinship": ("meaning of the noun", cues.KINSHIPS.names),
+    "noun_cue": ("cue", cues.NOUN_CUES.names),
 }
 
 

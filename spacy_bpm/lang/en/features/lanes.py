@@ -7,12 +7,16 @@ from ....ml.natures import COLLECTIVE, FEMALE, MALE, THING
 from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import CATEGORIES, NAME_GENDERS
 from ..analysis.profile import FORMS, Profile
-from ..analysis.revision import RevisedProfile
 from ..analysis.wordlists import FAMILIES, SUBJECT_DEPS
 
 
 def english_lanes(p: Profile) -> dict[str, Lane]:
-    """Return the lanes of en.1, each named by who seeks and what is offered."""
+    """Return the lanes, each named by who seeks and what is offered."""
+    return surface_lanes(p) | _meaning_lanes(p)
+
+
+def surface_lanes(p: Profile) -> dict[str, Lane]:
+    """Return the lanes that go by nearness, agreement and wording."""
 
     def family(names: str) -> np.ndarray:
         return FAMILIES.among(p.family, names)
@@ -28,6 +32,8 @@ def english_lanes(p: Profile) -> dict[str, Lane]:
     first_word = p.tokens.lower[p.names.first]
     side = NAME_GENDERS.among(p.gender, "male likely-male").astype(np.uint64)
     quoted = p.quotes.opening[p.mentions.head] > 0
+    # "A dog" and "dogs" hardly ever go back to a phrase with another noun.
+    refers_back = FORMS.among(p.form, "the this that name the-name coordination")
     return {
         "pronoun: the nearest mentions": Lane(pronoun, anything, 4),
         "pronoun: the same pronoun": Lane(pronoun, pronoun, 4, p.family.astype(np.uint64)),
@@ -51,7 +57,7 @@ def english_lanes(p: Profile) -> dict[str, Lane]:
         # A name holds for a whole book, where "the door" does not.
         "name: the same last word": Lane(name, name, 3, words.head, reach=EVERYWHERE),
         "name: the same words": Lane(name, name, 1, words.core, reach=EVERYWHERE),
-        "noun: the nearest mentions": Lane(noun, anything, 2),
+        "noun: the nearest mentions": Lane(refers_back, anything, 2),
         "name: a longer name that begins with it": Lane(
             name, several_words, 2, words.head, first_word, EVERYWHERE
         ),
@@ -74,20 +80,15 @@ def english_lanes(p: Profile) -> dict[str, Lane]:
     }
 
 
-def revised_lanes(p: RevisedProfile) -> dict[str, Lane]:
-    """Return the lanes of en.2. Those that it adds offer what often only meaning can choose."""
+def _meaning_lanes(p: Profile) -> dict[str, Lane]:
+    """Return the lanes that offer what often only meaning can choose."""
     is_subject = p.tokens.dep_in(SUBJECT_DEPS)[p.mentions.head]
     name, they = p.names.is_name, p.family == FAMILIES["they"]
     he_or_she = FAMILIES.among(p.family, "he she")
     definite = FORMS.among(p.form, "the this that")
     collective = (p.nature & COLLECTIVE > 0) & (name | p.may_be_firm)
     borne = p.bearer != UNCLEAR
-    lanes = english_lanes(p)
-    # "A dog" and "dogs" hardly ever go back to a phrase with another noun.
-    nearest = lanes["noun: the nearest mentions"]
-    refers_back = FORMS.among(p.form, "the this that name the-name coordination")
-    return lanes | {
-        "noun: the nearest mentions": nearest._replace(seeks=refers_back),
+    return {
         "they: a firm or a named subject": Lane(they, collective & is_subject, 2, reach=30),
         "it: a subject further back": Lane(
             p.family == FAMILIES["it"], is_subject & (p.nature & THING > 0) & (p.family == 0), 3

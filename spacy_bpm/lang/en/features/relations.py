@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....linker.counting import OVERLAPS, count_nearer, overlap
+from ....linker.pair_table import OVERLAPS, count_nearer, overlap
 from ....ml.codes import Buckets, Codebook
 from ....util.arrays import Ints, first_match, latest, run_starts
 from ..analysis.lexicon import NAME_GENDERS

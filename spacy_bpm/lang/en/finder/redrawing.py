@@ -3,17 +3,16 @@
 This follows the scoring of pairs, so that one pass through the encoder serves both.
 """
 
-from dataclasses import replace
+from copy import copy
 
 import numpy as np
 
-from ....linker.mentions import Tables
 from ....ml.templates import is_hashed_vector
 from ....util.arrays import Floats, Ints
-from ..analysis.revision import RevisedProfile
+from ....weights import Tables
+from ..analysis.profile import Profile
 from .boundaries import ScoredEdges, scored_edges
-from .clean_phrases import clean
-from .phrases import find_heads, grow_phrases, may_grow
+from .phrases import clean, find_heads, grow_phrases, may_grow
 
 # The two parts of one model. The dense one has a row for starts and a row for ends.
 HASHED_TABLE, DENSE_TABLE = "context_boundaries", "context_edges"
@@ -34,7 +33,7 @@ def edge_words(heads: Ints, choice: Ints, word: Ints) -> Ints:
 class PhraseRedrawing:
     """The `Redrawing` of the mentions that `CleanPhrases` has found."""
 
-    def __init__(self, profile: RevisedProfile) -> None:
+    def __init__(self, profile: Profile) -> None:
         tokens, tables = profile.tokens, profile.tables
         self._profile, self._weights = profile, tables[DENSE_TABLE]
         self._heads = head, coordination = find_heads(tokens)
@@ -49,7 +48,9 @@ class PhraseRedrawing:
         side = self._edges.choice[which] & 1
         self._edges.scores[which] += (features @ self._weights.T)[np.arange(len(which)), side]
 
-    def redrawn(self) -> RevisedProfile:
+    def redrawn(self) -> Profile:
         tokens, found = self._profile.tokens, self._profile.mentions
         phrases = clean(tokens, grow_phrases(tokens, *self._heads, self._edges.best()))
-        return replace(self._profile, mentions=found.with_bounds_of(phrases))
+        profile = copy(self._profile)
+        profile.mentions = found.with_bounds_of(phrases)
+        return profile

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence, Set
 from spacy.tokens import Span, Token
 
 from ....errors import BpmError
-from ...grammar_types import Pronoun
-from ...grammars import Grammar
+from ...grammars import Grammar, Pronoun
 from . import heads, main_mention, short_phrase
 from .rewriter import EnglishRewriter
 from .word_classes import APOSTROPHES, PRONOUNS, TITLES, plain

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Span, Token
 
-from ...grammar_types import Kind, Phrase
+from ...grammars import Kind, Phrase
 from .heads import name_beside
 from .short_phrase import POSSESSIVE_END, is_bare, is_misattached, phrase_of
 from .word_classes import DETERMINERS, PREPOSITIONS, TITLES, plain, word_set

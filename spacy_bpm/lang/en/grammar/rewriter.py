@@ -4,7 +4,7 @@ from collections.abc import Callable, Set
 
 from spacy.tokens import Doc, Span, Token
 
-from ...grammar_types import Change, Kind, Phrase, Referent, Slot
+from ...grammars import Change, Kind, Phrase, Referent, Slot
 from . import fixed_uses, verbs, word_forms
 from .heads import POSSESSIVE_MARKS
 from .short_phrase import is_bare, phrase_of, tidy, without_tail

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from spacy.tokens import Doc, Span, Token
 
-from ...grammar_types import Kind, Part, Phrase
+from ...grammars import Kind, Part, Phrase
 from .heads import BREAKS, POSSESSIVE_MARKS, conjuncts_of, head_of, name_in_apposition
 from .proper_names import is_brand, is_proper_name, name_start, person_end
 from .word_classes import (

@@ -4,7 +4,7 @@ from unicodedata import category
 
 from spacy.tokens import Token
 
-from ...grammar_types import Pronoun
+from ...grammars import Pronoun
 from ..analysis import wordlists
 
 

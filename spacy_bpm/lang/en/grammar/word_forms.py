@@ -4,7 +4,7 @@ import re
 
 from spacy.tokens import Doc, Token
 
-from ...grammar_types import Kind, Part
+from ...grammars import Kind, Part
 from .word_classes import (
     CONJUNCTIONS,
     DETERMINERS,

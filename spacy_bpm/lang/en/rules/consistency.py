@@ -1,16 +1,80 @@
-"""The rules of English that keep a chain consistent."""
+"""The rules of English that keep a chain consistent, and one person's names in one chain."""
+
+from itertools import pairwise
 
 import numpy as np
 
-from ....ml.constraints import Apart, Constraints, Tie
+from ....ml.chain_builder import Apart, Constraints, Tie
 from ....ml.natures import ANYTHING, PERSON
-from ....util.arrays import Ints, run_starts
+from ....util.arrays import Bools, Hashes, Ints, group_ids, run_starts
+from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import CATEGORIES
 from ..analysis.profile import FORMS, Profile
-from ..analysis.wordlists import FAMILIES
-from .namesakes import Namesakes
+from ..analysis.wordlists import ENTITIES, FAMILIES
 
+NOT_REFERRING = "compound nmod amod appos attr oprd"  # A name in such a role picks nobody out.
+PART_OF_PHRASE = "a pronoun is not the phrase that it is part of"
+SAID_BY_ANOTHER = 'a speaker says "I" of himself or herself'
 _SENTENCES_IN_A_TURN = 3
+
+
+class Namesakes:
+    """This finds the ties among the names that have no article, so that no link splits a book."""
+
+    def __init__(self, p: Profile) -> None:
+        names, t = p.names, p.tokens
+        self.profile = p
+        self.named = named = (p.form == FORMS["name"]).nonzero()[0]
+        first, last, doc = names.first[named], names.last[named], p.doc[named]
+        self.titled, self.several = names.titled[named], first < last
+        self.is_person = p.may_be_person(named)
+        words = group_ids(t.lower[np.concatenate([first, last])], np.tile(doc, 2))
+        self.first_word, self.last_word = words.reshape(2, -1)
+        self.is_long = self.is_person & (self.several | self.titled)
+
+    def first_names(self) -> Hashes:
+        """Return the number of each mention's bearer. A chain has one bearer at most."""
+        return self.profile.bearer.astype(np.uint64)
+
+    def ties(self) -> list[Tie]:
+        """Return a tie for each person who is named more than once."""
+        refers = self._refers()
+        group, clear = self._people(refers)
+        clear &= ~self._may_be_named_after()
+        size = self._count(group, refers)
+        mostly_person = 3 * self._count(group, refers & self.is_person) >= size
+        tied = (mostly_person & (size > 1))[group] & clear & refers
+        order = group[tied].argsort(kind="stable")
+        members = self.named[tied][order].tolist()
+        bounds = run_starts(group[tied][order]).nonzero()[0].tolist()
+        return [
+            Tie(members[low:high], "the same name", False, members[low])
+            for low, high in pairwise([*bounds, len(members)])
+        ]
+
+    def _refers(self) -> Bools:
+        t, head = self.profile.tokens, self.profile.mentions.head[self.named]
+        # "a firm called Fernway" brings the name in.
+        is_brought_in = t.dep_in("oprd")[head] & t.dep_in("acl")[t.head[head]]
+        return ~t.dep_in(NOT_REFERRING)[head] | is_brought_in
+
+    def _may_be_named_after(self) -> Bools:
+        """Mark names like the second "Ford" of "Henry Ford was an engineer. He founded Ford."."""
+        p, named = self.profile, self.named
+        is_surname = self._count(self.last_word, self.is_long & self.several)[self.last_word] > 0
+        labelled = ENTITIES.among(p.tokens.entity[p.mentions.head[named]], "ORG GPE LOC FAC")
+        pronoun_object = p.disjoint[named] & (p.family[p.subject[named]] > 0)
+        return is_surname & labelled & pronoun_object & ~self.several & ~self.titled
+
+    def _people(self, refers: Bools) -> tuple[Ints, Bools]:
+        """Return a number for each name's bearer, and whether it is clear who that is."""
+        bearer = self.profile.bearer[self.named]
+        introduced = self.profile.tokens.dep_in("oprd")[self.profile.mentions.head[self.named]]
+        self.is_person = self.is_person | refers & introduced
+        return bearer, bearer != UNCLEAR
+
+    def _count(self, ids: Ints, chosen: Bools) -> Ints:
+        return np.bincount(ids[chosen], minlength=2 * len(self.named))
 
 
 def hinted_constraints(p: Profile) -> Constraints:
@@ -37,13 +101,14 @@ def english_constraints(p: Profile, turn: Ints, namesakes: Namesakes) -> Constra
             Apart(conjunct + 1, conjunct, "a coordination is not one of its parts"),
             Apart(*_said_together(p, turn, "I", "you"), 'in one turn, "I" is not "you"'),
             Apart(*_said_together(p, turn, "I you", "he she"), '"he" or "she" is a third person'),
+            *_spoken_of(p),
         ],
         ties=namesakes.ties() + _quoted_speakers(p),
     )
 
 
-def added_vetoes(p: Profile) -> list[Apart]:
-    """Return the pairs that en.2 also keeps apart."""
+def _spoken_of(p: Profile) -> list[Apart]:
+    """Keep a third person apart from the phrase that it is in, and from whoever says it."""
     t, head = p.tokens, p.mentions.head
     pronoun = FAMILIES.among(p.family, "he she it they") & ~p.reflexive
     modified = p.mention_at[t.head[t.head[head]]]
@@ -55,8 +120,8 @@ def added_vetoes(p: Profile) -> list[Apart]:
     )
     quoted = (spoken_of & (p.speaker >= 0)).nonzero()[0]
     return [
-        Apart(inside, modified[inside], "a pronoun is not the phrase that it is part of"),
-        Apart(quoted, p.speaker[quoted], 'a speaker says "I" of himself or herself'),
+        Apart(inside, modified[inside], PART_OF_PHRASE),
+        Apart(quoted, p.speaker[quoted], SAID_BY_ANOTHER),
     ]
 
 

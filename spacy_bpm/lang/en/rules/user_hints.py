@@ -1,39 +1,83 @@
 """Apply what the user or the text states outright: hints, defined terms and speakers."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import partial
 
-from ....hints.reading import Hints
-from ....linker.hint_rules import Sides, alias_ties, apart_sides, hinted_pronouns, ties_within
+import numpy as np
+from spacy.strings import get_string_id
+
+from ....hints.reading import Hints, Key, Spelling
+from ....hints.rules import MentionIndex, NameColumns, add_stated, stated_pronouns
+from ....hints.turns import Turn, Voices
 from ....linker.tokens import TITLE_CASE
-from ....ml.constraints import Constraints, Tie
+from ....ml.chain_builder import Constraints, Tie
 from ....ml.natures import FEMALE, MALE, PLURAL, THEY_PERSON, THING
-from ..analysis.lexicon import CATEGORIES, NAME_GENDERS
+from ....util.arrays import Bools, Ints
+from ..analysis.lexicon import CATEGORIES, NAME_GENDERS, look_up
 from ..analysis.profile import Profile
-from .name_index import NameIndex
-from .speakers import Turns, speaker_ties
+from ..analysis.wordlists import COMPANY_SUFFIXES, FAMILIES, TAGS, TITLES
 from .terms import Definition, defined_terms
 
+_SPELLING = Spelling(
+    articles=frozenset(["the"]),
+    titles=frozenset(TITLES.replace(".", "").split()),
+    legal_forms=frozenset(COMPANY_SUFFIXES.replace(".", "").split()),
+    possessive=re.compile(r"['’]s\b"),
+)
 _MEANINGS = {
     "he": (MALE, NAME_GENDERS["male"]),
     "she": (FEMALE, NAME_GENDERS["female"]),
     "they": (THEY_PERSON | PLURAL, 0),
     "it": (THING, 0),
 }
+_GREETINGS = ("hi", "hello", "hey", "dear", "thanks", "sorry", "morning", "bye", "welcome", "okay")
+_GREETING_IDS = np.array([get_string_id(word) for word in _GREETINGS], dtype=np.uint64)
+
+
+class NameIndex(MentionIndex):
+    """The names and descriptions of one English Doc, by their words."""
+
+    def __init__(self, p: Profile, doc: int) -> None:
+        names, m = p.names, p.mentions
+        columns = NameColumns(
+            doc=p.doc,
+            start=m.start,
+            head=m.head,
+            end=m.end,
+            coordination=m.coordination,
+            is_pronoun=p.family > 0,
+            is_name=names.is_name,
+            first=names.first,
+            titled=names.titled,
+            may_be_person=p.may_be_person(),
+            never_person=names.never_person,
+        )
+        super().__init__(columns, p.tokens.text, doc, _SPELLING)
+        self._profile = p
+
+    def _as_person(self, full_name: Key, short_forms: set[int]) -> set[int]:
+        first_word = np.array([get_string_id(full_name[0])], dtype=np.uint64)
+        gender = look_up(self._profile.tables, first_word).name_gender
+        return short_forms if NAME_GENDERS.among(gender, "male female").any() else set()
+
+    def personal_name(self, mention: int) -> tuple[int, int] | None:
+        p = self._profile
+        if not (p.names.is_name[mention] and p.may_be_person(mention)):
+            return None
+        return p.tokens.lower[p.names.first[mention]], p.wording.head[mention]
+
+    def may_take(self, mention: int, pronoun: str) -> bool:
+        # A hint for "Ana Silva" says nothing of "Mr Silva".
+        p = self._profile
+        return not p.names.titled[mention] or bool(p.nature[mention] & _MEANINGS[pronoun][0])
 
 
 def apply_pronoun_hints(p: Profile, hints: Sequence[Hints]) -> None:
     """Overwrite what the tables guessed about each hinted mention."""
-
-    def may_take(mention: int, pronoun: str) -> bool:
-        # A hint for "Ana Silva" says nothing of "Mr Silva".
-        return not p.names.titled[mention] or bool(p.nature[mention] & _MEANINGS[pronoun][0])
-
-    for doc, own in enumerate(hints):
-        if own.pronouns:
-            index = NameIndex(p, doc)
-            for mention, pronoun in hinted_pronouns(index, index.relevant(own), may_take).items():
-                _assume(p, mention, pronoun)
+    for mention, pronoun in stated_pronouns(hints, partial(NameIndex, p)):
+        _assume(p, mention, pronoun)
 
 
 def _assume(p: Profile, mention: int, pronoun: str) -> None:
@@ -46,28 +90,17 @@ def _assume(p: Profile, mention: int, pronoun: str) -> None:
         p.category[mention] = CATEGORIES["group"]
 
 
-def add_stated(
-    constraints: Constraints, p: Profile, hints: Sequence[Hints], turns: dict[int, Turns]
+def add_english_stated(
+    constraints: Constraints, p: Profile, hints: Sequence[Hints], turns: dict[int, list[Turn]]
 ) -> None:
     """Add the ties of aliases, defined terms and speakers, and the names that stay apart."""
-    ties: list[Tie] = []
-    sides: Sides = {}
-    terms = defined_terms(p)
-    for number, own in enumerate(hints):
-        if not (own.aliases or own.apart or number in turns or number in terms):
-            continue
-        index = NameIndex(p, number)
-        own = index.relevant(own, set(turns[number].speakers) if number in turns else ())
-        sides |= apart_sides(index, own)
-        ties += alias_ties(index, own)
-        ties += _term_ties(p, terms.get(number, []), index)
-        if number in turns:
-            ties += speaker_ties(p, turns[number], index, own.aliases)
-    constraints.ties += ties_within(sides, ties)
-    constraints.sides = sides
+    terms = {doc: partial(_term_ties, p, found) for doc, found in defined_terms(p).items()}
+    add_stated(
+        constraints, hints, partial(NameIndex, p), turns, partial(_voices, p), text_ties=terms
+    )
 
 
-def _term_ties(p: Profile, definitions: list[Definition], index: NameIndex) -> list[Tie]:
+def _term_ties(p: Profile, definitions: list[Definition], index: MentionIndex) -> list[Tie]:
     """Each use of a term goes with its latest definition."""
     defined: dict[str, list[int]] = {}
     for mention, term in definitions:
@@ -87,3 +120,22 @@ def _term_ties(p: Profile, definitions: list[Definition], index: NameIndex) -> l
         Tie(sorted({mention, *own}), "defined term", False, mention, from_text=True)
         for mention, own in sorted(uses.items())
     ]
+
+
+def _voices(p: Profile) -> Voices:
+    t, m = p.tokens, p.mentions
+
+    def is_pause(rows: Ints) -> Bools:
+        return TAGS.among(t.tag[rows], ", . :") | (t.position[rows] < 0)
+
+    return Voices(
+        start=m.start,
+        end=m.end,
+        sentence=t.sentence[m.head],
+        is_i=p.family == FAMILIES["I"],
+        is_you=p.family == FAMILIES["you"],
+        quotation=p.quotes.opening[m.head],
+        not_speaker=p.disjoint,
+        pause_before=is_pause(m.start - 1) | np.isin(t.lower[m.head - 1], _GREETING_IDS),
+        pause_after=is_pause(m.end),
+    )

@@ -6,11 +6,11 @@ meaning like states in every language, so a probe that was fitted on "our" also 
 
 from typing import NamedTuple
 
-from ....encoder.encoder import Encoder
-from ....linker.mentions import Tables
+from ....encoder.attention import Encoder
 from ....linker.tokens import Tokens
 from ....ml.codes import Codebook
 from ....util.arrays import Floats
+from ....weights import Tables
 
 PROBED_LAYER = 4
 STATE_WIDTH = 768

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from spacy.strings import get_string_id
 
-from ....encoder.encoder import Encoder
-from ....linker.mentions import Tables
+from ....encoder.attention import Encoder
 from ....linker.tokens import Tokens
 from ....ml.codes import Codebook
 from ....util.arrays import Bools, Ints, follow, latest
+from ....weights import Tables
 from .morphology import Morphemes, read_morphemes
 from .probes import Guesses, read_guesses
 from .pronouns import Pronouns, read_pronouns

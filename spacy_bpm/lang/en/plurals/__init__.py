@@ -1,1 +1,0 @@
-"""Plurals with several antecedents, as in "Anna met Tom. They talked."."""

@@ -1,1 +1,0 @@
-"""The features of pairs of mentions in any language."""

@@ -1,1 +1,0 @@
-"""What must and what must not be linked in any language."""

@@ -1,0 +1,247 @@
+"""The whole way from a batch of Docs to their chains, which `Resolver.__call__` shows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..errors import BpmError
+from ..hints.reading import Hints
+from ..ml.candidates import NULL, CandidateGenerator, Pairs
+from ..ml.chain_builder import ChainBuilder, Constraints, Links
+from ..ml.confidence import calibrated, calibration_inputs, link_log_odds, naming_inputs
+from ..ml.decoders import Decoder
+from ..ml.linear import Scorer
+from ..ml.templates import Block
+from ..spans.members import StoredPlural
+from ..spans.store import StoredChain
+from ..util.arrays import Floats, Ints, run_starts
+from ..weights import Weights
+from .mentions import MentionFinder, Mentions
+from .plurals import Split, collect_plurals, detach
+from .protocols import ContextFeatures, FeatureSet, MentionProfile, Redrawing
+from .tokens import Tokens
+
+# Added to the pairs that a pronoun hint speaks for.
+HINT_BONUS = 1.0
+# A link that a rule makes counts as beating the null antecedent by this much.
+RULE_MARGIN = 3.0
+
+# What is found in one Doc: its chains, and then its plurals with several antecedents.
+Prediction = list[StoredChain | StoredPlural]
+
+
+@dataclass
+class Scored:
+    """The mentions and candidate pairs of a batch, before any link is chosen."""
+
+    profile: MentionProfile
+    mentions: Mentions  # the profile's, with the bounds that are written to the Doc
+    pairs: Pairs
+    scores: Floats
+    constraints: Constraints
+
+
+@dataclass
+class Resolver:
+    """The parts that take a batch from Docs to chains."""
+
+    features: FeatureSet
+    finder: MentionFinder
+    candidates: CandidateGenerator
+    model: Scorer
+    decoder: Decoder
+    weights: Weights
+    hints: Hints = field(default_factory=Hints)  # for every Doc
+    speakers_key: str | None = None
+    singletons: bool = False
+
+    def __call__(self, docs: Sequence[Doc], margin: float = 0.0) -> list[Prediction]:
+        """Return the chains and plurals of each Doc, without changing the Docs."""
+        hints = self._hints_for(docs)
+        profile = self.describe(docs, hints)
+        if not len(profile):
+            return [[] for _ in docs]
+        scored = self._score_pairs(profile, hints)
+        links = self.link(scored, margin).links()
+        links, splits = self.split(scored, links, margin)
+        confidence, naming = self.confidences(scored, links), self.name_confidences(scored, links)
+        found = profile.tokens, scored.mentions, links
+        chains = collect_chains(*found, self.singletons, confidence, naming, self.weights.threshold)
+        plurals = collect_plurals(*found, splits, confidence)
+        return [[*own, *more] for own, more in zip(chains, plurals, strict=True)]
+
+    def score(self, docs: Sequence[Doc]) -> Scored | None:
+        """Go only as far as the scores of the candidate pairs. Return None for no mention."""
+        hints = self._hints_for(docs)
+        profile = self.describe(docs, hints)
+        return self._score_pairs(profile, hints) if len(profile) else None
+
+    def describe(self, docs: Sequence[Doc], hints: Sequence[Hints] = ()) -> MentionProfile:
+        """Find the mentions, and what is known of each. `hints` has each Doc's, or is empty."""
+        for doc in docs:
+            _check_parsed(doc, self.features)
+        hints = hints or [Hints()] * len(docs)
+        return self.features.describe(docs, self.finder, self.weights.tables, hints)
+
+    def _hints_for(self, docs: Sequence[Doc]) -> list[Hints]:
+        return [self.hints.for_doc(doc) for doc in docs]
+
+    def _score_pairs(self, profile: MentionProfile, hints: Sequence[Hints]) -> Scored:
+        redrawing = self.features.redraw(profile, self.finder)
+        context = self.context_features(profile, redrawing)
+        features = self._joined_features(profile, context)
+        blocks = list(self.pair_blocks(profile))
+        scores = np.concatenate([self.model.predict(features(block)) for block in blocks])
+        pairs = Pairs(*map(np.concatenate, zip(*blocks, strict=True)))
+        final = profile
+        if redrawing is not None and context is not None:
+            context.read_remaining_edges()
+            final = redrawing.redrawn()
+        if profile.hinted.any():
+            scores += HINT_BONUS * self.features.fits_hint(profile, pairs)
+        consistent = self.decoder.consistent
+        constraints = self.features.constraints(final, hints, self.speakers_key, consistent)
+        return Scored(profile, final.mentions, pairs, scores, constraints)
+
+    def pair_features(self, profile: MentionProfile) -> Callable[[Pairs], Sequence[Block]]:
+        """Return a function from some of the batch's pairs to all their features."""
+        return self._joined_features(profile, self.context_features(profile))
+
+    def _joined_features(
+        self, profile: MentionProfile, context: ContextFeatures | None
+    ) -> Callable[[Pairs], Sequence[Block]]:
+        hashed = self.features.pair_features(profile)
+        return hashed if context is None else lambda pairs: [*hashed(pairs), context(pairs)]
+
+    def context_features(
+        self, profile: MentionProfile, redrawing: Redrawing | None = None
+    ) -> ContextFeatures | None:
+        """Return the encoder's features for the batch, or None if there is no encoder."""
+        if (encoder := self.features.encoder) is None:
+            return None
+        return encoder.pair_features(profile, self.features.anaphor_classes(profile), redrawing)
+
+    def pair_blocks(self, profile: MentionProfile) -> Iterator[Pairs]:
+        """Yield the candidate pairs of the batch, for a bounded number of mentions at a time."""
+        return self.candidates(profile.doc, self.features.lanes(profile))
+
+    def link(self, scored: Scored, margin: float, stop: int | None = None) -> ChainBuilder:
+        """Link the mentions, or only those before `stop`."""
+        pairs, scores = scored.pairs, scored.scores
+        if margin:
+            scores = np.where(pairs.antecedent == NULL, scores + margin, scores)
+        proposals = self.decoder(pairs, scores, scored.profile.doc)
+        if stop is not None:
+            proposals = proposals[pairs.anaphor[proposals] < stop]
+        constraints = scored.constraints
+        if margin > RULE_MARGIN:
+            constraints = replace(constraints, ties=[t for t in constraints.ties if t.from_user])
+        builder = ChainBuilder(constraints)
+        builder.consider(pairs, proposals)
+        return builder
+
+    def split(self, scored: Scored, links: Links, margin: float) -> tuple[Links, list[Split]]:
+        """Find the plurals with several antecedents, if the language can, and unlink them."""
+        splits = self.features.find_splits(
+            scored.profile, scored.pairs, scored.scores, links, margin
+        )
+        return detach(links, splits, scored.constraints.nature)
+
+    def calibration_inputs(self, scored: Scored, links: Links) -> Floats:
+        """Return a row for each mention, of the inputs of its link's confidence."""
+        log_odds = link_log_odds(scored.pairs, scored.scores, links)
+        kind, n_kinds = self.features.link_kinds(scored.profile), self.features.n_link_kinds
+        return calibration_inputs(log_odds, scored.mentions.certainty, links, kind, n_kinds)
+
+    def confidences(self, scored: Scored, links: Links) -> Floats:
+        """Return the probability that each mention's link is right, or NaN where it is unknown."""
+        confidence = np.full(len(links.chain), np.nan)
+        if (calibration := self.weights.calibration) is not None:
+            confidence = calibrated(self.calibration_inputs(scored, links), calibration).round(4)
+        confidence[links.stated] = 1
+        confidence[links.antecedent == NULL] = np.nan
+        return confidence
+
+    def naming_inputs(self, scored: Scored, links: Links) -> tuple[Ints, Floats]:
+        """Return the mentions in chains, and the inputs of their replacements' confidences."""
+        profile, mentions = scored.profile, scored.mentions
+        cues, sentence = self.features.naming_cues(profile), profile.tokens.sentence[mentions.head]
+        return naming_inputs(scored.pairs, scored.scores, links, cues, sentence, mentions.certainty)
+
+    def name_confidences(self, scored: Scored, links: Links) -> Floats | None:
+        """Return the probability that each mention's chain has the right name for it, if known."""
+        if (naming := self.weights.naming) is None:
+            return None
+        linked, inputs = self.naming_inputs(scored, links)
+        confidence = np.full(len(links.chain), np.nan)
+        classes = self.features.anaphor_classes(scored.profile)[linked]
+        confidence[linked] = calibrated(inputs, naming[classes]).round(4)
+        return confidence
+
+
+def collect_chains(
+    tokens: Tokens,
+    mentions: Mentions,
+    links: Links,
+    singletons: bool,
+    confidence: Floats | None = None,
+    name_confidence: Floats | None = None,
+    threshold: float | None = None,
+) -> list[list[StoredChain]]:
+    """Return the chains of each Doc of the batch, in order of first mention."""
+    size = len(mentions)
+    first_mention = np.full(size, size)
+    np.minimum.at(first_mention, links.chain, np.arange(size))
+    chain = first_mention[links.chain]
+    kept = np.arange(size) if singletons else (np.bincount(chain)[chain] > 1).nonzero()[0]
+    order = kept[chain[kept].argsort(kind="stable")]
+    is_first = run_starts(chain[order])
+    bounds = is_first.nonzero()[0]
+    place = np.full(size + 1, -1)  # within the chain; the last entry serves NULL
+    place[order] = np.arange(len(order)) - bounds[is_first.cumsum() - 1]
+
+    position = tokens.position
+    starts = position[mentions.start[order]].tolist()
+    ends = (position[mentions.end[order] - 1] + 1).tolist()
+    antecedents = place[links.antecedent[order]].tolist()
+    confidences, name_confidences = (
+        None if values is None else [None if x != x else x for x in values[order].tolist()]
+        for values in (confidence, name_confidence)
+    )
+    speakers = {chain[i]: tie.speaker for i, tie in links.tie.items() if tie.speaker is not None}
+    chains: list[list[StoredChain]] = [[] for _ in tokens.docs]
+    firsts, lows = order[bounds], bounds.tolist()
+    docs = tokens.doc[mentions.head[firsts]].tolist()
+    for doc, first, low, high in zip(
+        docs, firsts.tolist(), lows, [*lows[1:], len(order)], strict=False
+    ):
+        chains[doc].append(
+            StoredChain(
+                starts[low:high],
+                ends[low:high],
+                antecedents[low:high],
+                confidences and confidences[low:high],
+                speakers.get(first),
+                name_confidences and name_confidences[low:high],
+                threshold,
+            )
+        )
+    return chains
+
+
+def _check_parsed(doc: Doc, features: FeatureSet) -> None:
+    if len(doc) and not doc[0].lower:
+        raise BpmError(
+            "This Doc has a bare Vocab, so its words have no lower-case forms. Load it with "
+            "the pipeline's: DocBin().from_disk(path).get_docs(nlp.vocab)."
+        )
+    for attribute, component in features.needs:
+        if not doc.has_annotation(attribute) and doc.text.strip():
+            raise BpmError(
+                f"'bpm_coref' needs a {component} to run before it, and none has run on this "
+                "Doc. If the pipeline has one, enable it and put 'bpm_coref' after it: "
+                "nlp.add_pipe('bpm_coref', last=True). If not, start from a trained pipeline: "
+                "spacy.load('en_core_web_sm')."
+            )
