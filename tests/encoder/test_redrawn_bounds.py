@@ -6,7 +6,6 @@ import spacy
 from markup import chains
 
 from spacy_bpm import BpmError, resolve
-from spacy_bpm.encoder.network import Network
 from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE
 from spacy_bpm.weights import load_weights
 
@@ -48,6 +47,8 @@ def test_explain_shows_the_new_bounds_and_the_scores_that_made_the_link(
 
 
 def test_no_window_is_read_twice(context_nlp, monkeypatch):
+    from spacy_bpm.encoder.network import Network  # It imports torch.
+
     windows, read = [], Network.read
 
     def counted(network, ids, *places):
