@@ -1,19 +1,17 @@
-"""The `spacy-bpm` command. Each subcommand is a function in the module of its name."""
+"""The `spacy-bpm` command. Its modules hold the subcommands' options and messages."""
 
 import importlib.metadata
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
 import typer
 
 from ..errors import BpmError
 from ..util.text import without_controls
-from . import convert, evaluate, training
-from .annotate.command import annotate as annotate_texts
+from . import annotate, convert, evaluate, training
 
 app = typer.Typer(
     name="spacy-bpm",
@@ -23,7 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command("annotate")(annotate_texts)
+app.command()(annotate.annotate)
 app.command()(convert.convert)
 app.command()(evaluate.evaluate)
 app.command()(training.calibrate)
@@ -50,29 +48,16 @@ def describe(
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run the command, and end bad input with a message instead of a traceback."""
+    # Unwind on SIGTERM, as typer does on Ctrl-C, so that unfinished files are removed.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with exiting_on_signals():
-            app(args, prog_name="spacy-bpm")
+        app(args, prog_name="spacy-bpm")
     except BpmError as error:
         fail(str(error))
     except OSError as error:
         fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error))
-
-
-@contextmanager
-def exiting_on_signals() -> Iterator[None]:
-    """Unwind on a signal, so that unfinished files are removed, and exit as a shell expects."""
-    previous = {
-        number: signal.signal(number, lambda received, _: sys.exit(128 + received))
-        for number in signal.Signals
-        if number.name in ("SIGINT", "SIGTERM", "SIGHUP")
-        and signal.getsignal(number) != signal.SIG_IGN  # As under nohup.
-    }
-    try:
-        yield
     finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        signal.signal(signal.SIGTERM, previous)
 
 
 def fail(message: str) -> NoReturn:

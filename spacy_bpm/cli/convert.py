@@ -3,34 +3,30 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, TypeAlias
 
 import typer
 
+from ..documents.format_table import LABELLED_OUTPUTS
+from ..documents.sources import find_sources, refuse_overwriting
 from ..errors import BpmError
+from ..formats import Document, Report, fill_words
+from ..formats.parsing import Writing, with_trees
+from ..formats.reading import read_labelled
+from ..formats.writing import labelled_format, write_labelled
 from ..spans.keys import DEFAULT_PREFIX
-from .corpus_options import (
+from ..util.text import counted, some_of
+from .common import (
     PartialOption,
     SkipBadOption,
     TokenEndsOption,
+    choices,
     print_report,
-    refuse_input_as_output,
     with_progress,
 )
 
-if TYPE_CHECKING:
-    from ..formats import Document, Report
-
-
-class CorpusFormat(str, Enum):
-    spacy = "spacy"
-    conll = "conll"
-    conllu = "conllu"
-    jsonl = "jsonl"
-    jsonl_tokens = "jsonl-tokens"
-    brat = "brat"
+CorpusFormat: TypeAlias = choices(LABELLED_OUTPUTS)  # type: ignore[valid-type]
 
 
 def convert(
@@ -61,11 +57,6 @@ def convert(
 
     The format of each input is detected. All documents go to one file or folder.
     """
-    from ..formats import Report, fill_words, read_documents, write_documents
-    from ..formats.parsing import with_trees
-    from ..formats.reading import corpus_files
-    from ..formats.writing import check_output, to_texts
-    from ..util.text import counted, some_of
 
     format = output_format.value if output_format else None
     output = None if output == Path("-") else output
@@ -74,30 +65,23 @@ def convert(
             "Name the output, as in `-o train.spacy`, or print a text format with --format."
         )
     report = Report()
-    files = corpus_files(inputs, report)
-    word_files = corpus_files(words_from or [], Report())
-    refuse_input_as_output(output, files + word_files)
+    sources = find_sources(inputs, report.notes, labelled=True)
+    word_sources = find_sources(words_from or [], [], labelled=True)
+    refuse_overwriting([output], sources + word_sources)
     if output:
-        format = check_output(output, format)
+        format = labelled_format(output, format)
     if parse and format != "conllu":
         raise BpmError("--parse adds trees to CoNLL-U. Leave it out, or write a .conllu file.")
     ends = token_ends.value if token_ends else None
-    documents = read_documents(
-        files, skip_bad=skip_bad, partial=partial, token_ends=ends, report=report
-    )
-    if word_files:
-        documents = fill_words(documents, read_documents(word_files, report=Report()))
+    documents = read_labelled(sources, report, skip_bad=skip_bad, partial=partial, token_ends=ends)
+    if word_sources:
+        documents = fill_words(documents, read_labelled(word_sources, Report()))
     if parse:
         documents = with_trees(documents, model)
     counts: Counter[str] = Counter()
     checked = with_progress(_checked(documents, counts, report))
     try:
-        if output:
-            write_documents(checked, output, format=format, base=model, report=report)
-        elif format:
-            sys.stdout.buffer.writelines(
-                t.encode() for t in to_texts(checked, format, model, report)
-            )
+        write_labelled(checked, str(format), output, Writing(model, report))
         if report.treeless:
             report.notes.append(
                 f"No dependency tree in {counted(len(report.treeless), 'document')}: "
@@ -111,10 +95,9 @@ def convert(
 
 
 def _checked(
-    documents: Iterable["Document"], counts: Counter[str], report: "Report"
-) -> Iterator["Document"]:
+    documents: Iterable[Document], counts: Counter[str], report: Report
+) -> Iterator[Document]:
     """Count the documents as they pass, and note what would spoil training on them."""
-    from ..util.text import counted, some_of
 
     names: Counter[str] = Counter()
     wordless = []

@@ -1,25 +1,35 @@
 """`spacy-bpm evaluate`: score a pipeline or a file of predictions against gold chains."""
 
-from collections.abc import Iterable, Iterator
+import json
+import sys
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
+from spacy.util import is_package
 
+from ..documents.sources import find_sources, refuse_overwriting
 from ..errors import BpmError
-from .corpus_options import (
+from ..formats import Report
+from ..formats.parsing import with_a_tree
+from ..formats.prediction import predict_documents, predict_parsed, stored_parses
+from ..formats.reading import read_labelled
+from ..formats.writing import write_bytes
+from ..util.atomic import check_writable
+from ..util.text import counted, printable
+from .common import (
     PartialOption,
     SkipBadOption,
     TokenEndsOption,
+    given,
+    load_pipeline,
     print_report,
-    refuse_input_as_output,
     with_progress,
 )
 
-if TYPE_CHECKING:
-    from ..formats import Report
-    from ..formats.document import Pair
+_ROWS = {"mention": "Mentions", "muc": "MUC", "bcub": "B-cubed", "ceafe": "CEAF-e", "lea": "LEA"}
+_LINK_PARTS = {"mention": "mention", "antecedent": "linked to", "expected": "expected"}
 
 
 class Match(str, Enum):
@@ -71,14 +81,9 @@ def evaluate(
 
     A pipeline without a bpm_coref gets the shipped one.
     """
-    from ..formats import Report, read_documents
-    from ..formats.prediction import predict_documents, predict_parsed, stored_parses
-    from ..formats.reading import corpus_files
+
+    from ..metrics.evaluation import collect_results, noting_heads
     from ..metrics.pairing import pair_documents
-    from ..util.atomic import check_writable
-    from .annotate.command import given
-    from .evaluation_results import collect_results, print_results, write_results
-    from .loading import load_pipeline
 
     report = Report()
     is_pipeline = _is_pipeline(system)
@@ -87,10 +92,9 @@ def evaluate(
             f"{system} holds predictions, and --weights, --margin, --no-speakers and "
             "--reuse-parse are for a pipeline. Leave them out."
         )
-    gold_files = corpus_files(gold, report)
-    predicted_files = [] if is_pipeline else corpus_files(system, report)
-    weights_files = [Path(weights)] if weights and Path(weights).exists() else []
-    refuse_input_as_output(output, gold_files + predicted_files + weights_files)
+    gold_files = find_sources(gold, report.notes, labelled=True)
+    predicted_files = [] if is_pipeline else find_sources(Path(system), report.notes, labelled=True)
+    refuse_overwriting([output], gold_files + predicted_files, weights)
     if output:
         check_writable(output)
     reading = given(skip_bad=skip_bad, token_ends=token_ends and token_ends.value, report=report)
@@ -102,15 +106,16 @@ def evaluate(
             pairs = predict_parsed(parsed, nlp, speakers=not no_speakers)
         else:
             # Read in full first, so that a bad line shows before the slow part starts.
-            documents = list(read_documents(gold_files, **reading))
+            documents = list(read_labelled(gold_files, **reading))
             if is_pipeline:
                 nlp = load_pipeline(system, config)
                 pairs = predict_documents(documents, nlp, speakers=not no_speakers)
             else:
-                predicted = list(read_documents(predicted_files, predicted=True, **reading))
+                predicted = list(read_labelled(predicted_files, predicted=True, **reading))
                 pairs = pair_documents(documents, predicted, report, skip_missing=skip_missing)
         if match == Match.head:
-            pairs = _with_heads(pairs, model, report)
+            pairs = noting_heads(pairs, report)
+            pairs = with_a_tree(pairs, model) if model else pairs
         results = collect_results(
             with_progress(pairs),
             singletons=singletons,
@@ -121,39 +126,11 @@ def evaluate(
     finally:
         print_report(report)
     if output:
-        write_results(results, output)
+        write_bytes([f"{json.dumps(results, indent=2)}\n".encode()], output)
     print_results(results)
 
 
-def _with_heads(pairs: Iterable["Pair"], model: str | None, report: "Report") -> Iterator["Pair"]:
-    """Pass the pairs on, with a parse by `model` for those that have neither heads nor a tree."""
-    from ..formats.parsing import load_base, with_trees
-    from ..formats.trees import has_tree
-    from ..metrics.head_matching import names_heads
-    from ..util.text import counted, some_of
-
-    base = load_base(model) if model else None
-    unnamed = []
-    for gold, predicted in pairs:
-        if gold.original_in("conllu") and not names_heads(gold):
-            unnamed.append(gold.name)
-        # These were counted as left out when they were read, but matching by head scores them.
-        for _, words, _ in (*gold.spanless, *predicted.spanless):
-            report.dropped["discontinuous" if min(map(len, words)) == 2 else "zero"] -= 1
-        if base and not has_tree(predicted):
-            [gold] = with_trees([gold], base)
-        yield gold, predicted
-    if unnamed:
-        report.notes.append(
-            f"The gold file names no heads in {counted(len(unnamed), 'document')} "
-            f"({some_of(unnamed)}), so they were taken from the tree. The CorefUD scorer would "
-            "take each mention's first word: give it the file as `spacy-bpm convert` writes it."
-        )
-
-
 def _is_pipeline(system: str) -> bool:
-    from spacy.util import is_package
-
     path = Path(system)
     if (path / "config.cfg").is_file() or (system.isidentifier() and is_package(system)):
         return True
@@ -163,3 +140,25 @@ def _is_pipeline(system: str) -> bool:
             "install a pipeline: python -m spacy download en_core_web_sm"
         )
     return False
+
+
+def print_results(results: dict[str, Any]) -> None:
+    lines = []
+    for link in results.get("wrong_links", ()):
+        lines.append(f"{link['document']}, character {link['mention']['start']}: {link['kind']}")
+        lines += [
+            f"  {title:<10} {link[part]['context']}"
+            for part, title in _LINK_PARTS.items()
+            if link[part]
+        ]
+        lines.append("")
+    how = ", mentions matched by head" if results["match"] == "head" else ""
+    kept = "with" if results["singletons"] else "without"
+    lines += [f"{counted(results['documents'], 'document')}, {kept} singletons{how}", ""]
+    lines.append(f"{'':<10}{'Precision':>10}{'Recall':>10}{'F1':>10}")
+    for measure, title in _ROWS.items():
+        cells = (f"{100 * results[f'coref_{measure}_{kind}']:>10.2f}" for kind in "prf")
+        lines.append(f"{title:<10}{''.join(cells)}")
+    lines.append(f"{'CoNLL':<30}{100 * results['coref_conll_f']:>10.2f}")
+    encoding = sys.stdout.encoding or "utf-8"
+    print("\n".join(map(printable, lines)).encode(encoding, "replace").decode(encoding))

@@ -36,13 +36,14 @@ class Layout:
             for layer in self.layers:
                 bounds = layer.positions(bounds)
             turns = [
-                (a, b, turn[2]) for (a, b), turn in zip(bounds.tolist(), speakers, strict=True)
+                Turn(a, b, turn.speaker)
+                for (a, b), turn in zip(bounds.tolist(), speakers, strict=True)
             ]
-            self.turns = [turn for turn in map(self._tidy_turn, turns) if turn[0] < turn[1]]
+            self.turns = [turn for turn in map(self._tidy_turn, turns) if turn.start < turn.end]
         elif self.layers:
             voices = self.layers[-1].voices
             edges = [*(voice.start for voice in voices), self.layers[-1].length]
-            said = [self._tidy_turn((start, end, ""))[:2] for start, end in pairwise(edges)]
+            said = [self._tidy_turn(Turn(start, end, ""))[:2] for start, end in pairwise(edges)]
             self.turns = as_spelled_in(self.text, turns_of_voices(voices, said))
         else:
             self.turns = []
@@ -52,9 +53,9 @@ class Layout:
         start, end, name = turn
         said = self.tidy.original[start:end]
         if not said.strip():
-            return 0, 0, name
+            return Turn(0, 0, name)
         first, last = self.tidy.to_tidy([end - len(said.lstrip()), start + len(said.rstrip()) - 1])
-        return int(first), int(last) + 1, name
+        return Turn(int(first), int(last) + 1, name)
 
     def sentence_starts(self) -> Ints:
         """Return where in `text` a sentence must begin. Turns and headings lack full stops."""

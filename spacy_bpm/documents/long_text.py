@@ -13,14 +13,13 @@ from spacy.tokens import Doc
 from ..errors import BpmError
 from ..spans.keys import SPEAKERS_KEY
 from ..util.arrays import Bools, Ints
+from .format_table import check_document_format
 from .language_check import foreign_paragraphs, looks_foreign
 from .layout import Layout
 from .pieces import cut_into_pieces, in_batches, join, run_pipes, tokenize, without_tensor
+from .prose import read
 from .prose_view import FOREIGN_KEY, MARKUP_KEY, note_markup
-from .readers import check_format, read
 from .speaker_turns import Turn, finish_turns, mark_turns
-
-__all__ = ["MAX_LENGTH", "process", "process_long_text"]
 
 FACTORY = "bpm_coref"
 MAX_LENGTH = 10_000_000
@@ -36,7 +35,7 @@ class Passage(NamedTuple):
     """A text with what the user knows about it."""
 
     text: str
-    speakers: Sequence[Turn] = ()
+    speakers: Sequence[tuple[int, int, str]] = ()
     hints: Mapping[str, Any] | None = None
     format: str = "text"
 
@@ -53,7 +52,7 @@ def process(
     text: str,
     *,
     format: str = "text",
-    speakers: Sequence[Turn] | None = None,
+    speakers: Sequence[tuple[int, int, str]] | None = None,
     hints: Mapping[str, Any] | None = None,
 ) -> Doc:
     """Run a pipeline on a document of up to ten million characters, and return one Doc.
@@ -74,17 +73,6 @@ def process(
     return doc
 
 
-def process_long_text(
-    nlp: Language,
-    text: str,
-    *,
-    speakers: Sequence[Turn] = (),
-    hints: Mapping[str, Any] | None = None,
-) -> Doc:
-    """Do what `process` does for plain text. This is its older name."""
-    return process(nlp, text, speakers=speakers, hints=hints)
-
-
 def process_passages(
     nlp: Language, passages: Sequence[Passage], on_progress: Progress | None = None
 ) -> list[Processed]:
@@ -94,7 +82,9 @@ def process_passages(
     speakers_key = nlp.get_pipe_config(names[position]).get("speakers_key") or SPEAKERS_KEY
     for passage in passages:
         check_passage(passage)
-    layouts = [Layout(p.text, read(p.text, p.format), p.speakers) for p in passages]
+    layouts = [
+        Layout(p.text, read(p.text, p.format), list(map(Turn._make, p.speakers))) for p in passages
+    ]
 
     docs = parse(nlp, names[:position], layouts, on_progress)
     for doc, passage, layout in zip(docs, passages, layouts, strict=True):
@@ -130,7 +120,7 @@ def coref_position(nlp: Language) -> int:
 
 def check_passage(passage: Passage) -> None:
     text = passage.text
-    check_format(passage.format)
+    check_document_format(passage.format)
     if not isinstance(text, str):
         raise BpmError(f"The text must be a string, not {type(text).__name__}.")
     if len(text) > MAX_LENGTH:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..util.arrays import Bools, Ints
+from .format_table import FORMATS, code_at
 from .tidy import PARAGRAPH_BREAK
 
 ADDRESS = re.compile(
@@ -133,3 +134,13 @@ def lines_of(text: str) -> Iterator[TextLine]:
     for end in LINE_END.finditer(text):
         yield TextLine(start, end.start(), text[start : end.start()])
         start = end.end()
+
+
+def read(text: str, format: str) -> Reading:
+    """Return what the format's reader makes of a document."""
+    return code_at(FORMATS[format].reader)(text)
+
+
+def read_text(text: str) -> Reading:
+    """Plain text is all prose, and so needs no layer."""
+    return Reading([])

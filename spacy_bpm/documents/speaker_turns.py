@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
 from ..spans.store import last_run, read_chains, write_chains
 from .prose import Voice
 from .transfer import stored_chain
-
-Turn = tuple[int, int, str]
 
 ADDRESSEES_KEY = "addressees"
 WORD = re.compile(r"[^\W\d_]+")
@@ -23,6 +22,14 @@ UNKNOWN = "\ufffc"
 AFTER_NAME = re.compile(r"[<\[(|]| (?:via|[-–]) ")
 
 
+class Turn(NamedTuple):
+    """The characters that one speaker says. An empty name is someone unknown."""
+
+    start: int
+    end: int
+    speaker: str
+
+
 def turns_of_voices(voices: Sequence[Voice], bounds: Sequence[tuple[int, int]]) -> list[Turn]:
     """Return a turn for each voice that says something within its bounds.
 
@@ -32,8 +39,8 @@ def turns_of_voices(voices: Sequence[Voice], bounds: Sequence[tuple[int, int]]) 
     for voice, (start, end) in zip(voices, bounds, strict=True):
         if start < end:
             if voice.addressee is not None:
-                turns.append((start, start, voice.addressee))
-            turns.append((start, end, voice.speaker))
+                turns.append(Turn(start, start, voice.addressee))
+            turns.append(Turn(start, end, voice.speaker))
     return turns
 
 
@@ -47,7 +54,7 @@ def as_spelled_in(text: str, turns: list[Turn]) -> list[Turn]:
         for name in capitals
         if not spellings.keys().isdisjoint(WORD.findall(name))
     }
-    return [(start, end, names.get(name, name)) for start, end, name in turns]
+    return [Turn(start, end, names.get(name, name)) for start, end, name in turns]
 
 
 def mark_turns(doc: Doc, turns: Sequence[Turn], key: str) -> None:

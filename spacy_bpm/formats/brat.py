@@ -10,18 +10,16 @@ from functools import partial
 from itertools import count, pairwise
 from pathlib import Path
 
+from ..documents.sources import BRAT_CONFIGURATION, BRAT_EXTRAS, brat_companions
 from ..errors import BpmError
 from ..util.atomic import check_writable
 from ..util.text import decode_text, one_line
 from .document import Document, Mention, Offsets, Plural, text_order, with_members_in_chains
 from .jsonl import json_line, unlabelled_fields
 from .jsonl_records import read_record
-from .lines import Line, Pending, Source
+from .records import Line, OpenSource, Record
 from .report import Report, error_at
 
-# The third file of a document holds what brat has no place for, such as its id and speakers.
-EXTRAS_SUFFIX = ".bpm"
-CONFIGURATION = "annotation.conf"
 UNTYPED = ("Mention", "Markable")
 
 _SPAN = re.compile(
@@ -55,17 +53,12 @@ Split_antecedent\tArg1:<ENTITY>, Arg2:<ENTITY>
 """
 
 
-def companions(path: Path) -> list[Path]:
-    """Return the files that go with the .ann file `path`, whether or not they exist."""
-    return [path.with_suffix(".txt"), path.with_suffix(EXTRAS_SUFFIX)]
+def read_brat(source: OpenSource) -> Iterator[Record]:
+    return source.records([partial(_read_document, source.path.with_suffix(".ann"), source)])
 
 
-def read_brat(path: Path, source: Source) -> Iterator[Pending]:
-    yield partial(_read_document, path, source)
-
-
-def _read_document(path: Path, source: Source, report: Report) -> Document:
-    text_path = companions(path)[0]
+def _read_document(path: Path, source: OpenSource, report: Report) -> Document:
+    text_path = brat_companions(path)[0]
     if not text_path.is_file():
         raise BpmError(f"{path} has no text. Put {text_path.name} beside it.")
     data = text_path.read_bytes()
@@ -93,7 +86,7 @@ def _ways_to_count(text: str) -> Iterator[Sequence[int]]:
 
 
 def _labelled(
-    document: Document, places: Sequence[int], source: Source, report: Report
+    document: Document, places: Sequence[int], source: OpenSource, report: Report
 ) -> Document:
     if not source.labelled:
         return document
@@ -147,7 +140,7 @@ def _labelled(
 
 
 def _unlabelled(path: Path, text: str) -> Document:
-    text_path, extras_path = companions(path)
+    text_path, extras_path = brat_companions(path)
     if not extras_path.is_file():
         return Document(path.stem, text)
     try:
@@ -239,7 +232,7 @@ def write_brat(documents: Iterable[Document], folder: Path) -> None:
                 (scratch / f"{stem}{suffix}").write_bytes(content.encode())
             types.update(_type(mention) for chain in document.chains for mention in chain)
         configuration = _TYPES.format(types="\n".join(sorted(types)))
-        (scratch / CONFIGURATION).write_bytes(configuration.encode())
+        (scratch / BRAT_CONFIGURATION).write_bytes(configuration.encode())
         folder.mkdir(parents=True, exist_ok=True)
         for file in scratch.iterdir():
             file.rename(folder / file.name)
@@ -260,7 +253,7 @@ def _files(document: Document, stem: str) -> dict[str, str]:
     extras = unlabelled_fields(document)
     del extras["text"]
     if extras != {"id": stem}:
-        files[EXTRAS_SUFFIX] = json_line(extras)
+        files[BRAT_EXTRAS] = json_line(extras)
     return files
 
 

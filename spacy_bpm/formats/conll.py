@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
@@ -23,7 +23,8 @@ from .document import (
     from_words,
     is_number,
 )
-from .lines import Line, Pending, Source, is_begun_comment, naming
+from .parsing import Writing, with_tokens
+from .records import Line, OpenSource, Record, is_begun_comment, naming
 from .report import Report, error_at, reporting
 from .trees import Tree, syntax_of
 
@@ -61,9 +62,11 @@ class _Layout(NamedTuple):
     word: int | None
 
 
-def read_conll(source: Source) -> Iterator[Pending]:
-    for index, block in enumerate(_blocks(source.lines)):
-        yield partial(_read_document, source, source.default_id(index), block)
+def read_conll(source: OpenSource) -> Iterator[Record]:
+    blocks = enumerate(_blocks(source.lines))
+    return source.records(
+        [partial(_read_document, source, source.default_id(i), b) for i, b in blocks]
+    )
 
 
 def looks_like_row(text: str) -> bool:
@@ -117,7 +120,7 @@ def _blocks(lines: list[Line]) -> list[_Block]:
     return [block for block in blocks if block.is_begun]
 
 
-def _read_document(source: Source, default_id: str, block: _Block, report: Report) -> Document:
+def _read_document(source: OpenSource, default_id: str, block: _Block, report: Report) -> Document:
     lines = [line for line in block.lines if line.text]
     rows = _split_columns(lines)
     layout = _layout(rows)
@@ -152,7 +155,7 @@ def _read_document(source: Source, default_id: str, block: _Block, report: Repor
     return document
 
 
-def _check_ending(source: Source, block: _Block, rows: list[list[str]]) -> None:
+def _check_ending(source: OpenSource, block: _Block, rows: list[list[str]]) -> None:
     last = block.whole[-1]
     if block.title is not None:
         is_cut = not block.is_closed or is_begun_comment(source, last, "#begin document")
@@ -332,6 +335,14 @@ def title_of(document: Document) -> str:
     if title and parse_title(title) == (document.id, document.part):
         return printable(title)
     return usual_title(document)
+
+
+def write_conll(documents: Iterable[Document], writing: Writing) -> Iterator[bytes]:
+    for document in with_tokens(documents, writing.base):
+        if writing.as_read and (original := document.original_in("conll")):
+            yield into_conll(document, original, writing.report).encode()
+        else:
+            yield to_conll(document, report=writing.report).encode()
 
 
 def to_conll(document: Document, *, report: Report | None = None) -> str:

@@ -20,7 +20,7 @@ from .document import (
     from_words,
     is_number,
 )
-from .lines import Line, Pending, Source, is_begun_comment, naming
+from .records import Line, OpenSource, Record, is_begun_comment, naming
 from .report import Report, error_at
 from .trees import depths
 
@@ -82,9 +82,11 @@ def looks_like_row(text: str) -> bool:
     return len(columns) == COLUMNS and bool(NODE_ID.fullmatch(columns[0]))
 
 
-def read_corefud(source: Source) -> Iterator[Pending]:
-    for index, block in enumerate(_blocks(source.lines)):
-        yield partial(_read_document, source, block.id or source.default_id(index), block)
+def read_corefud(source: OpenSource) -> Iterator[Record]:
+    blocks = enumerate(_blocks(source.lines))
+    return source.records(
+        [partial(_read_document, source, b.id or source.default_id(i), b) for i, b in blocks]
+    )
 
 
 def split_comment(text: str) -> tuple[str | None, str]:
@@ -125,7 +127,7 @@ def _blocks(lines: list[Line]) -> Iterator[_Block]:
         yield block
 
 
-def _read_document(source: Source, id: str, block: _Block, report: Report) -> Document:
+def _read_document(source: OpenSource, id: str, block: _Block, report: Report) -> Document:
     with naming(id):
         rows, comments = _rows(source.name, block.lines)
         _check_ending(source, block.lines, rows)
@@ -171,7 +173,7 @@ def _rows(source: str, lines: list[Line]) -> tuple[list[Row], dict[str, str]]:
     return rows, comments
 
 
-def _check_ending(source: Source, lines: list[Line], rows: list[Row]) -> None:
+def _check_ending(source: OpenSource, lines: list[Line], rows: list[Row]) -> None:
     """Refuse a last sentence that has no blank line after it, and lacks words that it names."""
     if not lines or len(source.lines) > lines[-1].number + 1:
         return

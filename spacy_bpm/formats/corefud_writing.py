@@ -21,6 +21,7 @@ from .document import (
     Word,
     with_members_in_chains,
 )
+from .parsing import Writing, with_tokens
 from .report import Report
 from .trees import Tree, has_tree, syntax_of
 
@@ -50,19 +51,18 @@ _ENTITY_TYPES = {
 _TYPE_OF_LABEL = {label: type for type, more in _ENTITY_TYPES.items() for label in (type, *more)}
 
 
-def to_corefud(
-    documents: Iterable[Document], report: Report, *, as_read: bool = False
-) -> Iterator[str]:
-    """Yield the text of each tokenized document.
+def write_corefud(documents: Iterable[Document], writing: Writing) -> Iterator[bytes]:
+    """Yield the lines of each document.
 
     A document from a CoNLL-U file keeps its lines, with its chains in place of the old ones.
     Unless `as_read` is set, lines that lack a tree or a sentence's id or text are made anew,
     and a sentence whose id is taken gets another.
     """
+    base, report, as_read = writing
     entity_ids = (f"e{number}" for number in count(1))
     sentence_ids: set[str] = set()
     empty = []
-    documents = iter(documents)
+    documents = with_tokens(documents, base)
     first_two = list(islice(documents, 2))
     for document in itertools.chain(first_two, documents):
         original = document.original_in("conllu")
@@ -80,7 +80,7 @@ def to_corefud(
         # Without a "newdoc", a file's sentences would run on from those of the file before it.
         if len(first_two) > 1 or not as_read:
             original = _with_newdoc(original, document)
-        yield _with_chains(original, document, entity_ids, report)
+        yield _with_chains(original, document, entity_ids, report).encode()
     if empty:
         report.notes.append(
             f"Left out {counted(len(empty), 'document')} without a word, which CoNLL-U cannot "

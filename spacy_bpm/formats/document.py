@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from ..documents.speaker_turns import Turn
+
 Offsets = tuple[int, int]
 
 # Stands for each word of a file that has chains but no words, as in CoNLL-2012's skeleton files.
@@ -18,14 +20,6 @@ class Mention(NamedTuple):
     start: int
     end: int
     label: str = ""
-
-
-class Turn(NamedTuple):
-    """The characters that one speaker says."""
-
-    start: int
-    end: int
-    speaker: str
 
 
 class Plural(NamedTuple):

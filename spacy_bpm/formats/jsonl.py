@@ -2,78 +2,163 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..documents.long_text import Passage
 from ..errors import BpmError
-from ..util.text import CONTROL_CHARACTER
+from ..util.text import CONTROL_CHARACTER, binary_error, one_line
 from .brackets import token_chains
 from .document import Document, Mention, Plural, TokenIndex
-from .jsonl_fields import EXCLUSIVE, INCLUSIVE, RECORD_VERSION, Fields, as_bounds, sentences_of
-from .jsonl_records import ID_FIELDS, chains_of, has_token_offsets, in_plain_layout, read_record
-from .lines import Pending, Source, naming
+from .jsonl_fields import (
+    EXCLUSIVE,
+    INCLUSIVE,
+    RECORD_VERSION,
+    Fields,
+    as_bounds,
+    sentences_of,
+    shown,
+    text_of,
+    turns_of,
+)
+from .jsonl_records import (
+    ID_FIELDS,
+    chains_of,
+    has_own_tokens,
+    has_token_offsets,
+    in_plain_layout,
+    read_record,
+)
+from .parsing import Writing, with_tokens
+from .records import OBJECT_START, Line, OpenSource, Record, naming
 from .report import Report, error_at
 
 # Real data with this many mentions has one of a single word, which shows how ends are counted.
 _ENOUGH_MENTIONS = 50
 _INCLUSIVE_TOOLS_FIELDS = ("doc_key", "sentences", "document")
+# An array of objects, or an object over several lines.
+_NOT_LINES = re.compile(r'\s*(\[\s*\{\s*|\{[ \t]*[\r\n]\s*)"')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _ID_IN_LINE = re.compile(rf'\s*{{\s*"(?:{"|".join(ID_FIELDS)})"\s*:\s*"([^"]+)"')
 
 
-def read_jsonl(
-    source: Source, report: Report, *, token_ends: str | None, predicted: bool
-) -> Iterator[Pending]:
-    def plain(record: Any) -> Any:
-        if isinstance(record, Exception):
-            problem = getattr(record, "msg", "too large or too deeply nested")
-            return BpmError(f"not valid JSON ({problem}). Write one object a line.")
+class _Value(NamedTuple):
+    """The object that begins on a line, or the error that stands in its place."""
+
+    line: Line
+    fields: Fields | BpmError
+
+
+def looks_like_json(start: str) -> bool:
+    is_object = [bool(OBJECT_START.match(line)) for line in start.split("\n") if line.strip()]
+    is_most = any(is_object) and (is_object[0] or 2 * sum(is_object) >= len(is_object))
+    return is_most or bool(_NOT_LINES.match(start))
+
+
+def read_jsonl(source: OpenSource) -> Iterator[Record | None]:
+    if "\0" in source.start and not looks_like_json(source.start):
+        raise binary_error(source.name)  # One message for a binary file, not one a line.
+    if source.labelled:
+        yield from _labelled_records(source)
+    elif _NOT_LINES.match(source.start):
+        yield from (_unlabelled_record(source, value) for value in _all_values(source))
+    else:
+        for line in source.arriving_lines():
+            if not isinstance(line, Line):
+                yield line
+            elif value := _value_on(line):
+                yield _unlabelled_record(source, value)
+
+
+def _unlabelled_record(source: OpenSource, value: _Value) -> Record:
+    line, fields = value
+    record = Record(f"{source.name}, line {line.number}", len(line.raw) + 1, line=line.number)
+    if isinstance(fields, BpmError):
+        return record.refused(fields)
+    try:
+        if has_own_tokens(fields):
+            plain = in_plain_layout(fields, labelled=False)
+            document = read_record(plain, f"{source.stem}_{line.number}")
+            return record._replace(document=document, fields=fields)
+        text = text_of(fields)
+        turns = [turn._replace(speaker=one_line(turn.speaker)) for turn in turns_of(fields, text)]
+        return record._replace(passage=Passage(text, turns, fields.get("bpm_hints")), fields=fields)
+    except (ValueError, RecursionError) as error:
+        return record.refused(error)
+
+
+def _labelled_records(source: OpenSource) -> Iterator[Record]:
+    """Read the whole file first, since all its mentions tell how it counts their ends."""
+    options = source.options
+
+    def plain(fields: Fields | BpmError) -> Fields | BpmError:
+        if isinstance(fields, BpmError):
+            return fields
         try:
             return in_plain_layout(
-                record, token_ends=token_ends, predicted=predicted, labelled=source.labelled
+                fields, token_ends=options.token_ends, predicted=options.predicted
             )
         except BpmError as error:
             return error
 
-    records = [(line, plain(record)) for line, record in _records(source)]
-    ends = _detect_token_ends([record for _, record in records], source.name, report)
-    for index, (line, record) in enumerate(records):
-        yield partial(_read_document, source, line, record, source.default_id(index), ends)
+    values = [_Value(line, plain(fields)) for line, fields in _all_values(source)]
+    ends = _detect_token_ends([fields for _, fields in values], source.name, source.report)
+    return source.records(
+        [partial(_read_document, source, *pair, ends) for pair in enumerate(values)]
+    )
 
 
 def _read_document(
-    source: Source, line: int, record: Any, default_id: str, token_ends: str, report: Report
+    source: OpenSource, index: int, value: _Value, token_ends: str, report: Report
 ) -> Document:
     # A line that is cut off cannot be parsed, but its id usually comes first.
-    id = _ID_IN_LINE.match(source.lines[line - 1].text)
+    id = _ID_IN_LINE.match(value.line.text)
     with naming(id[1] if id else None):
         try:
-            if isinstance(record, BpmError):
-                raise record
-            return read_record(record, default_id, token_ends)
+            if isinstance(value.fields, BpmError):
+                raise value.fields
+            return read_record(value.fields, source.default_id(index), token_ends)
         except BpmError as error:
-            raise error_at(source.name, line, str(error)) from None
+            raise error_at(source.name, value.line.number, str(error)) from None
 
 
-def _records(source: Source) -> list[tuple[int, Any]]:
-    """Return each record, or the error that parsing it gave, with the number of its line."""
-    records: list[tuple[int, Any]] = []
-    for number, text, _ in source.lines:
-        if text and not text.startswith(("#", "//")):
-            try:
-                records.append((number, json.loads(text.removesuffix(","))))
-            except (ValueError, RecursionError) as error:
-                records.append((number, error))
-    if all(isinstance(record, dict) for _, record in records):
-        return records
+def _value_on(line: Line) -> _Value | None:
+    """Return the value of a line, or None for an empty line or a comment."""
+    if not line.text or line.text.startswith(("#", "//")):
+        return None
     try:
-        return list(_indented_records("\n".join(line.text for line in source.lines)))
+        return _Value(line, _as_fields(json.loads(line.text.removesuffix(","))))
+    except (ValueError, RecursionError) as error:
+        return _Value(line, _as_fields(error))
+
+
+def _as_fields(parsed: Any) -> Fields | BpmError:
+    if isinstance(parsed, dict):
+        return parsed
+    if isinstance(parsed, json.JSONDecodeError):
+        problem = f"not valid JSON at column {parsed.colno} ({parsed.msg})"
+    elif isinstance(parsed, Exception):
+        problem = "not valid JSON (too large or too deeply nested)"
+    else:
+        problem = f"{shown(parsed)} is not a JSON object"
+    return BpmError(f"{problem}. Write one object a line.")
+
+
+def _all_values(source: OpenSource) -> list[_Value]:
+    """Return the values of a whole file, which may be an array or have indented objects."""
+    lines = source.lines
+    values = list(filter(None, map(_value_on, lines)))
+    if all(isinstance(fields, dict) for _, fields in values):
+        return values
+    try:
+        found = _indented_records("\n".join(line.text for line in lines))
+        return [_Value(lines[number - 1], _as_fields(parsed)) for number, parsed in found]
     except json.JSONDecodeError as error:
-        is_indented = source.lines[records[0][0] - 1].text in ("{", "[")
-        return [(error.lineno, error)] if is_indented else records
+        is_indented = values[0].line.text in ("{", "[")
+        return [_Value(lines[error.lineno - 1], _as_fields(error))] if is_indented else values
     except (ValueError, RecursionError):
-        return records
+        return values
 
 
 def _indented_records(text: str) -> Iterator[tuple[int, Any]]:
@@ -123,6 +208,15 @@ def _detect_token_ends(records: list[Any], source: str, report: Report) -> str:
         f"Read it as {guess}; if that is wrong, pass --token-ends {other}."
     )
     return guess
+
+
+def write_jsonl(documents: Iterable[Document], writing: Writing) -> Iterator[bytes]:
+    return (to_character_jsonl(document).encode() for document in documents)
+
+
+def write_token_jsonl(documents: Iterable[Document], writing: Writing) -> Iterator[bytes]:
+    tokenized = with_tokens(documents, writing.base)
+    return (to_token_jsonl(document, writing.report).encode() for document in tokenized)
 
 
 def to_character_jsonl(document: Document) -> str:
@@ -179,9 +273,13 @@ def plural_fields(plurals: list[Plural], text: str) -> Fields:
 
 
 def json_line(record: Fields) -> str:
-    line = json.dumps(record | {"bpm_version": RECORD_VERSION}, ensure_ascii=False)
+    return json_text(record | {"bpm_version": RECORD_VERSION}) + "\n"
+
+
+def json_text(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
     # JSON allows some control characters in a string, but terminals and line readers obey them.
-    return CONTROL_CHARACTER.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+    return CONTROL_CHARACTER.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _mention(mention: Mention, text: str) -> dict[str, Any]:

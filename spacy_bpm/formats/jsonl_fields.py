@@ -1,13 +1,16 @@
 """Read the values, words and turns of a JSON record, with errors that say what was expected."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
 
+from ..documents.tidy import PARAGRAPH_BREAK
 from ..errors import BpmError
-from .document import NO_WORD, Document, TokenMention, from_words
+from .document import NO_WORD, Document, TokenMention, Turn, from_words
 
 RECORD_VERSION = 1
+_TURN_EXAMPLE = '{"speaker": "Ana", "text": "Hello."}'
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 Fields = dict[str, Any]
@@ -36,11 +39,26 @@ def as_bounds(item: Any) -> tuple[int, int]:
     return int(pair[0]), int(pair[1])
 
 
+def bounds_within(item: Any, text: str) -> tuple[int, int]:
+    start, end = as_bounds(item)
+    if not 0 <= start <= end <= len(text):
+        raise BpmError(
+            f"the offsets {shown([start, end])} are reversed or outside the text of {len(text):,} "
+            "characters. Count from 0, with the end exclusive."
+        )
+    return start, end
+
+
 def is_whole(number: Any) -> bool:
     # Data frames and spreadsheets write whole numbers as 4.0 or "4".
     if isinstance(number, str):
         return number.isdecimal() and len(number) < 20
     return type(number) is int or (isinstance(number, float) and number.is_integer())
+
+
+def whole(value: Any) -> Any:
+    """Return 15 for 15.0, as spreadsheets and pandas write it, and anything else as it is."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def label_of(item: Any) -> str:
@@ -169,3 +187,85 @@ def _gaps(text: Any, words: list[str]) -> list[str] | None:
         end = start + len(word)
     gaps.append(text[end:])
     return None if "".join(gaps).strip() else gaps
+
+
+def is_dialogue(record: Fields) -> bool:
+    """Say whether the record's turns stand in for its text."""
+    turns = record.get("turns")
+    has_turns = isinstance(turns, list) and any(isinstance(t, dict) and "text" in t for t in turns)
+    return has_turns and record.get("text") is None
+
+
+def text_of(record: Fields) -> str:
+    """Return the record's text. That of a dialogue is its turns, a paragraph each."""
+    turns = record.get("turns")
+    if record.get("text") is None and turns is not None:
+        if not isinstance(turns, list):
+            raise BpmError(f'"turns" must be a list of objects such as {_TURN_EXAMPLE}.')
+        has_speakers = any(map(_is_turn, turns))
+        for number, turn in enumerate(turns, 1):
+            if not (has_speakers and isinstance(turn, dict) and isinstance(turn.get("text"), str)):
+                raise BpmError(f"Turn {number} needs a speaker and a text, as in {_TURN_EXAMPLE}.")
+        return as_string(PARAGRAPH_BREAK.join(turn["text"] for turn in turns), "a turn")
+    if "text" not in record:
+        found = ", ".join(json.dumps(key) for key in record) or "none"
+        raise BpmError(
+            f'The record needs a string in "text" or a list in "turns". Fields: {found}.'
+        )
+    return as_string(record["text"], '"text"')
+
+
+def turns_of(record: Fields, text: str) -> list[Turn]:
+    """Return the turns in "turns" or else "speakers", in order. Either may mean something else."""
+    for name in ("turns", "speakers"):
+        items = record.get(name)
+        if not isinstance(items, list):
+            continue
+        # Beside a list of words, "speakers" has a list for each sentence, which is no turn.
+        if name == "turns" or not word_field(record):
+            items = [_as_object(item) for item in items]
+        if any(map(_is_turn, items)):
+            turns: list[Turn] = []
+            for number, item in enumerate(items, 1):
+                turn = item if isinstance(item, dict) else {}
+                bounds = _turn_bounds(turn, number, text, turns[-1].end if turns else 0)
+                speaker = whole(turn.get("speaker", turn.get("label")))
+                known = as_speaker(speaker) if isinstance(speaker, str | int) else None
+                turns.append(Turn(*bounds, known or ""))
+            return sorted(turns, key=lambda turn: turn[:2])
+    return []
+
+
+def _as_object(item: Any) -> Any:
+    """Spell out a turn that is given as `[start, end, speaker]`."""
+    is_triple = isinstance(item, list) and len(item) == 3 and all(map(is_whole, item[:2]))
+    return dict(zip(Turn._fields, item, strict=True)) if is_triple else item
+
+
+def _is_turn(item: Any) -> bool:
+    if not isinstance(item, dict):
+        return False
+    return ("speaker" in item or "label" in item) and ("text" in item or "start" in item)
+
+
+def _turn_bounds(turn: Fields, number: int, text: str, earliest: int) -> tuple[int, int]:
+    """Find a turn in `text`. Its own words win over `start` and `end`, which may be seconds."""
+    has_offsets, said = is_whole(turn.get("start")) and is_whole(turn.get("end")), turn.get("text")
+    if not isinstance(said, str):
+        if not has_offsets:
+            raise BpmError(
+                f'Turn {number} needs its words in "text", or "start" and "end" as whole numbers '
+                "of characters, not as seconds."
+            )
+        return bounds_within(turn, text)
+    if has_offsets:
+        start, end = as_bounds(turn)
+        if earliest <= start <= end <= len(text) and text[start:end].split() == said.split():
+            return start, end
+    found = re.compile(r"\s+".join(map(re.escape, said.split()))).search(text, earliest)
+    if found is None:
+        raise BpmError(
+            f'"text" does not hold the turns in their order: turn {number} is {shown(said)}. '
+            "Keep one of the two."
+        )
+    return found.span()

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any
 
 from ..errors import BpmError
-from .document import Document, Mention, Plural, Turn, is_number, trimmed
+from .document import Document, Mention, Plural, is_number, trimmed
 from .jsonl_fields import (
     EXCLUSIVE,
     INCLUSIVE,
@@ -13,14 +13,17 @@ from .jsonl_fields import (
     Fields,
     as_bounds,
     as_list,
-    as_speaker,
     as_string,
+    bounds_within,
+    is_dialogue,
     is_whole,
     label_of,
     read_tokens,
     sentences_of,
     shown,
+    text_of,
     token_speakers,
+    turns_of,
     word_field,
 )
 
@@ -85,6 +88,15 @@ def id_and_part(record: Fields, default_id: str) -> tuple[str, str | None]:
     return id, part
 
 
+def has_own_tokens(record: Fields) -> bool:
+    """Say whether a JSON record is a corpus's. Beside a text, "tokens" may mean anything."""
+    if record.get("text") is None:
+        return "turns" not in record and word_field(record) is not None
+    has_words = word_field(record) is not None and ("doc_key" in record or "clusters" in record)
+    offsets = record.get("token_offsets")
+    return has_words or (isinstance(offsets, list) and any(isinstance(o, list) for o in offsets))
+
+
 def has_token_offsets(record: Fields) -> bool:
     if "text" not in record:
         return "chains" not in record or word_field(record) is not None
@@ -94,13 +106,11 @@ def has_token_offsets(record: Fields) -> bool:
 def _from_characters(record: Fields, id: str, chains: list[list[Any]]) -> Document:
     text = as_string(record.get("text"), '"text"')
     document = Document(id, text, [[_mention(item, text) for item in chain] for chain in chains])
-    # Beside a list of words, "speakers" has an entry for each of them, and no offsets.
-    speakers = None if word_field(record) and "token_offsets" in record else record.get("speakers")
-    document.turns = _turns(record.get("turns") or speakers, text)
+    document.turns = [turn for turn in turns_of(record, text) if turn.speaker]
     if record.get("token_offsets") is not None:
         document.tokens = []
         for item in as_list(record["token_offsets"], '"token_offsets"'):
-            start, end = trimmed(text, *_within(item, text))
+            start, end = trimmed(text, *bounds_within(item, text))
             last_end = document.tokens[-1][1] if document.tokens else 0
             if start < last_end or text[last_end:start].strip():
                 raise BpmError(f"the token {shown(item)} does not follow the one before it.")
@@ -109,12 +119,12 @@ def _from_characters(record: Fields, id: str, chains: list[list[Any]]) -> Docume
         if text[document.tokens[-1][1] if document.tokens else 0 :].strip():
             raise BpmError('"token_offsets" stop before the text does. Add the rest, or none.')
     starts = as_list(record.get("sentence_starts", []), '"sentence_starts"')
-    document.sentence_starts = [_within([start, start], text)[0] for start in starts]
+    document.sentence_starts = [bounds_within([start, start], text)[0] for start in starts]
     return document
 
 
 def _mention(item: Any, text: str) -> Mention:
-    start, end = _within(item, text)
+    start, end = bounds_within(item, text)
     if isinstance(item, dict) and item.get("text") not in (None, text[start:end]):
         raise BpmError(
             f"characters {start} to {end} are {shown(text[start:end])}, not "
@@ -137,54 +147,8 @@ def _plural(item: Fields, text: str) -> Plural:
     return Plural(*_mention(item, text)[:2], members, *figures)
 
 
-def _turns(items: Any, text: str) -> list[Turn]:
-    turns, end = [], 0
-    # `annotate` passes on the fields of its input, where "turns" may mean something else.
-    for item in items if isinstance(items, list) else ():
-        if isinstance(item, dict) and ("speaker" in item or "label" in item):
-            name = item.get("speaker", item.get("label"))
-        elif isinstance(item, list) and len(item) == 3:
-            name = item[2]
-        else:
-            continue
-        # A turn's own text wins over its start and end, which may be seconds.
-        if isinstance(item, dict) and not _has_offsets(item, text):
-            said = as_string(item.get("text"), 'a turn\'s "text"').strip()
-            start = text.find(said, end)
-            if start < 0:
-                raise BpmError(f'the turn {shown(said)} is not in "text". Give its start and end.')
-            end = start + len(said)
-        else:
-            start, end = _within(item, text)
-        if speaker := as_speaker(name):
-            turns.append(Turn(start, end, speaker))
-    return turns
-
-
-def _has_offsets(turn: Fields, text: str) -> bool:
-    """Say whether a turn has a start and an end that its own text does not contradict."""
-    start, end, said = turn.get("start"), turn.get("end"), turn.get("text")
-    if not isinstance(said, str) or said.strip() not in text:
-        return start is not None
-    if start is None or end is None or not (is_whole(start) and is_whole(end)):
-        return False
-    return text[int(start) : int(end)].strip() == said.strip()
-
-
-def _within(item: Any, text: str) -> tuple[int, int]:
-    start, end = as_bounds(item)
-    if not 0 <= start <= end <= len(text):
-        raise BpmError(
-            f"the offsets {shown([start, end])} are reversed or outside the text of {len(text):,} "
-            "characters. Count from 0, with the end exclusive."
-        )
-    return start, end
-
-
-def chains_of(record: Any, *, predicted: bool = False) -> tuple[str, list[list[Any]]]:
+def chains_of(record: Fields, *, predicted: bool = False) -> tuple[str, list[list[Any]]]:
     """Return the name of the field with the record's chains, and the mentions of each."""
-    if not isinstance(record, dict):
-        raise BpmError(f"{shown(record)} is not a JSON object. Write one object a line.")
     names = [*(_PREDICTED_FIELDS if predicted else ()), *CHAIN_FIELDS]
     name = next((name for name in names if name in record), None)
     if name is None:
@@ -196,19 +160,21 @@ def chains_of(record: Any, *, predicted: bool = False) -> tuple[str, list[list[A
 
 
 def in_plain_layout(
-    record: Any, *, token_ends: str | None = None, predicted: bool = False, labelled: bool = True
+    record: Fields, *, token_ends: str | None = None, predicted: bool = False, labelled: bool = True
 ) -> Fields:
     """Return the record with whole words, and with one field of chains: `chains` or `clusters`.
 
     Unless it is `labelled`, its chains are passed over and need not be there. `token_ends`
     overrules the convention of the system that wrote it.
     """
-    if labelled or not isinstance(record, dict):
+    if labelled:
         name, chains = chains_of(record, predicted=predicted)
     else:
         name, chains = "chains" if "token_offsets" in record else "clusters", []
     ignored = (*CHAIN_FIELDS, *(() if labelled else ("plurals",)))
     plain = {key: value for key, value in record.items() if key not in ignored}
+    if is_dialogue(plain) and not word_field(plain):
+        plain["text"] = text_of(plain)
     if name == "chains" and "text" in plain:
         return plain | {"chains": chains}
     if ends := token_ends or CHAIN_FIELDS[name]:

@@ -3,21 +3,32 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, islice, pairwise
+from typing import NamedTuple
 
 import spacy
 from spacy.language import Language
+from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..documents.long_text import FACTORY
 from ..documents.pieces import cut_into_pieces, join, tokenize, without_tensor
 from ..errors import BpmError
-from .document import Document
+from .document import Document, Offsets, Pair, trimmed
+from .report import Report
 from .trees import doc_syntax, has_tree
 
 DEFAULT_BASE = "en_core_web_sm"
 # spaCy's default batch suits sentences. As many whole documents would take gigabytes.
 _BATCH_SIZE = 4
+
+
+class Writing(NamedTuple):
+    """What a format's writer gets beside the documents."""
+
+    base: str | Language  # Tokenizes or parses, where the format needs that.
+    report: Report
+    as_read: bool = False  # Whether a document from a file of this format keeps that file's lines.
 
 
 def load_base(base: str | Language) -> Language:
@@ -50,7 +61,7 @@ def with_trees(documents: Iterable[Document], base: str | Language) -> Iterator[
             base = load_base(base)  # Loaded once, and only if some document needs it.
             [(_, doc)] = parse_documents([document], base)
             syntax = doc_syntax(doc, document.text)
-            starts = document.sentence_starts or [t.idx for t in doc if t.is_sent_start]
+            starts = document.sentence_starts or sentence_starts(doc)
             tokens = [word[:2] for word in syntax]
             document = replace(
                 document, syntax=syntax, tokens=tokens, sentence_starts=starts, original=None
@@ -84,3 +95,33 @@ def _pieces(doc: Doc, text: str) -> list[Doc]:
         return [doc]
     cuts = {0, *doc.to_array("IDX").searchsorted(ends).tolist()}
     return [doc[start:end].as_doc() for start, end in pairwise(sorted(cuts))]
+
+
+def with_tokens(documents: Iterable[Document], base: str | Language) -> Iterator[Document]:
+    """Yield the documents, with the pipeline's tokens and simple sentences for each raw text."""
+    for document in documents:
+        if document.tokens is None:
+            base = load_base(base)  # Loaded once, and only if some document needs it.
+            doc = Sentencizer()(tokenize(base, document.text))
+            document = replace(
+                document,
+                tokens=token_offsets(doc, document.text),
+                sentence_starts=document.sentence_starts or sentence_starts(doc),
+            )
+        yield document
+
+
+def token_offsets(doc: Doc, text: str) -> list[Offsets]:
+    offsets = (trimmed(text, token.idx, token.idx + len(token)) for token in doc)
+    return [(start, end) for start, end in offsets if start < end]
+
+
+def sentence_starts(doc: Doc) -> list[int]:
+    return [token.idx for token in doc if token.is_sent_start]
+
+
+def with_a_tree(pairs: Iterable[Pair], base: str | Language) -> Iterator[Pair]:
+    """Yield the pairs, with the pipeline's parse on the gold side of those that have no tree."""
+    base = load_base(base)
+    for gold, predicted in pairs:
+        yield gold if has_tree(predicted) else next(with_trees([gold], base)), predicted

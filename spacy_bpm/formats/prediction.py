@@ -3,20 +3,21 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..documents.long_text import coref_position
+from ..documents.sources import Source
 from ..errors import BpmError
 from ..spans.keys import PARTIAL_KEY, SPEAKERS_KEY
 from ..spans.members import members_key
 from ..spans.store import chain_keys, last_run
 from .document import Document, Offsets, Pair, move_mentions, trimmed, without_labels
 from .parsing import parse_documents
-from .reading import build, format_by_name, read_docbin
+from .reading import labelled_records, with_words
+from .records import ReadingOptions
 from .report import Report
 from .spacy_docs import add_turns, from_doc
 from .trees import Tree, has_tree, syntax_of
@@ -26,7 +27,7 @@ def predict_documents(
     documents: Iterable[Document], nlp: Language, *, speakers: bool = True
 ) -> Iterator[Pair]:
     """Yield each gold document with what `nlp`, which has a `bpm_coref`, makes of its tokens."""
-    return predict_parsed(parse_documents(map(_with_words, documents), nlp), nlp, speakers=speakers)
+    return predict_parsed(parse_documents(map(with_words, documents), nlp), nlp, speakers=speakers)
 
 
 def predict_parsed(
@@ -92,35 +93,19 @@ def _keep_within_sentences(document: Document, parse: Tree) -> None:
 
 
 def stored_parses(
-    files: list[Path], nlp: Language, report: Report, *, skip_bad: bool = False
+    sources: list[Source], nlp: Language, report: Report, *, skip_bad: bool = False
 ) -> Iterator[tuple[Document, Doc]]:
     """Yield the documents of .spacy files, each with its Doc stripped of chains and speakers."""
-    for path in files:
-        if format_by_name(path) != "spacy":
+    options = ReadingOptions(labelled=True, vocab=nlp.vocab)
+    for document, record in labelled_records(sources, options, report, skip_bad):
+        doc = record.parsed
+        if doc is None or (len(doc) and not doc.has_annotation("DEP")):
             raise BpmError(
-                f"{path} holds no parse to reuse. Convert it to .spacy, or drop --reuse-parse."
+                f"{record.place} holds no parse to reuse. Convert it to .spacy, or drop "
+                "--reuse-parse."
             )
-        for doc, pending in read_docbin(path, path.read_bytes(), nlp.vocab):
-            if document := build(pending, report, skip_bad=skip_bad):
-                if len(doc) and not doc.has_annotation("DEP"):
-                    raise BpmError(f"{path} holds no parse to reuse. Drop --reuse-parse.")
-                run = last_run(doc)
-                chains = [key for _, key in chain_keys(doc, run.prefix)]
-                for key in (
-                    *chains,
-                    members_key(run.prefix),
-                    run.speakers_key,
-                    SPEAKERS_KEY,
-                    PARTIAL_KEY,
-                ):
-                    doc.spans.pop(key or "", None)
-                yield _with_words(document), doc
-
-
-def _with_words(document: Document) -> Document:
-    if not document.has_words:
-        raise BpmError(
-            f"{document.name} has chains but no words for a pipeline to read. "
-            "Add them with `spacy-bpm convert --words-from`."
-        )
-    return document
+        run = last_run(doc)
+        labels = [*(key for _, key in chain_keys(doc, run.prefix)), members_key(run.prefix)]
+        for key in (*labels, run.speakers_key, SPEAKERS_KEY, PARTIAL_KEY):
+            doc.spans.pop(key or "", None)
+        yield with_words(document), doc

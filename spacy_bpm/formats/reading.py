@@ -1,17 +1,25 @@
-"""Read."""
+"""The one way in for a file: open it, detect its format, and check the records of its reader.
 
-import os
+`annotate` takes the records as they are. `convert`, `evaluate` and `read_documents` take the
+labelled Documents in them.
+"""
+
+import io
+import re
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import partial as bind
-from pathlib import Path
+from typing import Any, cast
 
-from spacy.tokens import Doc, DocBin
-from spacy.vocab import Vocab
-
+from ..documents.format_table import FORMATS, Format, code_at, format_by_name
+from ..documents.long_text import Passage, check_passage
+from ..documents.prose import lines_of
+from ..documents.readers.transcript import looks_like_transcript
+from ..documents.sources import Paths, Source, find_sources
 from ..errors import BpmError
-from ..util.text import counted, some_of
-from . import brat, conll, corefud
+from ..util.text import decode_with_encoding
+from . import conll, corefud
 from .brackets import token_chains
 from .document import (
     Document,
@@ -23,28 +31,38 @@ from .document import (
     trimmed,
     without_labels,
 )
-from .jsonl import read_jsonl
+from .jsonl import looks_like_json, unlabelled_fields
 from .jsonl_fields import TOKEN_ENDS
-from .lines import Pending, Source, read_source
+from .records import MAX_DOCUMENT_BYTES, TOO_LONG, OpenSource, ReadingOptions, Record
 from .report import Report, error_at, reporting
-from .spacy_docs import from_doc
 
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-
-SUFFIXES = {
-    ".conll": "conll",
-    ".key": "conll",
-    ".response": "conll",
-    ".conllu": "conllu",
-    ".jsonl": "jsonl",
-    ".jsonlines": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".spacy": "spacy",
-    ".ann": "brat",
-}
 _ZLIB_HEADER = b"\x78\x9c"
+_CHARACTERS_TO_DETECT = 16_000
 _LINES_TO_DETECT = 200
+
+
+def read_records(
+    source: Source, options: ReadingOptions, report: Report
+) -> Iterator[Record | None]:
+    """Yield the source's records, bad ones included, and None while a stream waits for more."""
+    try:
+        with source.path.open("rb") if source.path else nullcontext(sys.stdin.buffer) as file:
+            opened = OpenSource(source, cast(io.BufferedReader, file), options, report)
+            format = detect_format(opened)
+            if format.kind == "document":
+                records = [_whole_document(opened, format)]
+            else:
+                records = code_at(format.reader)(opened)
+            for record in records:
+                if record is None or record.problem:
+                    yield record
+                else:
+                    finish = _with_tidy_labels if options.labelled else _ready_for_pipeline
+                    yield finish(record._replace(stem=source.stem))
+    except OSError as error:
+        yield Record(source.name).refused(f"{error.strerror}.")
+    except BpmError as error:  # A bad file counts as one bad record.
+        yield Record(source.name, source.size or 0, str(error))
 
 
 def read_documents(
@@ -65,34 +83,149 @@ def read_documents(
     if token_ends not in (None, *TOKEN_ENDS):
         raise BpmError(f"Token ends are 'inclusive' or 'exclusive', not {token_ends!r}.")
     with reporting(report) as log:
-        for path in corpus_files(paths, log):
-            for pending in pending_documents(
-                path, path.read_bytes(), log, token_ends=token_ends, predicted=predicted
-            ):
-                if document := build(pending, log, skip_bad=skip_bad):
-                    document.partial |= partial
-                    yield document
+        sources = find_sources(paths, log.notes, labelled=True)
+        yield from read_labelled(
+            sources,
+            log,
+            skip_bad=skip_bad,
+            partial=partial,
+            token_ends=token_ends,
+            predicted=predicted,
+        )
 
 
-def build(pending: Pending, report: Report, *, skip_bad: bool = False) -> Document | None:
-    """Read one document and put its chains in order. Return None if it is skipped."""
-    own = Report()  # The mentions of a skipped document are not counted.
+def read_labelled(
+    sources: list[Source],
+    report: Report,
+    *,
+    skip_bad: bool = False,
+    partial: bool = False,
+    **options: Any,
+) -> Iterator[Document]:
+    """Do what `read_documents` does, for sources that are found already."""
+    reading = ReadingOptions(labelled=True, **options)
+    for document, _ in labelled_records(sources, reading, report, skip_bad):
+        document.partial |= partial
+        yield document
+
+
+def labelled_records(
+    sources: list[Source], options: ReadingOptions, report: Report, skip_bad: bool
+) -> Iterator[tuple[Document, Record]]:
+    """Yield each good document with its record, and report what is skipped or left out."""
+    for source in sources:
+        record = None
+        for record in filter(None, read_records(source, options, report)):
+            if record.problem:
+                if not skip_bad:
+                    raise BpmError(record.problem)
+                report.errors.append(record.problem)
+                continue
+            document, left_out = record.document, record.left_out
+            assert document and left_out
+            if _is_masked(document.text):
+                report.masked.append(document.name)
+            else:
+                report.dropped += left_out.dropped
+                report.unread_relations += left_out.unread_relations
+                yield document, record
+        if record is None:
+            report.notes.append(f"{source.name} is empty.")
+
+
+def detect_format(source: OpenSource) -> Format:
+    """Return the format that the user names, or else the suffix, or else the first lines."""
+    options = source.options
+    named = format_by_name(source.path)
+    if options.format:
+        named = FORMATS[options.format]
+    elif named and (named.name == "text" or (options.labelled and not named.holds_labels)):
+        named = None  # Anything may be saved as .txt, and a CoNLL file as .tsv.
+    if source.head.startswith(_ZLIB_HEADER) and (named is None or named.holds_labels):
+        return FORMATS["spacy"]
+    if named and named.name not in ("conll", "conllu"):
+        return named
+    if named or options.labelled:
+        return FORMATS[_corpus_format(source, named.name if named else None)]
+    return FORMATS["csv" if options.text_column else guess_format(source.start)]
+
+
+def guess_format(start: str) -> str:
+    """Return the format of a file that may be in any, and that begins so."""
+    if looks_like_json(start):
+        return "jsonl"
+    start = start[:_CHARACTERS_TO_DETECT].lstrip()
+    for format in FORMATS.values():
+        if format.beginning and re.match(format.beginning, start):
+            return format.name
+    return "transcript" if looks_like_transcript(lines_of(start)) else "text"
+
+
+def _corpus_format(source: OpenSource, named: str | None) -> str:
+    """Return the format of what is known to be a corpus, for which weaker signs are enough."""
+    lines = [line for line in source.lines if line.text][:_LINES_TO_DETECT]
+    rows = [line for line in lines if not line.text.startswith("#")]
+    if rows and corefud.looks_like_row(rows[0].text) and not conll.BEGIN.match(lines[0].text):
+        return "conllu"
+    if any(conll.BEGIN.match(line.text) for line in lines):
+        return "conll"
+    if rows and rows[0].text.startswith(("{", "[")) and not conll.looks_like_row(rows[0].text):
+        return "jsonl"
+    if named or not rows or sum(conll.looks_like_row(row.text) for row in rows) > len(rows) / 2:
+        return named or "conll"
+    raise error_at(
+        source.name,
+        rows[0].number,
+        "this is not CoNLL-2012, CoNLL-U, JSON Lines or the text of an .ann file. For "
+        "unlabelled text, use `spacy-bpm annotate`.",
+    )
+
+
+def _whole_document(source: OpenSource, format: Format) -> Record:
+    data = source.read(MAX_DOCUMENT_BYTES, TOO_LONG)
+    text, encoding = decode_with_encoding(data, source.name)
+    if format.name == "email":
+        from ..documents.readers.mail import without_base64
+
+        with suppress(BpmError):  # The reader raises it again, and is then told the place.
+            text = without_base64(text)
+    # A page or mail that names its encoding would be misread in another.
+    is_kept = (
+        format.name in ("html", "email") and encoding == "cp1252" and "charset" in text.lower()
+    )
+    return Record(
+        source.name,
+        len(data),
+        passage=Passage(text, format=format.name),
+        fields={"file": source.name} if source.is_named else {},
+        encoding=encoding if is_kept else "utf-8",
+    )
+
+
+def _ready_for_pipeline(record: Record) -> Record:
+    """Return the record without any labels, or a bad one if a pipeline cannot take it."""
     try:
-        document = pending(own)
+        if record.document:
+            document, fields = with_words(without_labels(record.document)), record.fields or {}
+            own = unlabelled_fields(document)
+            if str(fields.get("id")) == document.id:
+                del own["id"]  # It may be a number.
+            passage = Passage(document.text, hints=fields.get("bpm_hints"))
+            record = record._replace(passage=passage, document=document, fields=fields | own)
+        check_passage(record.passage)
     except BpmError as error:
-        if not skip_bad:
-            raise
-        report.errors.append(str(error))
-        return None
-    if _is_masked(document.text):
-        report.masked.append(document.name)
-        return None
-    chains = (_tidy(chain, document.text, own) for chain in document.chains)
+        return record.refused(error)
+    return record
+
+
+def _with_tidy_labels(record: Record) -> Record:
+    """Put the document's chains and plurals in order."""
+    document, left_out = record.document, record.left_out
+    assert document and left_out
+    chains = (_tidy(chain, document.text, left_out) for chain in document.chains)
     document.chains = sorted(filter(None, chains), key=lambda chain: text_order(chain[0]))
     document.plurals = _tidy_plurals(document.plurals, document.text)
-    report.dropped += own.dropped
-    report.unread_relations += own.unread_relations
-    return document
+    return record
 
 
 def _is_masked(text: str) -> bool:
@@ -124,136 +257,14 @@ def _tidy_plurals(plurals: list[Plural], text: str) -> list[Plural]:
     return sorted(kept, key=text_order)
 
 
-def format_by_name(path: Path) -> str | None:
-    suffix = path.suffix.lower()
-    # OntoNotes' files end in ".v4_gold_conll" and the like.
-    return "conll" if suffix.endswith("_conll") else SUFFIXES.get(suffix)
-
-
-def corpus_files(paths: Paths, report: Report) -> list[Path]:
-    """Return the files named, and the corpus files in the folders named, at any depth."""
-    files = []
-    named_labels: set[Path] = set()
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        if not path.exists():
-            raise BpmError(f"{path} does not exist.")
-        if not path.is_dir():
-            labels = path.with_suffix(".ann")
-            is_brat = (path in brat.companions(labels) and labels.is_file()) or path == labels
-            # A pattern such as narc/* names each of a brat document's files.
-            if not (is_brat and labels in named_labels):
-                files.append(labels if is_brat else path)
-            named_labels.update([labels] if is_brat else [])
-            continue
-        visible = [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
-        ]
-        found = list(filter(format_by_name, visible))
-        known = {*found, *files_beside(found)}
-        others = [f.name for f in visible if f not in known and f.name != brat.CONFIGURATION]
-        if not found:
-            raise BpmError(
-                f"{path} holds no .conll, .conllu, .jsonl, .spacy or .ann file. "
-                "Name files with other endings one by one."
-            )
-        if others:
-            report.notes.append(
-                f"Ignored {counted(len(others), 'other file')} in {path}: {some_of(others)}."
-            )
-        files += found
-    return files
-
-
-def files_beside(files: list[Path]) -> list[Path]:
-    """Return the other files that reading these opens, such as the texts of brat's .ann files."""
-    labels = [file for file in files if format_by_name(file) == "brat"]
-    return [other for file in labels for other in brat.companions(file) if other.exists()]
-
-
-def pending_documents(
-    path: Path,
-    data: bytes,
-    report: Report,
-    *,
-    format: str | None = None,
-    token_ends: str | None = None,
-    predicted: bool = False,
-    labelled: bool = True,
-) -> Iterator[Pending]:
-    """Cut a file's bytes into documents, for `build`. Unless `labelled`, chains may be skipped."""
-    by_name = format or format_by_name(path)
-    try:
-        if by_name == "spacy" or data.startswith(_ZLIB_HEADER):
-            yield from (pending for _, pending in read_docbin(path, data, Vocab()))
-            return
-        source = read_source(path, data, labelled=labelled)
-        format = _detect(source, by_name)
-        if format == "brat":
-            yield from brat.read_brat(path, source)
-        elif format == "jsonl":
-            yield from read_jsonl(source, report, token_ends=token_ends, predicted=predicted)
-        elif format:
-            yield from (conll.read_conll if format == "conll" else corefud.read_corefud)(source)
-        else:
-            report.notes.append(f"{path} is empty.")
-    except BpmError as error:
-        yield bind(_fail, error)  # A bad file is skipped as a bad document is.
-
-
-def _fail(error: BpmError, report: Report) -> Document:
-    raise error
-
-
-def read_docbin(path: Path, data: bytes, vocab: Vocab) -> Iterator[tuple[Doc, Pending]]:
-    source = Source(str(path), path.stem, [])
-    try:
-        for index, doc in enumerate(DocBin().from_bytes(data).get_docs(vocab)):
-            yield doc, bind(_read_doc, source, index, doc)
-    except (ValueError, KeyError, TypeError, AssertionError) as error:
-        raise BpmError(f"{path} is damaged or not a .spacy file. Convert it again.") from error
-
-
-def _read_doc(source: Source, index: int, doc: Doc, report: Report) -> Document:
-    try:
-        return from_doc(doc, source.default_id(index))
-    except BpmError as error:
-        raise BpmError(f"{source.name}, document {index + 1}: {error}") from None
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise BpmError(f"{source.name}, document {index + 1} is damaged: {error!r}") from None
-
-
-def _detect(source: Source, by_name: str | None) -> str | None:
-    """Return the format by the content, since endings such as .conll are used for several."""
-    if by_name == "brat":
-        return by_name
-    lines = [line for line in source.lines if line.text][:_LINES_TO_DETECT]
-    rows = [line for line in lines if not line.text.startswith("#")]
-    if rows and corefud.looks_like_row(rows[0].text) and not conll.BEGIN.match(lines[0].text):
-        return "conllu"
-    if any(conll.BEGIN.match(line.text) for line in lines):
-        return "conll"
-    if not rows:
-        return by_name if lines else None
-    if rows[0].text.startswith(("{", "[")) and not conll.looks_like_row(rows[0].text):
-        return "jsonl"
-    if by_name:
-        return by_name
-    if sum(conll.looks_like_row(row.text) for row in rows) > len(rows) / 2:
-        return "conll"
-    raise error_at(
-        source.name,
-        rows[0].number,
-        "this is not CoNLL-2012, CoNLL-U, JSON Lines or the text of an .ann file. For "
-        "unlabelled text, use `spacy-bpm annotate`.",
-    )
-
-
-def names_of(document: Document) -> list[str]:
-    """Return the names under which another file may hold this document. e2e-coref appends "_0"."""
-    name = document.name
-    return [name, f"{name}_0", name.removesuffix("_0")]
+def with_words(document: Document) -> Document:
+    """Return the document, unless its file had only token offsets."""
+    if not document.has_words:
+        raise BpmError(
+            f"{document.name} has chains but no words for a pipeline to read. "
+            "Add them with `spacy-bpm convert --words-from`."
+        )
+    return document
 
 
 def fill_words(documents: Iterable[Document], corpus: Iterable[Document]) -> Iterator[Document]:
@@ -270,6 +281,12 @@ def fill_words(documents: Iterable[Document], corpus: Iterable[Document]) -> Ite
                 "has every document under the same id."
             )
         yield on_tokens_of(document, match)
+
+
+def names_of(document: Document) -> list[str]:
+    """Return the names under which another file may hold this document. e2e-coref appends "_0"."""
+    name = document.name
+    return [name, f"{name}_0", name.removesuffix("_0")]
 
 
 def on_tokens_of(document: Document, other: Document) -> Document:

@@ -1,9 +1,11 @@
-"""Turn Documents into spaCy Docs and back."""
+"""Turn Documents into spaCy Docs and back, and read and write .spacy files of them."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, DocBin, Span
+from spacy.vocab import Vocab
 
 from ..errors import BpmError
 from ..spans.keys import DEFAULT_PREFIX, PARTIAL_KEY, SPEAKERS_KEY
@@ -12,14 +14,42 @@ from ..spans.store import last_run, read_chains
 from .brackets import token_chains
 from .document import Document, Mention, Offsets, Plural, TokenIndex, Turn, trimmed
 from .jsonl_records import id_and_part
-from .parsing import parse_documents
+from .parsing import Writing, load_base, parse_documents, sentence_starts, token_offsets
+from .records import OpenSource, Record
 from .report import Report, reporting
 from .trees import doc_syntax
 
 # What a round trip needs and a Doc has no place for.
 DOCUMENT_KEY = "bpm_document"
 _LAYOUT = 1
-_FIELDS_KEY = "bpm_fields"
+FIELDS_KEY = "bpm_fields"  # The other fields of an annotated record.
+
+
+def read_docbin(source: OpenSource) -> Iterator[Record]:
+    vocab, data = source.options.vocab, source.data
+    try:
+        docs = DocBin().from_bytes(data)
+        for index, doc in enumerate(docs.get_docs(Vocab() if vocab is None else vocab)):
+            record = source.record(partial(_read_doc, source, index, doc), index, len(docs))
+            yield record if vocab is None else record._replace(parsed=doc)
+    except (ValueError, KeyError, TypeError, AssertionError) as error:
+        raise BpmError(
+            f"{source.name} is damaged or not a .spacy file. Convert it again."
+        ) from error
+
+
+def _read_doc(source: OpenSource, index: int, doc: Doc, report: Report) -> Document:
+    try:
+        return from_doc(doc, source.default_id(index))
+    except BpmError as error:
+        raise BpmError(f"{source.name}, document {index + 1}: {error}") from None
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise BpmError(f"{source.name}, document {index + 1} is damaged: {error!r}") from None
+
+
+def write_docbin(documents: Iterable[Document], writing: Writing) -> Iterator[bytes]:
+    docs = to_docs(documents, load_base(writing.base), report=writing.report)
+    yield DocBin(store_user_data=True, docs=docs).to_bytes()
 
 
 def to_docs(
@@ -108,7 +138,7 @@ def _identified(doc: Doc, text: str, default_id: str) -> Document:
     if stored.get("layout", _LAYOUT) > _LAYOUT:
         raise BpmError("A newer spacy-bpm converted this document. Upgrade spacy-bpm.")
     # Release 0.1.0's `annotate` kept the id only among the fields of its input.
-    id, part = id_and_part(doc.user_data.get(_FIELDS_KEY, {}), default_id)
+    id, part = id_and_part(doc.user_data.get(FIELDS_KEY, {}), default_id)
     return Document(
         stored.get("id", id),
         text,
@@ -129,12 +159,3 @@ def doc_plurals(doc: Doc, text: str, prefix: str | None = None) -> list[Plural]:
         Plural(*characters(start, end), [characters(*m) for m in members], confidence, threshold)
         for start, end, members, confidence, threshold in read_plurals(doc, prefix)
     ]
-
-
-def token_offsets(doc: Doc, text: str) -> list[Offsets]:
-    offsets = (trimmed(text, token.idx, token.idx + len(token)) for token in doc)
-    return [(start, end) for start, end in offsets if start < end]
-
-
-def sentence_starts(doc: Doc) -> list[int]:
-    return [token.idx for token in doc if token.is_sent_start]

@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from ..documents.long_text import Passage
 from ..errors import BpmError
+from ..util.text import decode_text
+from .records import OpenSource, Record
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # For a table of one column, whose commas belong to the text.
@@ -55,6 +58,20 @@ def as_plain_cell(text: str) -> str:
 
 def quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
+
+
+def read_table(source: OpenSource) -> Iterator[Record]:
+    text = decode_text(source.data, source.name)
+    if not text.strip():
+        return
+    table = Table(text, source.options.text_column, source.name)
+    for row, cell in table.documents():
+        record = Record(f"{source.name}, line {row.line}", len(row.written), line=row.line)
+        if row.problem:
+            yield record.refused(row.problem)
+        else:
+            fields = table.fields(row)
+            yield record._replace(passage=Passage(fields["text"]), fields=fields, cell=cell)
 
 
 class Table:
@@ -140,7 +157,6 @@ class Table:
 
 
 def rows_of(text: str, dialect: Dialect) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
@@ -157,6 +173,7 @@ def rows_of(text: str, dialect: Dialect) -> Iterator[Row]:
     )
     while True:
         number, problem = reader.line_num + 1, None
+        limit = csv.field_size_limit(max(csv.field_size_limit(), len(text)))
         try:
             cells = next(reader)
         except StopIteration:
@@ -166,6 +183,8 @@ def rows_of(text: str, dialect: Dialect) -> Iterator[Row]:
             problem = f'The quotes do not pair up ({error}). Within a cell, write " as "".'
             if reader.line_num > number:
                 problem += f" The lines up to {reader.line_num} are left out with it."
+        finally:
+            csv.field_size_limit(limit)  # It is the whole process's.
         yield Row(number, "".join(taken), cells, problem)
         taken.clear()
 

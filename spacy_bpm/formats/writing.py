@@ -1,29 +1,50 @@
-"""Write documents to a file in any of the formats."""
+"""Write files: labelled documents in any format, and what `annotate` makes of its records.
 
+For `annotate`, workers format each document, and the parent assembles them into a file.
+"""
+
+import csv
+import io
 import os
+import pickle
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
+from typing import IO, Any
 
 from spacy.language import Language
-from spacy.pipeline import Sentencizer
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 
-from ..documents.pieces import tokenize
+from ..chains.chain import Chain
+from ..chains.edits import Edit
+from ..chains.rendering import PAGE_END, page_start, section
+from ..chains.resolved_text import resolve
+from ..documents.format_table import (
+    ANNOTATED_OUTPUTS,
+    FORMATS,
+    LABELLED_OUTPUTS,
+    Format,
+    code_at,
+    format_by_name,
+)
+from ..documents.prose_view import prose_view
+from ..documents.sources import Source
 from ..errors import BpmError
-from ..util.atomic import atomic_path, check_writable
+from ..util.atomic import atomic_path, cannot_write, check_writable
+from ..util.text import one_line, without_controls
 from .brat import check_brat_folder, write_brat
-from .conll import into_conll, to_conll
-from .corefud_writing import to_corefud
 from .document import Document
-from .jsonl import to_character_jsonl, to_token_jsonl
-from .parsing import DEFAULT_BASE, load_base
-from .reading import format_by_name
+from .jsonl import json_text, plural_fields
+from .jsonl_records import has_plurals
+from .parsing import DEFAULT_BASE, Writing
+from .prediction import predicted_document
+from .records import Record
 from .report import Report, reporting
-from .spacy_docs import sentence_starts, to_docs, token_offsets
+from .spacy_docs import FIELDS_KEY, doc_plurals, from_doc, store_identity
+from .tables import as_plain_cell
 
-# The formats that are one file. brat is a folder.
-FORMATS = ("spacy", "conll", "conllu", "jsonl", "jsonl-tokens")
+CONFIDENCE_DIGITS = 4
+ENTITY_COLUMNS = ["id", "name", "label", "aliases", "count", "mentions"]
 
 
 def write_documents(
@@ -40,66 +61,257 @@ def write_documents(
     tokenizes raw text for the formats that need tokens.
     """
     path = Path(path)
-    format = check_output(path, format)
-    if format == "brat":
+    format = labelled_format(path, format)
+    with reporting(report) as log:
+        write_labelled(documents, format, path, Writing(base, log))
+
+
+def write_labelled(
+    documents: Iterable[Document], format: str, path: Path | None, writing: Writing
+) -> None:
+    """Write the documents to `path`, or without one to standard output."""
+    if path and format == "brat":
         write_brat(documents, path)
+    else:
+        write_bytes(code_at(FORMATS[format].writer)(documents, writing), path)
+
+
+def write_bytes(parts: Iterable[bytes], path: Path | None) -> None:
+    """Write parts as they come, to a file that appears once it is whole or to standard output."""
+
+    def write(file: IO[bytes]) -> None:
+        for part in parts:
+            is_shown = file.isatty()
+            file.write(
+                without_controls(part.decode(errors="replace")).encode() if is_shown else part
+            )
+            file.flush()
+
+    if path is None:
+        write(sys.stdout.buffer)
         return
-    with reporting(report) as log, atomic_path(path) as scratch, scratch.open("wb") as file:
-        if format == "spacy":
-            docs = to_docs(documents, load_base(base), report=log)
-            file.write(DocBin(store_user_data=True, docs=docs).to_bytes())
-        else:
-            file.writelines(text.encode() for text in to_texts(documents, format, base, log))
+    try:
+        with atomic_path(path) as scratch, scratch.open("wb") as file:
+            write(file)
+    except OSError as error:
+        raise cannot_write(path, error) from None
 
 
-def check_output(path: Path, format: str | None) -> str:
-    """Return the format to write at `path`, or raise BpmError if that cannot be done."""
-    format = format or format_by_name(path)
-    if format == "brat":
-        check_brat_folder(path)
-        return format
-    check_writable(path)
-    if format not in FORMATS:
+def check_output(path: Path, format: str | None) -> None:
+    """Raise a BpmError unless the format can be written at `path`."""
+    (check_brat_folder if format == "brat" else check_writable)(path)
+
+
+def labelled_format(path: Path, format: str | None) -> str:
+    """Return the format in which to write labels at `path`, once it is sure that they can be."""
+    if not format and (named := format_by_name(path)) and named.holds_labels:
+        format = named.name
+    check_output(path, format)
+    if format is None or format not in LABELLED_OUTPUTS:
         problem = f"Unknown format {format!r}" if format else f"Cannot tell a format from {path}"
-        raise BpmError(f"{problem}. Set --format to one of {', '.join(FORMATS)}, brat.")
+        raise BpmError(f"{problem}. Set --format to one of {', '.join(LABELLED_OUTPUTS)}.")
     return format
 
 
-def to_texts(
-    documents: Iterable[Document],
-    format: str,
-    base: str | Language,
-    report: Report,
-    *,
-    as_read: bool = False,
-) -> Iterator[str]:
-    """Yield a file's text in one of the text formats, a document at a time.
+def annotated_format(path: Path, sources: list[Source]) -> str:
+    """Return the format that the suffix of `annotate`'s output file asks for."""
+    suffix, named = path.suffix.lower(), format_by_name(path)
+    is_like_input = {source.relative.suffix.lower() for source in sources} == {suffix}
+    if is_like_input and named and named.name != "text" and not named.output:
+        return "resolved"
+    by_suffix = (name for name in ANNOTATED_OUTPUTS if FORMATS[name].suffixes[0] == suffix)
+    return next(by_suffix, named.name if named and named.output else "chains")
 
-    With `as_read`, a document that came from a file of this format keeps that file's lines.
-    """
-    if format == "jsonl":
-        return map(to_character_jsonl, documents)
-    tokenized = _tokenized(documents, base)
-    if format == "conllu":
-        return to_corefud(tokenized, report, as_read=as_read)
-    if format == "conll":
-        return (
-            into_conll(document, original, report)
-            if as_read and (original := document.original_in(format))
-            else to_conll(document, report=report)
-            for document in tokenized
+
+def writer_for(name: str, resolve_options: dict[str, Any] | None, several_files: bool) -> "Writer":
+    """Return the Writer of one of `annotate`'s formats."""
+    format = FORMATS[name]
+    return code_at(f"formats.writing:{format.output}")(format, resolve_options, several_files)
+
+
+def output_suffix(name: str, input: Path) -> str:
+    """Return the suffix of an input's file in an output folder. Resolved text keeps its own."""
+    named = format_by_name(input)
+    if name == "resolved" and named and not named.holds_labels and named.name != "text":
+        return input.suffix
+    return FORMATS[name].suffixes[0]
+
+
+class Writer:
+    """One of `annotate`'s formats. `format` makes one document's bytes, and `write` a file."""
+
+    def __init__(
+        self, format: Format, resolve_options: dict[str, Any] | None, several_files: bool
+    ) -> None:
+        self.name = format.name
+        self.resolve_options = resolve_options
+        self.several_files = several_files
+
+    def format(self, doc: Doc, record: Record) -> bytes:
+        return encode(self.text(doc, record))
+
+    def text(self, doc: Doc, record: Record) -> str:
+        raise NotImplementedError
+
+    def write(self, outputs: Iterable[bytes], path: Path | None, report: Report) -> None:
+        write_bytes(self.assemble(outputs), path)
+
+    def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
+        yield from outputs
+
+    def title(self, record: Record) -> str | None:
+        """Return what tells a document from its neighbours. A file on its own needs nothing."""
+        if record.line is None:
+            return record.place if self.several_files else None
+        return f"{record.place}: {record.given_id}" if record.given_id else record.place
+
+
+class ChainsWriter(Writer):
+    def text(self, doc: Doc, record: Record) -> str:
+        lines = [
+            f"{chain.id}. {chain.name}: {' | '.join(mention.text for mention in chain)}"
+            for chain in prose_of(doc)._.bpm_chains
+        ] or ["No chains."]
+        if title := self.title(record):
+            lines = [f"# {title}", *lines, ""]
+        return "".join(f"{one_line(line)}\n" for line in lines)
+
+
+class ResolvedWriter(Writer):
+    def format(self, doc: Doc, record: Record) -> bytes:
+        text = resolve(doc, **(self.resolve_options or {})).text
+        if record.cell:
+            text = record.cell.row_with(record.passage.text, text)
+        elif record.passage.format == "email":
+            from ..documents.readers.mail import with_short_lines
+
+            text = with_short_lines(text)
+        text = text if text.endswith(("\n", "\r")) else f"{text}\n"
+        return text.encode(record.encoding, "xmlcharrefreplace")
+
+
+class JsonLinesWriter(Writer):
+    def text(self, doc: Doc, record: Record) -> str:
+        fields = dict(record.fields or {})
+        fields["text"] = record.passage.text
+        fields["chains"] = [chain_fields(chain) for chain in doc._.bpm_chains]
+        if has_plurals(fields):  # Those of an earlier run, not a field of the user's own.
+            del fields["plurals"]
+        fields |= plural_fields(doc_plurals(doc, fields["text"]), fields["text"])
+        if self.resolve_options is not None:
+            resolved = resolve(doc, **self.resolve_options)
+            fields["resolved"] = resolved.text
+            fields["edits"] = [edit_fields(edit) for edit in resolved.edits]
+        return json_text(fields) + "\n"
+
+
+class EntitiesWriter(Writer):
+    def text(self, doc: Doc, record: Record) -> str:
+        from ..chains.entity_table import entities
+
+        return csv_text(
+            [
+                record.id,
+                row["name"],
+                row["label"] or "",
+                " | ".join(row["aliases"]),
+                str(row["count"]),
+                json_text(row["mentions"]),
+            ]
+            for row in entities(doc)
         )
-    return (to_token_jsonl(document, report) for document in tokenized)
+
+    def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
+        yield encode(csv_text([ENTITY_COLUMNS]))
+        yield from outputs
 
 
-def _tokenized(documents: Iterable[Document], base: str | Language) -> Iterator[Document]:
-    for document in documents:
-        if document.tokens is None:
-            base = load_base(base)  # Loaded once, and only if some document needs it.
-            doc = Sentencizer()(tokenize(base, document.text))
-            document = replace(
-                document,
-                tokens=token_offsets(doc, document.text),
-                sentence_starts=document.sentence_starts or sentence_starts(doc),
-            )
-        yield document
+class HtmlWriter(Writer):
+    def text(self, doc: Doc, record: Record) -> str:
+        return without_controls(section(prose_of(doc), self.title(record)))
+
+    def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
+        yield encode(page_start())
+        yield from outputs
+        yield encode(PAGE_END)
+
+
+class CorpusWriter(Writer):
+    """A corpus format. Workers hand over Documents, since ids must be unique in a whole file."""
+
+    def format(self, doc: Doc, record: Record) -> bytes:
+        return pickle.dumps(self.document(doc, record))
+
+    def document(self, doc: Doc, record: Record) -> Document:
+        if record.document:
+            return predicted_document(doc, record.document)
+        prose = prose_of(doc)
+        store_identity(prose, record.identity)
+        return from_doc(prose)
+
+    def write(self, outputs: Iterable[bytes], path: Path | None, report: Report) -> None:
+        writing = Writing(DEFAULT_BASE, report, as_read=True)
+        write_labelled(map(pickle.loads, outputs), self.name, path, writing)
+
+
+class BratWriter(CorpusWriter):
+    def document(self, doc: Doc, record: Record) -> Document:
+        document = super().document(doc, record)
+        if not (record.document and record.document.tokens):
+            # Whichever pipeline is trained on the corrected files will find its own tokens.
+            document.tokens, document.sentence_starts = None, []
+        return document
+
+
+class DocBinWriter(Writer):
+    def format(self, doc: Doc, record: Record) -> bytes:
+        fields = record.fields or {}
+        doc.user_data[FIELDS_KEY] = {key: fields[key] for key in fields if key != "text"}
+        store_identity(doc, record.identity)
+        return DocBin(store_user_data=True, docs=[doc]).to_bytes()
+
+    def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
+        merged = DocBin(store_user_data=True)
+        for output in outputs:
+            merged.merge(DocBin(store_user_data=True).from_bytes(output))
+        yield merged.to_bytes()
+
+
+def prose_of(doc: Doc) -> Doc:
+    """Return the Doc without its markup, for the formats that give no offsets."""
+    view = prose_view(doc)
+    return doc if view is None else view.doc
+
+
+def chain_fields(chain: Chain) -> dict[str, Any]:
+    mentions = [
+        {
+            "start": mention.start_char,
+            "end": mention.end_char,
+            "text": mention.text,
+            "confidence": rounded(mention._.bpm_confidence),
+        }
+        for mention in chain
+    ]
+    speaker = {} if chain.speaker is None else {"speaker": chain.speaker}
+    return {"id": chain.id, "name": chain.name, **speaker, "mentions": mentions}
+
+
+def edit_fields(edit: Edit) -> dict[str, Any]:
+    return edit._asdict() | {"confidence": rounded(edit.confidence)}
+
+
+def rounded(confidence: float | None) -> float | None:
+    return None if confidence is None else round(confidence, CONFIDENCE_DIGITS)
+
+
+def csv_text(rows: Iterable[list[str]]) -> str:
+    table = io.StringIO()
+    writer = csv.writer(table, lineterminator="\n")
+    writer.writerows([as_plain_cell(one_line(cell)) for cell in row] for row in rows)
+    return table.getvalue()
+
+
+def encode(text: str) -> bytes:
+    # A file name or a kept field may hold half a surrogate pair; JSON reads this escape back.
+    return text.encode("utf-8", "backslashreplace")

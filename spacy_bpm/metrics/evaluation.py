@@ -1,11 +1,17 @@
 """The results of an evaluation: the scores, and the links that the gold chains contradict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..formats import Document
-from ..formats.document import Offsets
+from ..errors import BpmError
+from ..formats import Document, Report
+from ..formats.document import Offsets, Pair
+from ..spans.keys import DEFAULT_PREFIX
+from ..util.text import counted, some_of
+from .head_matching import names_heads, on_gold_bounds
+from .scorer import CorpusScorer
+from .scores import add_documents
 
 _CONTEXT = 40
 
@@ -17,6 +23,73 @@ class WrongLink(NamedTuple):
     mention: Offsets
     antecedent: Offsets
     expected: Offsets | None
+
+
+def collect_results(
+    pairs: Iterable[Pair], *, singletons: bool, partial: bool, list_links: bool, match: str
+) -> dict[str, Any]:
+    """Return what `spacy-bpm evaluate` prints and saves."""
+    scorer = CorpusScorer(singletons=singletons, match=match)
+    links: list[dict[str, Any]] = []
+    documents = gold_chains = 0
+    for gold, predicted in pairs:
+        gold.partial |= partial
+        add_documents(scorer, gold, predicted)
+        documents += 1
+        gold_chains += len(gold.chains)
+        if list_links:
+            matched = on_gold_bounds(gold, predicted) if match == "head" else predicted
+            links += _described_links(gold, matched)
+    if not gold_chains:
+        raise BpmError(
+            "The gold data has no chains to score against. Give labelled documents: in a .spacy "
+            f"file, with the span groups {DEFAULT_PREFIX}_1, {DEFAULT_PREFIX}_2 and so on."
+        )
+    results = {**scorer.scores(), "documents": documents, "singletons": singletons, "match": match}
+    return results | {"wrong_links": links} if list_links else results
+
+
+def _described_links(gold: Document, predicted: Document) -> list[dict[str, Any]]:
+    # Of two files without words, either may be the longer.
+    text = max(gold.text, predicted.text, key=len)
+    return [
+        {"document": gold.name, "kind": link.kind}
+        | {
+            part: _described(text, getattr(link, part))
+            for part in ("mention", "antecedent", "expected")
+        }
+        for link in wrong_links(gold, predicted)
+    ]
+
+
+def _described(text: str, bounds: Offsets | None) -> dict[str, Any] | None:
+    if bounds is None:
+        return None
+    start, end = bounds
+    return {
+        "start": start,
+        "end": end,
+        "text": text[start:end],
+        "context": in_context(text, bounds),
+    }
+
+
+def noting_heads(pairs: Iterable[Pair], report: Report) -> Iterator[Pair]:
+    """Pass on pairs that are to be matched by head, and report what that changes."""
+    unnamed = []
+    for gold, predicted in pairs:
+        if gold.original_in("conllu") and not names_heads(gold):
+            unnamed.append(gold.name)
+        # These were counted as left out when they were read, but matching by head scores them.
+        for _, words, _ in (*gold.spanless, *predicted.spanless):
+            report.dropped["discontinuous" if min(map(len, words)) == 2 else "zero"] -= 1
+        yield gold, predicted
+    if unnamed:
+        report.notes.append(
+            f"The gold file names no heads in {counted(len(unnamed), 'document')} "
+            f"({some_of(unnamed)}), so they were taken from the tree. The CorefUD scorer would "
+            "take each mention's first word: give it the file as `spacy-bpm convert` writes it."
+        )
 
 
 def wrong_links(gold: Document, predicted: Document) -> list[WrongLink]:

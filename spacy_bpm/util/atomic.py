@@ -2,12 +2,13 @@
 
 import errno
 import os
-import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from boltons.fileutils import atomic_save
 
 from ..errors import BpmError
 
@@ -43,14 +44,10 @@ def atomic_path(path: Path) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield scratch
-        if path.is_file():
-            shutil.copymode(path, scratch)
-        os.replace(scratch, path)
-    finally:
-        scratch.unlink(missing_ok=True)
+    # A hidden name keeps it out of the folders that we read, and a new one out of another run's.
+    scratch = f".{uuid.uuid4().hex}.part"
+    with atomic_save(str(path), part_file=scratch):
+        yield path.with_name(scratch)
 
 
 def _is_stream(path: Path) -> bool:

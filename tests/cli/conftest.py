@@ -5,8 +5,7 @@ import pytest
 from annotating import TEXT, Outcome, save
 
 from spacy_bpm.cli import main
-from spacy_bpm.cli.annotate import workers
-from spacy_bpm.cli.loading import load_pipeline
+from spacy_bpm.cli.common import load_pipeline
 
 
 @pytest.fixture
@@ -22,7 +21,7 @@ def annotate(nlp, tmp_path, monkeypatch, capsys):
             main(["annotate", *args])
         return Outcome(stop.value.code, *capsys.readouterr())
 
-    monkeypatch.setattr(workers, "load_pipeline", load)
+    monkeypatch.setattr("spacy_bpm.cli.annotate.load_pipeline", load)
     monkeypatch.chdir(tmp_path)
     save("a.txt", TEXT)
     return run

@@ -1,8 +1,11 @@
 """`spacy-bpm annotate`, run in this process. test_annotate_process.py has the rest."""
 
 import gzip
+import io
 import json
+import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from annotating import CHAINS, PRINTED, TEXT, TURNS, chains_of, lines, save
@@ -10,9 +13,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
-from spacy_bpm.cli.annotate.inputs import read_lines
-from spacy_bpm.cli.loading import load_pipeline
-from spacy_bpm.formats import read_documents
+from spacy_bpm.cli.common import load_pipeline
+from spacy_bpm.documents.sources import Source
+from spacy_bpm.formats import Report, read_documents
+from spacy_bpm.formats.reading import read_records
+from spacy_bpm.formats.records import ReadingOptions
+
+DIALOGUE = "I found your keys.\n\nI owe you lunch."
+BY_OFFSET = [{"start": 0, "end": 18, "speaker": "Ana"}, {"start": 20, "end": 36, "speaker": "Raj"}]
 
 
 def test_chains_of_a_file_and_of_standard_input(annotate):
@@ -43,16 +51,79 @@ def test_encodings_and_line_ends(annotate, encoding, name):
     assert (record["text"], chains_of(record)) == (text, CHAINS)
 
 
+class Trickle(io.RawIOBase):
+    """A pipe that gives a few bytes at a time."""
+
+    def __init__(self, data, size):
+        self.data, self.size = io.BytesIO(data), size
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        return self.data.readinto(memoryview(buffer)[: self.size])
+
+
+def records_from(stream):
+    with patch("sys.stdin", io.TextIOWrapper(stream)):
+        yield from read_records(Source(None, Path("stdin")), ReadingOptions(), Report())
+
+
 @given(
-    st.lists(st.text("aé😀 ", min_size=1), min_size=1),
+    st.lists(st.text("aé😀\u2028 ", min_size=1), min_size=1),
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.sampled_from(["utf-8", "utf-16"]),
     st.integers(1, 9),
 )
-def test_lines_do_not_depend_on_how_the_bytes_arrive(expected, ending, encoding, size):
-    data = (ending.join(expected) + ending).encode(encoding)
-    chunks = (data[start : start + size] for start in range(0, len(data), size))
-    assert list(read_lines(chunks, encoding)) == [*expected, ""]
+def test_records_do_not_depend_on_how_the_bytes_arrive(texts, ending, encoding, size):
+    data = lines(*({"text": text} for text in texts)).replace("\n", ending).encode(encoding)
+    records = filter(None, records_from(io.BufferedReader(Trickle(data, size))))
+    assert [(r.line, r.passage.text) for r in records] == list(enumerate(texts, 1))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="selects on a pipe")
+def test_a_pipes_record_is_followed_by_a_pause_and_not_by_a_wait():
+    reading, writing = os.pipe()
+    with open(reading, "rb") as output, open(writing, "wb", buffering=0) as pipe:
+        pipe.write(lines({"text": "Hi"}).encode())
+        records = records_from(output)
+        assert next(filter(None, records)).passage.text == "Hi"
+        assert next(records) is None
+        pipe.close()
+        assert list(filter(None, records)) == []
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"turns": TURNS},
+        {"text": DIALOGUE, "turns": [{**turn, "start": 1.5, "end": 2} for turn in TURNS]},
+        {"text": DIALOGUE, "turns": [{"speaker": "Ana", "text": "I found\nyour keys."}, TURNS[1]]},
+        {"text": DIALOGUE, "speakers": BY_OFFSET},
+        {"text": DIALOGUE, "speakers": BY_OFFSET[::-1], "turns": 2},
+        {"text": DIALOGUE, "speakers": [[0, 18.0, "Ana"], [20, 36, "Raj"]]},
+    ],
+)
+def test_annotate_and_convert_take_the_same_turns(annotate, command, record):
+    save("in.jsonl", lines(record | {"chains": []}))
+    resolved = annotate("in.jsonl", "-f", "resolved", "--speakers").out
+    assert resolved == "Ana found Raj's keys.\n\nRaj owes Ana lunch.\n"
+    converted = json.loads(command("convert")("in.jsonl -f jsonl")[1])
+    assert (converted["text"], converted["turns"]) == (DIALOGUE, BY_OFFSET)
+
+
+@pytest.mark.parametrize("speakers", [2, ["Ana", "Raj"], [{"name": "Ana"}], [["a", "b", "c"]]])
+def test_speakers_that_are_no_turns_are_a_field_of_the_users(annotate, speakers):
+    record = lines({"text": TEXT, "speakers": speakers})
+    [written] = annotate("-f", "jsonl", stdin=record.encode()).records
+    assert (written["speakers"], chains_of(written)) == (speakers, CHAINS)
+
+
+@pytest.mark.parametrize("name", ["in.json", "in.jsonl", "in.txt"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_of_records_is_read_as_their_lines_are(annotate, name, indent):
+    save(name, json.dumps([{"text": TEXT}, {"text": "Hi"}], indent=indent))
+    assert list(map(chains_of, annotate(name, "-f", "jsonl").records)) == [CHAINS, []]
 
 
 def test_speaker_turns(annotate):
@@ -64,8 +135,7 @@ def test_speaker_turns(annotate):
     assert [chain["speaker"] for chain in record["chains"]] == ["Ana", "Raj"]
     assert annotate("-f", "jsonl", stdin=first.out.encode()) == first
 
-    turns = [{"start": 0, "end": 18, "speaker": "Ana"}, {"start": 20, "end": 36, "speaker": "Raj"}]
-    by_offset = lines({"text": record["text"], "turns": turns}).encode()
+    by_offset = lines({"text": record["text"], "turns": BY_OFFSET}).encode()
     assert annotate("-f", "jsonl", stdin=by_offset).records[0]["chains"] == record["chains"]
     resolved = annotate("-f", "resolved", "--speakers", stdin=by_offset).out
     assert resolved == "Ana found Raj's keys.\n\nRaj owes Ana lunch.\n"
@@ -111,12 +181,14 @@ def test_docbin_keeps_fields_and_confidences(annotate, nlp):
 
 
 def test_folders_in_and_out(annotate):
-    for name in ("in/b.txt", "in/a/z.MD", "in/.hidden.txt", "in/photo.png"):
+    for name in ("in/b.txt", "in/a/z.MD", "in/.hidden.txt", "in/photo.png", "in/hints.json"):
         save(name, TEXT)
     save("in/empty.jsonl", "")
     outcome = annotate("in", "-f", "jsonl")
     assert [Path(r["file"]).as_posix() for r in outcome.records] == ["in/a/z.MD", "in/b.txt"]
-    assert outcome.status == 0 and "passing over 1 of 4 files" in outcome.err
+    assert (
+        outcome.status == 0 and "Ignored 2 other files in in: hints.json, photo.png" in outcome.err
+    )
     assert annotate("in", "-o", "out/").status == 0
     written = {path.as_posix(): path.read_text() for path in Path("out").rglob("*.txt")}
     assert written == {"out/a/z.txt": PRINTED, "out/b.txt": PRINTED, "out/empty.txt": ""}
@@ -125,8 +197,8 @@ def test_folders_in_and_out(annotate):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        (b'{"text": "cut', "Not JSON"),
-        (b"nonsense", "Not JSON"),
+        (b'{"text": "cut', "not valid JSON at column 10"),
+        (b"nonsense", "not valid JSON"),
         (b'["text"]', "not a JSON object"),
         (b'{"body": "Hi"}', 'Fields: "body"'),
         (b'{"text": 5}', "must be a string"),
@@ -135,7 +207,7 @@ def test_folders_in_and_out(annotate):
         (b'{"text": "Hi", "turns": [{"speaker": "Ana", "text": "Bye"}]}', "Keep one"),
         (b'{"text": "She left.", "bpm_hints": {"pronouns": 1}}', "pronouns"),
         (b'{"text": "a\x00\x01"}', "binary or damaged"),
-        (b'{"a":' * 200_000, "recursion"),
+        (b'{"a":' * 200_000, "too deeply nested"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -166,7 +238,7 @@ def test_input_format_overrides_the_guess(annotate):
     [
         ("in.txt", lambda: bytes(range(256)) * 9, "is binary"),
         ("in.jsonl", lambda: gzip.compress(b'{"text": "Hi"}\n' * 99), "is binary"),
-        ("in.json", lambda: json.dumps([{"text": "Hi"}], indent=2), "not JSON Lines"),
+        ("in.json", lambda: json.dumps([{"text": "Hi"}], indent=2)[:-5], "not valid JSON"),
         ("in.txt", lambda: "a " * 5_000_001, "10,000,000"),
         ("in.txt", lambda: "a " * 31_000_000, "10,000,000"),
         ("in.jsonl", lambda: lines({"text": "a " * 31_000_000}), "10,000,000"),
@@ -196,6 +268,15 @@ def test_no_output_overwrites_an_input(annotate, args):
     Path("link.txt").hardlink_to("a.txt")
     outcome = annotate(*args)
     assert outcome.status == 1 and "would overwrite an input" in outcome.err
+    assert Path("a.txt").read_text() == TEXT
+
+
+@pytest.mark.parametrize(
+    ("stream", "mode", "arguments"), [("stdin", "r", "-o a.txt"), ("stdout", "a", "a.txt")]
+)
+def test_redirections_do_not_overwrite_the_input(annotate, command, stream, mode, arguments):
+    with open("a.txt", mode) as file, patch(f"sys.{stream}", file):
+        assert "would overwrite an input" in command("annotate")(arguments)[2]
     assert Path("a.txt").read_text() == TEXT
 
 

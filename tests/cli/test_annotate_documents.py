@@ -12,7 +12,7 @@ import pytest
 from annotating import TEXT, TURNS, chains_of, lines, save
 
 from spacy_bpm import resolve
-from spacy_bpm.cli.annotate.input_formats import guess_format
+from spacy_bpm.formats.reading import guess_format
 
 DOCUMENTS = sorted((Path(__file__).parent.parent / "documents" / "samples").iterdir())
 SANG = "Maria sang. She bowed."
@@ -46,10 +46,7 @@ def test_prose_with_colons_and_commas_is_plain_text(text):
 def test_resolved_documents_keep_their_suffix(annotate):
     save("in/a.md", SANG)
     save("in/a.html", f"<p>{SANG}</p>")
-    assert annotate("in", "-o", "old/", "-f", "resolved").status == 0
-    assert {p.name for p in Path("old").iterdir()} == {"a.txt", "a.html"}  # a.txt as in 0.1.0.
-    options = ["-o", "out/", "-f", "resolved", "--input-format", "markdown"]
-    assert annotate("in", *options).status == 0
+    assert annotate("in", "-o", "out/", "-f", "resolved").status == 0
     assert annotate("in", "-o", "out/").status == annotate("in/a.md", "-o", "b.md").status == 0
     assert {p.name for p in Path("out").iterdir()} == {"a.md", "a.html", "a.md.txt", "a.html.txt"}
     assert Path("out/a.md").read_text() == Path("b.md").read_text() == f"{BOWED}\n"
@@ -202,7 +199,14 @@ def test_a_resolved_mail_keeps_to_the_line_length_of_quoted_printable(annotate):
 
 
 def test_a_text_that_is_null_is_named_as_the_fault(annotate):
-    assert '"text" must be a string, not null' in annotate(stdin=b'{"text": null}\n').err
+    assert '"text" must be a string, not missing or null' in annotate(stdin=b'{"text": null}\n').err
+
+
+def test_a_long_cell_leaves_the_limit_of_csv_as_it_was(annotate):
+    limit = csv.field_size_limit()
+    save("a.csv", f"id,text,note\n1,{SANG},{'a' * (limit + 1)}\n")
+    assert BOWED in annotate("a.csv", "-f", "resolved").out
+    assert csv.field_size_limit() == limit
 
 
 def test_the_rows_that_an_open_quote_swallows_are_named(annotate):

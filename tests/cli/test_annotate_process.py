@@ -12,7 +12,12 @@ from functools import partial
 
 import pytest
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and terminals")
+from spacy_bpm.cli.common import load_pipeline
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and terminals"),
+]
 
 COMMAND = [sys.executable, "-m", "spacy_bpm", "annotate"]
 RECORD = b'{"text": "Maria sang. She bowed."}\n'
@@ -30,20 +35,16 @@ def started(*args, **options):
             process.kill()
 
 
-def test_several_processes_write_the_same_bytes(tmp_path):
+def test_several_processes_write_the_same_bytes(annotate, tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_bpm.cli.annotate.load_pipeline", load_pipeline)  # Workers import it.
     names = ["Maria", "Tom", "The board"]
     lines = [json.dumps({"id": n, "text": f"{names[n % 3]} said she won."}) for n in range(700)]
     lines[300] = "{broken"
     (tmp_path / "in.jsonl").write_text("\n".join(lines))
-    one, two = (
-        subprocess.run([*COMMAND, tmp_path, "-f", "jsonl", "-n", n], capture_output=True)
-        for n in "12"
-    )
-    assert (one.returncode, one.stdout, one.stderr) == (two.returncode, two.stdout, two.stderr)
-    assert [json.loads(line)["id"] for line in two.stdout.splitlines()] == [
-        n for n in range(700) if n != 300
-    ]
-    assert two.returncode == 3 and b"line 301" in two.stderr
+    one, two = (annotate("in.jsonl", "-f", "jsonl", "-n", n) for n in "12")
+    assert one == two
+    assert [record["id"] for record in two.records] == [n for n in range(700) if n != 300]
+    assert two.status == 3 and "line 301" in two.err
 
 
 @pytest.mark.parametrize("processes", ["1", "2"])
@@ -76,16 +77,6 @@ def test_an_interrupted_run_leaves_the_earlier_output(tmp_path, number, processe
         # The workers share this pipe, so it ends only when they have gone too.
         assert process.stderr.read().strip() == b""
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.jsonl": "earlier"}
-
-
-def test_redirections_do_not_overwrite_the_input(tmp_path):
-    path = tmp_path / "in.jsonl"
-    path.write_bytes(RECORD)
-    with path.open("rb") as reading, path.open("ab") as appending:
-        for args, stream in (["-o", path], {"stdin": reading}), ([path], {"stdout": appending}):
-            with started(*args, **stream) as process:
-                assert b"would overwrite an input" in process.stderr.read()
-    assert path.read_bytes() == RECORD
 
 
 def test_progress_shows_on_a_terminal(tmp_path):

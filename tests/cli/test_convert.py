@@ -85,10 +85,10 @@ def test_what_converts_with_a_message(convert, tmp_path, content, message):
     [
         ("in out.spacy", "-o train.spacy"),
         ("in -f spacy", "-o train.spacy"),
-        ("nowhere -o out.spacy", "nowhere does not exist"),
+        ("nowhere -o out.spacy", "nowhere: no such file"),
         ("in -o out.txt", "Set --format"),
         ("bad.conll -o in", "Cannot write in: Is a directory"),
-        ("in -o in/good.conll", "is also an input"),
+        ("in -o in/good.conll", "would overwrite an input"),
         ("in -o out.spacy --model en_missing", "spacy download"),
         ("empty.conll -o out.conll", "no document"),
         ("bad.conll -o out.conll --skip-bad", "no document"),

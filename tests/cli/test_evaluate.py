@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 import spacy
 
+from spacy_bpm.documents.sources import find_sources
 from spacy_bpm.formats import Document, Mention, Report, Turn, write_documents
 from spacy_bpm.formats.document import TokenMention, from_words
 from spacy_bpm.formats.prediction import predict_documents, predict_parsed, stored_parses
@@ -135,7 +136,7 @@ def test_context_is_one_printable_line():
     [
         ("en_missing gold.conll", "neither a file, a folder nor an installed pipeline"),
         ("gold.conll gold.conll --margin 0", "are for a pipeline"),
-        ("gold.conll gold.conll -o gold.conll", "is also an input"),
+        ("gold.conll gold.conll -o gold.conll", "would overwrite an input"),
         ("other.jsonl gold.conll", "has 'Maria phoned Tom .* has 'Maria phoned Tim"),
         ("two.jsonl gold.conll", "No predicted document .a, b. has the id of a gold one"),
         ("gold.conll unlabelled.conll", "no chains .* coref_clusters_1"),
@@ -197,7 +198,7 @@ def test_the_pipe_sees_gold_tokens_but_no_gold_chains(
 
     monkeypatch.setattr(component, "__call__", spy)
     if reuse_parse:
-        parsed = stored_parses([tmp_path / "gold.spacy"], nlp, Report())
+        parsed = stored_parses(find_sources("gold.spacy", [], labelled=True), nlp, Report())
         [(reference, predicted)] = predict_parsed(parsed, nlp, speakers=speakers)
     else:
         [(reference, predicted)] = predict_documents([gold], nlp, speakers=speakers)

@@ -16,8 +16,8 @@ from spacy.tokens import DocBin
 
 from spacy_bpm import BpmError, entities, process, resolve
 from spacy_bpm.documents.layout import Layout
+from spacy_bpm.documents.prose import read
 from spacy_bpm.documents.prose_view import escape, prose_view
-from spacy_bpm.documents.readers import read
 from spacy_bpm.documents.readers.mail import without_base64
 
 FOLDER = Path(__file__).parent / "samples"
@@ -198,6 +198,20 @@ def test_given_speakers_count_the_users_characters(nlp):
     assert rewritten(doc) == "<p>Ana found <b>Raj's</b> keys.</p><p>Raj owes Ana lunch.</p>"
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        "Content-Disposition: attachment\n\nI left.",
+        "Content-Type: message/rfc822\n\nFrom: Raj <r@example.org>\n\nI left.",
+        "Content-Type: text/html\n\n<p>I left.</p>",
+    ],
+)
+def test_a_mails_own_text_is_found_among_parts_that_say_the_same(nlp, before):
+    text = "From: Ana <a@example.org>\nContent-Type: multipart/mixed; boundary=b\n\n"
+    text += f"--b\n{before}\n--b\nContent-Type: text/plain\n\n{{}} left.\n--b--\n"
+    assert resolved(nlp, text.format("I"), "email") == text.format("Ana")
+
+
 def test_a_body_in_base64_is_read_once_it_is_recoded(nlp):
     body = base64.encodebytes("I paid €5.\r\n".encode()).decode()
     text = f"From: Dana <d@example.org>\nContent-Transfer-Encoding: base64\n\n{body}"
@@ -213,8 +227,9 @@ def test_a_body_in_base64_is_read_once_it_is_recoded(nlp):
         ("<div>" * 100_000, "html", "500 deep"),
         (">" * 100_000, "markdown", "50 deep"),
         ("Content-Type: message/rfc822\n\n" * 10_000, "email", "100 parts"),
+        ("Content-Type: text/plain " + "(" * 100_000, "email", "header is damaged"),
         ("Anna left.", "srt", "no line of times"),
-        ("Anna left.", "pdf", "Give one of: text, markdown"),
+        ("Anna left.", "pdf", "Give one of: text, .*markdown"),
     ],
     ids=lambda value: value[:12],
 )

@@ -4,7 +4,7 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_bpm import BpmError, process_long_text
+from spacy_bpm import BpmError, process
 
 STORY = (
     "Maria Okafor runs a well-known bakery, and her brother Tom keeps its books. \"I can't find my "
@@ -53,14 +53,14 @@ def texts(doc):
     ids=["tidy", "wrapped", "crlf", "doubled", "no-break", "curly", "indented"],
 )
 def test_layout_does_not_change_the_chains(nlp, text):
-    doc = process_long_text(nlp, text)
+    doc = process(nlp, text)
     assert doc.text == text
     assert len(links(doc)) >= 3
     assert links(doc) == links(nlp(STORY))
 
 
 def test_the_result_can_be_stored(nlp):
-    doc = process_long_text(nlp, wrapped(STORY, 26))
+    doc = process(nlp, wrapped(STORY, 26))
     [loaded] = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(nlp.vocab)
     assert links(loaded) == links(doc)
 
@@ -68,7 +68,7 @@ def test_the_result_can_be_stored(nlp):
 def test_a_chain_crosses_pieces_and_spacys_limit(nlp, monkeypatch):
     monkeypatch.setattr(nlp, "max_length", 30_000)
     text = f"Ingrid Solheim locked her door.\n\n{FILLER * 850}Ingrid Solheim lost her key."
-    doc = process_long_text(nlp, text)
+    doc = process(nlp, text)
     assert doc.text == text
     assert ["Ingrid Solheim", "her", "Ingrid Solheim", "her"] in texts(doc)
 
@@ -80,14 +80,14 @@ def test_a_chain_crosses_pieces_and_spacys_limit(nlp, monkeypatch):
 )
 @pytest.mark.filterwarnings("ignore:The text does not look")
 def test_text_without_breaks_comes_back_whole(nlp, text):
-    doc = process_long_text(nlp, text)
+    doc = process(nlp, text)
     assert doc.text == text
     assert doc._.bpm_resolved == text
 
 
 def test_turns_are_in_characters_of_the_original(nlp):
     text = "  I found  your keys\nI owe you\nlunch\n"
-    doc = process_long_text(nlp, text, speakers=[(0, 21, "Ana"), (21, len(text), "Raj")])
+    doc = process(nlp, text, speakers=[(0, 21, "Ana"), (21, len(text), "Raj")])
     turns = [(turn.text, turn.label_) for turn in doc.spans["speakers"]]
     assert turns == [("I found  your keys", "Ana"), ("I owe you\nlunch", "Raj")]
     assert [sentence.text.split()[1] for sentence in doc.sents] == ["found", "owe"]
@@ -100,10 +100,10 @@ def test_turns_are_in_characters_of_the_original(nlp):
 @pytest.mark.parametrize("name", ["O’Neil", "O'Neil"])
 def test_hints_match_either_apostrophe(nlp, name):
     text = "O’Neil  signed. The chief left."
-    assert texts(process_long_text(nlp, text, hints={"aliases": [[name, "the chief"]]})) == [
+    assert texts(process(nlp, text, hints={"aliases": [[name, "the chief"]]})) == [
         ["O’Neil", "The chief"]
     ]
-    unrelated = process_long_text(nlp, "O’Neil  said he won.", hints={"pronouns": {"she": [name]}})
+    unrelated = process(nlp, "O’Neil  said he won.", hints={"pronouns": {"she": [name]}})
     assert texts(unrelated) == []
 
 
@@ -117,7 +117,7 @@ def test_the_pipelines_own_set_up_is_respected():
     nlp.add_pipe("span_ruler", name="after", config={"spans_key": "after"}).add_patterns(
         [{"label": "BREAK", "pattern": [{"ORTH": "\r\n"}]}]
     )
-    doc = process_long_text(nlp, "Ingrid\nSolheim locked her\r\ndoor.")
+    doc = process(nlp, "Ingrid\nSolheim locked her\r\ndoor.")
     assert {key: [span.text for span in group] for key, group in doc.spans.items()} == {
         "before": ["her\r\ndoor"],
         "mine_1": ["Ingrid\nSolheim", "her"],
@@ -139,9 +139,9 @@ def test_the_pipelines_own_set_up_is_respected():
 )
 def test_bad_input_is_refused(nlp, text, speakers, message):
     with pytest.raises(BpmError, match=message):
-        process_long_text(nlp, text, speakers=speakers)
+        process(nlp, text, speakers=speakers)
 
 
 def test_a_pipeline_without_the_component_is_refused(base):
     with pytest.raises(BpmError, match="add_pipe"):
-        process_long_text(base, "Hello.")
+        process(base, "Hello.")

@@ -3,9 +3,9 @@
 import pytest
 
 from spacy_bpm import process, resolve
-from spacy_bpm.cli.annotate.input_formats import guess_format
 from spacy_bpm.documents.layout import Layout
-from spacy_bpm.documents.readers import read
+from spacy_bpm.documents.prose import read
+from spacy_bpm.formats.reading import guess_format
 
 CUE = "00:00:01.000 --> 00:00:03.000\n{}\n"
 MAIL = "From: Ana <a@example.org>\nTo: Raj <r@example.org>\n\nI agree.\n\n{}"

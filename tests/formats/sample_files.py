@@ -2,6 +2,9 @@
 
 import json
 
+from spacy_bpm.documents.format_table import FORMATS, code_at
+from spacy_bpm.formats.parsing import Writing
+
 TEXT = "Ana met Raj del Rio.\nThey thanked her."
 WORDS = [["Ana", "met", "Raj", "del", "Rio", "."], ["They", "thanked", "her", "."]]
 CHAINS = [["Ana", "her"], ["Raj del Rio"], ["They"]]
@@ -133,3 +136,8 @@ def texts(document, mentions):
 
 def chains_in(document):
     return [texts(document, chain) for chain in document.chains]
+
+
+def as_text(documents, format, base, report, as_read=False):
+    writer = code_at(FORMATS[format].writer)
+    return b"".join(writer(documents, Writing(base, report, as_read))).decode()

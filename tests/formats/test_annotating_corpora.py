@@ -22,7 +22,7 @@ ROWS += [("hat", ""), (".", "")]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch, nlp):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("spacy_bpm.cli.annotate.workers.load_pipeline", lambda *_: nlp)
+    monkeypatch.setattr("spacy_bpm.cli.annotate.load_pipeline", lambda *_: nlp)
     write_samples(tmp_path)
     return tmp_path
 
@@ -173,6 +173,7 @@ def test_labels_corrected_in_brat_reach_training(annotate, command, folder, base
     assert [mention.text for mention in chain] == ["Tom", "his", "The poor man"]
 
 
+@pytest.mark.slow
 def test_heads_and_dropped_subjects_are_those_that_udapi_reads(annotate, scores, folder, data_dir):
     def chains(name):
         def word(node):
@@ -193,6 +194,7 @@ def test_heads_and_dropped_subjects_are_those_that_udapi_reads(annotate, scores,
     assert {name: ours[name] for name in scorer.scores()} == pytest.approx(scorer.scores())
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(
     not os.environ.get("SPACY_BPM_SCORER"), reason="set SPACY_BPM_SCORER to the official scorer.pl"
 )

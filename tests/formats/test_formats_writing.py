@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
+from spacy_bpm.documents.format_table import LABELLED_OUTPUTS
 from spacy_bpm.errors import BpmError
 from spacy_bpm.formats import (
     Document,
@@ -22,9 +23,8 @@ from spacy_bpm.formats import (
     write_documents,
 )
 from spacy_bpm.formats.document import TokenIndex, TokenMention, from_words, text_order
-from spacy_bpm.formats.writing import FORMATS
 
-ALL_FORMATS = [*FORMATS, "brat"]
+FORMATS = [name for name in LABELLED_OUTPUTS if name != "brat"]  # Those that are one file.
 BLANK = spacy.blank("en")
 AWKWARD_WORDS = ["Ana", "Zoë", "#", "_", "-", "(1)", "1", "|", "=", '"', "😀", "{", "a\\s", "*"]
 
@@ -106,8 +106,8 @@ def test_a_round_trip_loses_no_chain(folder, format, originals):
             assert copy.sentence_starts == original.sentence_starts
 
 
-@pytest.mark.parametrize("first", ALL_FORMATS)
-@pytest.mark.parametrize("second", ALL_FORMATS)
+@pytest.mark.parametrize("first", LABELLED_OUTPUTS)
+@pytest.mark.parametrize("second", LABELLED_OUTPUTS)
 @settings(max_examples=8)
 @given(
     id=st.text("ab_/ .()1", min_size=1).map(lambda id: " ".join(f"x{id}".split())),
@@ -249,6 +249,7 @@ def test_a_newer_layout_is_refused():
         from_doc(doc)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "n_documents", "n_masked"),
     [

@@ -8,13 +8,14 @@ import re
 
 import pytest
 import spacy
-from sample_files import FILES, write_samples
+from sample_files import FILES, as_text, write_samples
 
+from spacy_bpm.documents.sources import source_at
 from spacy_bpm.errors import BpmError
 from spacy_bpm.formats import Report, read_documents, to_docs, write_documents
-from spacy_bpm.formats.reading import pending_documents
+from spacy_bpm.formats.reading import read_records
+from spacy_bpm.formats.records import ReadingOptions
 from spacy_bpm.formats.trees import has_tree
-from spacy_bpm.formats.writing import to_texts
 from spacy_bpm.metrics import score_documents
 
 # Raise this for a longer search.
@@ -56,14 +57,13 @@ def mutated(data, name, rng):
 
 def use_in_every_way(path):
     report = Report()
-    for pending in pending_documents(path, path.read_bytes(), report, labelled=False):
+    for record in read_records(source_at(path, path), ReadingOptions(), report):
         with contextlib.suppress(BpmError):
-            document = pending(report)
-            for format in ("conll", "conllu"):
-                "".join(to_texts([document], format, BLANK, report, as_read=True)).encode()
+            for format in ("conll", "conllu") if record.document else ():
+                as_text([record.document], format, BLANK, report, as_read=True)
     documents = list(read_documents(path, report=report))
     for format in ("conll", "conllu", "jsonl", "jsonl-tokens"):
-        text = "".join(to_texts(documents, format, BLANK, report))
+        text = as_text(documents, format, BLANK, report)
         assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", text)
     list(to_docs(documents, BLANK, report=report))
     assert "\x1b" not in "".join(report.messages())

@@ -187,6 +187,7 @@ def test_brat_files_have_safe_names_and_never_replace_others(tmp_path):
         write_documents(documents, tmp_path / "out", format="brat")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "n_documents", "n_mentions", "n_plurals", "phrase"),
     [

@@ -5,11 +5,10 @@ import json
 import pytest
 import spacy
 from field_tools import validate
-from sample_files import CONLL, CONLLU, chains_in, tabbed
+from sample_files import CONLL, CONLLU, as_text, chains_in, tabbed
 
 from spacy_bpm.errors import BpmError
 from spacy_bpm.formats import Document, Mention, Report, Turn, read_documents, write_documents
-from spacy_bpm.formats.writing import to_texts
 
 BLANK = spacy.blank("en")
 NAMELESS = CONLLU.removeprefix("# newdoc id = a\n")
@@ -77,7 +76,7 @@ def test_files_that_share_sentence_ids_convert_to_one_valid_file(read, tmp_path)
 @pytest.mark.parametrize(("names", "marked"), [("x", ""), ("xy", "xy")])
 def test_a_response_gains_newdoc_lines_only_to_keep_files_apart(read, names, marked):
     documents = [read(f"{name}.conllu", NAMELESS) for name in names]
-    lines = "".join(to_texts(documents, "conllu", BLANK, Report(), as_read=True)).splitlines()
+    lines = as_text(documents, "conllu", BLANK, Report(), as_read=True).splitlines()
     assert [line for line in lines if "newdoc" in line] == [f"# newdoc id = {n}" for n in marked]
     assert lines.count("# sent_id = first") == len(names)
 

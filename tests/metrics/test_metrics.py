@@ -162,6 +162,7 @@ def test_score_coref_takes_a_prefix_singletons_and_a_partial_reference():
     assert score_coref(examples, spans_prefix="own")["coref_conll_f"] == 1
 
 
+@pytest.mark.slow
 def test_the_official_scorers_own_cases(data_dir):
     folder = data_dir / "scorer-cases"
     rows = list(csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t"))
@@ -178,6 +179,7 @@ def test_the_official_scorers_own_cases(data_dir):
         ), row
 
 
+@pytest.mark.slow
 def test_the_official_scores_of_xrenner(data_dir):
     output = list(read_documents(data_dir / "scorer-cases/xrenner-ontogum-test.jsonl"))
     folder = data_dir / "gum/coref/ontogum/conll"

@@ -5,14 +5,15 @@ by the shape of their introduction: a line with a date that ends in a colon, or 
 """
 
 import codecs
-import email
+import email.policy
 import quopri
 import re
 from email.errors import MessageError
 from email.header import decode_header, make_header
-from email.message import Message
+from email.message import EmailMessage
 from email.utils import getaddresses
-from typing import NamedTuple, cast
+from itertools import takewhile
+from typing import Any, NamedTuple, cast
 
 from ...errors import BpmError
 from ..prose import Prose, Reading, TextLine, lines_of
@@ -20,6 +21,8 @@ from ..speaker_turns import personal_name
 from .web_page import add_html
 
 MAX_PARTS = 100
+LONGEST_HEADER = 1_000
+PARTS_NOT_FOUND = "The mail's parts cannot be found. Check that the file is complete."
 MULTIPART = re.compile(r"^content-type:\s*(?:multipart|message)/", re.IGNORECASE | re.MULTILINE)
 BASE64_HEADER = re.compile(r"^content-transfer-encoding:\s*(base64)", re.IGNORECASE | re.MULTILINE)
 ENCODED = re.compile(r"=[ \t]*(?:\r?\n|\Z)|=([0-9A-Fa-f]{2})")
@@ -45,8 +48,7 @@ LONGEST_INTRODUCTION = 250
 
 
 def read_email(text: str) -> Reading:
-    message = parse_message(text)
-    part, start, end = find_body(message, text)
+    message, part, start, end = find_body(text)
     encoding = transfer_encoding(part)
     charset = charset_of(part)
     layers = [Prose(text)]
@@ -73,7 +75,7 @@ def read_email(text: str) -> Reading:
 
 def without_base64(text: str) -> str:
     """Return the mail with its body in quoted-printable if it is in base64, or else as it is."""
-    part, start, end = find_body(parse_message(text), text)
+    _, part, start, end = find_body(text)
     headers = list(BASE64_HEADER.finditer(text, 0, start))
     if transfer_encoding(part) != "base64" or not headers:
         return text
@@ -87,7 +89,7 @@ def without_base64(text: str) -> str:
 
 def with_short_lines(text: str) -> str:
     """Return the mail with soft breaks where a line is longer than quoted-printable allows."""
-    part, start, end = find_body(parse_message(text), text)
+    _, part, start, end = find_body(text)
     if transfer_encoding(part) != "quoted-printable":
         return text
     soft_break = "=\r\n" if "\r\n" in text else "=\n"
@@ -95,49 +97,53 @@ def with_short_lines(text: str) -> str:
     return text[:start] + body + text[end:]
 
 
-def parse_message(text: str) -> Message:
+def find_body(text: str) -> tuple[EmailMessage, EmailMessage, int, int]:
+    """Return the mail, its part with the plain text or else the HTML, and that part's bounds."""
     if len(MULTIPART.findall(text)) > MAX_PARTS:
         raise BpmError(
             f"The mail has more than {MAX_PARTS} parts that hold other parts. "
             "Save the message that you want on its own."
         )
-    return email.message_from_string(text.lstrip("\ufeff\r\n"))
+    policy = email.policy.default.clone(header_factory=parse_header)
+    message = email.message_from_string(text.lstrip("\ufeff\r\n"), policy=policy)
+    if not message.is_multipart() and message.get_content_maintype() == "text":
+        return message, message, len(text) - len(message.get_payload()), len(text)
+    for subtype in ("plain", "html") if message.is_multipart() else ():
+        part = cast(EmailMessage | None, message.get_body([subtype]))
+        if part is not None and part.get_payload():
+            return message, part, *bounds_of(part, message, text)
+    if message.defects:
+        raise BpmError(PARTS_NOT_FOUND)
+    return message, EmailMessage(), 0, 0  # It has only attachments.
 
 
-def transfer_encoding(part: Message) -> str:
+def parse_header(name: str, value: str) -> Any:
+    """Parse a header's beginning, since the parser's time grows faster than its input."""
+    try:
+        return email.policy.default.header_factory(name, value[:LONGEST_HEADER])
+    except (ValueError, LookupError, AttributeError, RecursionError):
+        raise BpmError(f"The mail's {name} header is damaged. Save the mail again.") from None
+
+
+def bounds_of(part: EmailMessage, message: EmailMessage, text: str) -> tuple[int, int]:
+    """Find a part's content in the mail's text, of which the parser keeps no offsets."""
+    end = 0
+    for leaf in [*takewhile(lambda other: other is not part, message.walk()), part]:
+        if isinstance(content := leaf.get_payload(), str) and content:
+            # A part's content follows an empty line, which no header can.
+            gaps = [at for gap in ("\n\n", "\n\r\n") if (at := text.find(gap + content, end)) >= 0]
+            if gaps:
+                end = text.index("\n", min(gaps) + 1) + 1 + len(content)
+                if leaf is part:
+                    return end - len(content), end
+    raise BpmError(PARTS_NOT_FOUND)
+
+
+def transfer_encoding(part: EmailMessage) -> str:
     return str(part.get("Content-Transfer-Encoding", "")).strip().lower()
 
 
-def find_body(message: Message, text: str) -> tuple[Message, int, int]:
-    """Return the part that holds the plain text, or else the HTML, and its bounds in `text`."""
-    if not message.is_multipart() and message.get_content_maintype() == "text":
-        return message, len(text) - len(raw_content(message)), len(text)
-    bodies: dict[str, tuple[Message, int, int]] = {}
-    position = 0
-    for part in message.walk():
-        if part.get_content_maintype() == "message":
-            break  # What follows is attached, and is by someone else.
-        if part.is_multipart() or not (content := raw_content(part)):
-            continue
-        # A part's content follows an empty line, which no header can.
-        starts = (text.find(gap + content, position) for gap in ("\n\n", "\n\r\n"))
-        if (gap := min((start for start in starts if start >= 0), default=None)) is not None:
-            start = text.index("\n", gap + 1) + 1
-            position = start + len(content)
-            if part.get_content_disposition() != "attachment":
-                bodies.setdefault(part.get_content_type(), (part, start, position))
-    if body := bodies.get("text/plain") or bodies.get("text/html"):
-        return body
-    if message.defects:
-        raise BpmError("The mail's parts cannot be found. Check that the file is complete.")
-    return Message(), 0, 0  # It has only attachments.
-
-
-def raw_content(part: Message) -> str:
-    return str(part.get_payload())
-
-
-def charset_of(part: Message) -> str:
+def charset_of(part: EmailMessage) -> str:
     charset = part.get_content_charset() or "utf-8"
     try:
         b"a".decode(charset, "replace")
@@ -162,10 +168,10 @@ def add_quoted_printable(prose: Prose, start: int, end: int, charset: str) -> No
     prose.add(start, end)
 
 
-def only_name(message: Message, header: str) -> str:
+def only_name(message: EmailMessage, header: str) -> str:
     """Return the name in a header that has one person in it, and otherwise an empty string."""
-    values = [str(value) for value in message.get_all(header, [])]
-    people = getaddresses(values) if sum(map(len, values)) < 1000 else []
+    values = [value for name, value in message.raw_items() if name.lower() == header.lower()]
+    people = getaddresses(values) if sum(map(len, values)) < LONGEST_HEADER else []
     if len(people) != 1:
         return ""
     try:

@@ -1,18 +1,58 @@
-"""Load the pipeline that a command runs."""
+"""What the commands share: options, loading a pipeline, and messages."""
 
 import json
+import sys
+from collections.abc import Iterable
+from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
 import spacy
+import typer
 from spacy.language import Language
+from tqdm import tqdm
 
 from ..documents.long_text import FACTORY
 from ..errors import BpmError
+from ..formats import Report
 from ..hints.reading import read_hints
 from ..util.text import decode_text
 
 HINTS_EXAMPLE = '{"pronouns": {"she": ["Thandiwe"]}, "aliases": [["Acme Ltd", "the Supplier"]]}'
+
+Item = TypeVar("Item")
+
+
+def choices(names: Iterable[str]) -> Any:
+    """Return the type of an option that takes one of these names."""
+    return Enum("Choice", {name: name for name in names}, type=str)
+
+
+class TokenEnds(str, Enum):
+    inclusive = "inclusive"
+    exclusive = "exclusive"
+
+
+SkipBadOption = Annotated[
+    bool, typer.Option("--skip-bad", help="Report and skip bad documents instead of stopping.")
+]
+PartialOption = Annotated[
+    bool,
+    typer.Option("--partial", help="The data is partly labelled: unmarked phrases are unknown."),
+]
+TokenEndsOption = Annotated[
+    TokenEnds | None,
+    typer.Option(help="Whether JSON token offsets include their end. By default, detected."),
+]
+
+
+def with_progress(documents: Iterable[Item]) -> Iterable[Item]:
+    return tqdm(documents, unit=" documents", leave=False, disable=None, delay=1)
+
+
+def print_report(report: Report) -> None:
+    for message in report.messages():
+        print(message, file=sys.stderr)
 
 
 def read_hints_file(path: Path) -> dict[str, Any]:
@@ -60,3 +100,10 @@ def load_pipeline(model: str, config: dict[str, Any], *, must_parse: bool = True
     # Weights load and a missing parser shows on the first text, which must not take the blame.
     nlp("She said that she would." if must_parse else "")
     return nlp
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Return the options that the user set. The others keep their defaults."""
+    return {
+        key: value for key, value in options.items() if value is not None and value is not False
+    }

@@ -1,4 +1,7 @@
-"""Annotate batches of records, here or in other processes, and keep their order."""
+"""Lead records from their sources through a pipeline to their targets, in order.
+
+They are annotated in batches, here or in other processes.
+"""
 
 import multiprocessing
 import os
@@ -8,17 +11,22 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import chain, groupby
+from typing import NamedTuple, Protocol
 
 from spacy.language import Language
 
-from ...chains.resolved_text import resolve
-from ...documents.long_text import Processed, Progress, process_passages
-from ...errors import BpmError
-from ..loading import load_pipeline
-from .records import Record
-from .writers import Writer
+from ..chains.resolved_text import resolve
+from ..documents.long_text import Processed, Progress, process_passages
+from ..documents.sources import Target
+from ..errors import BpmError
+from .prediction import annotate_document
+from .reading import read_records
+from .records import ReadingOptions, Record
+from .report import Report
+from .writing import Writer
 
 BATCH_CHARACTERS = 30_000
 BATCH_RECORDS = 256
@@ -39,14 +47,13 @@ class Result(NamedTuple):
 class Annotator:
     """Turns records into output. It loads the pipeline for the first good record."""
 
-    def __init__(self, model: str, config: dict[str, Any], writer: Writer) -> None:
-        self.model = model
-        self.config = config
+    def __init__(self, load: Callable[[], Language], writer: Writer) -> None:
+        self.load = load
         self.writer = writer
 
     @cached_property
     def nlp(self) -> Language:
-        nlp = load_pipeline(self.model, self.config)
+        nlp = self.load()
         if self.writer.resolve_options:  # A wrong option is not the fault of every record.
             resolve(nlp(""), **self.writer.resolve_options)
         return nlp
@@ -76,20 +83,63 @@ class Annotator:
         return self.writer.format(doc, record), None, warning and f"{record.place}: {warning}"
 
 
+class Monitor(Protocol):
+    """What follows a run, to tell the user about it."""
+
+    def advance_to(self, bytes_done: int) -> None: ...
+
+    def note(self, result: Result) -> None: ...
+
+
+def annotate_targets(
+    annotator: Annotator,
+    targets: list[Target],
+    options: ReadingOptions,
+    processes: int,
+    monitor: Monitor,
+    report: Report,
+) -> None:
+    """Read each target's sources, annotate their records, and write the good ones."""
+    items = (
+        (number, record) if record else None
+        for number, target in enumerate(targets)
+        for source in target.sources
+        for record in read_records(source, options, report)
+    )
+    if processes == 1:
+        results = annotate_here(annotator, items, monitor.advance_to)
+    else:
+        results = annotate_in_processes(annotator, items, processes)
+
+    def good_outputs(group: Iterable[Result]) -> Iterator[bytes]:
+        for result in group:
+            monitor.note(result)
+            if not result.problem:
+                yield result.output
+
+    without_records = dict(enumerate(targets))
+    with closing(results):
+        for number, group in groupby(results, lambda result: result.target):
+            path, outputs = without_records.pop(number).path, good_outputs(group)
+            # Where every record is bad, an earlier output stays as it is.
+            if (first := next(outputs, None)) is not None:
+                annotator.writer.write(chain([first], outputs), path, report)
+    for target in without_records.values():
+        annotator.writer.write([], target.path, report)
+
+
 def process_records(
     nlp: Language, records: list[Record], on_progress: Progress | None
 ) -> list[Processed]:
     """Run the pipeline on the records: on its own tokens, for a document of a corpus."""
     passages = [record.passage for record in records if not record.document]
     texts = iter(process_passages(nlp, passages, on_progress) if passages else [])
-    return [process_tokens(nlp, record) if record.document else next(texts) for record in records]
-
-
-def process_tokens(nlp: Language, record: Record) -> Processed:
-    from ...formats.prediction import annotate_document
-
-    assert record.document
-    return Processed(annotate_document(nlp, record.document, record.passage.hints), None)
+    return [
+        Processed(annotate_document(nlp, r.document, r.passage.hints), None)
+        if r.document
+        else next(texts)
+        for r in records
+    ]
 
 
 def in_batches(items: Iterable[Item]) -> Iterator[Batch]:
