@@ -199,7 +199,7 @@ def test_heads_and_dropped_subjects_are_those_that_udapi_reads(annotate, scores,
     not os.environ.get("SPACY_BPM_SCORER"), reason="set SPACY_BPM_SCORER to the official scorer.pl"
 )
 def test_the_official_scorer_gives_what_evaluate_gives(annotate, scores, data_dir):
-    path = min((data_dir / "litbank/coref").rglob("*.conll"))
+    path = min((data_dir / "litbank/coref/conll").rglob("*.conll"))
     annotate(f"{path} -o response.conll")
     ours = scores(f"response.conll {path} --singletons")
     # Perl's own modules must load before the old copies that come with the scorer.

@@ -256,7 +256,7 @@ def test_a_newer_layout_is_refused():
         ("gum/coref/ontogum/conll", 237, 18),
         ("gum/coref/ontogum/conllu", 237, 18),
         ("gum/dep", 237, 18),
-        ("litbank/coref", 90, 0),
+        ("litbank/coref/conll", 90, 0),
         ("scorer-cases", 80, 0),
     ],
 )
