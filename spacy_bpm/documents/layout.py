@@ -7,13 +7,14 @@ from itertools import pairwise
 import numpy as np
 from spacy.tokens import Doc
 
+from ..hints.turns import Turn
 from ..spans.members import read_plurals, write_plurals
 from ..spans.store import StoredChain, last_run, read_chains, write_chains
 from ..util.arrays import Bools, Ints
 from .pieces import LONGEST_WORD
 from .prose import Reading
 from .prose_view import note_markup
-from .speaker_turns import Turn, as_spelled_in, turns_of_voices
+from .speaker_turns import as_spelled_in, turns_of_voices
 from .tidy import PARAGRAPH_BREAK, TidyText
 from .transfer import spread_over, stored_chain
 

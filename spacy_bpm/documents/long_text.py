@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import BpmError
+from ..hints.turns import Turn
 from ..spans.keys import SPEAKERS_KEY
 from ..util.arrays import Bools, Ints
 from .format_table import check_document_format
@@ -19,7 +20,7 @@ from .layout import Layout
 from .pieces import cut_into_pieces, in_batches, join, run_pipes, tokenize, without_tensor
 from .prose import read
 from .prose_view import FOREIGN_KEY, MARKUP_KEY, note_markup
-from .speaker_turns import Turn, finish_turns, mark_turns
+from .speaker_turns import finish_turns, mark_turns
 
 FACTORY = "bpm_coref"
 MAX_LENGTH = 10_000_000

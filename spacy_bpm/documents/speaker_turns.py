@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from ..hints.turns import Turn
 from ..spans.store import last_run, read_chains, write_chains
 from .prose import Voice
 from .transfer import stored_chain
@@ -20,14 +20,6 @@ UNKNOWN = "\ufffc"
 
 # What follows a name: an address, an aside, an employer, or the service that sent the message.
 AFTER_NAME = re.compile(r"[<\[(|]| (?:via|[-–]) ")
-
-
-class Turn(NamedTuple):
-    """The characters that one speaker says. An empty name is someone unknown."""
-
-    start: int
-    end: int
-    speaker: str
 
 
 def turns_of_voices(voices: Sequence[Voice], bounds: Sequence[tuple[int, int]]) -> list[Turn]:

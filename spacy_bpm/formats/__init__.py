@@ -1,7 +1,8 @@
 """Read and write coreference corpora: CoNLL-2012, CoNLL-U, JSON Lines, brat and .spacy."""
 
+from ..hints.turns import Turn
 from .conll import to_conll
-from .document import Document, Mention, Plural, Turn
+from .document import Document, Mention, Plural
 from .reading import fill_words, read_documents
 from .report import Report
 from .spacy_docs import from_doc, to_docs

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ..documents.speaker_turns import Turn
+from ..hints.turns import Turn
 
 Offsets = tuple[int, int]
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..documents.tidy import PARAGRAPH_BREAK
 from ..errors import BpmError
-from .document import NO_WORD, Document, TokenMention, Turn, from_words
+from ..hints.turns import Turn
+from .document import NO_WORD, Document, TokenMention, from_words
 
 RECORD_VERSION = 1
 _TURN_EXAMPLE = '{"speaker": "Ana", "text": "Hello."}'

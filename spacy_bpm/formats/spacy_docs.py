@@ -8,11 +8,12 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from ..errors import BpmError
+from ..hints.turns import Turn
 from ..spans.keys import DEFAULT_PREFIX, PARTIAL_KEY, SPEAKERS_KEY
 from ..spans.members import StoredPlural, read_plurals, write_plurals
 from ..spans.store import last_run, read_chains
 from .brackets import token_chains
-from .document import Document, Mention, Offsets, Plural, TokenIndex, Turn, trimmed
+from .document import Document, Mention, Offsets, Plural, TokenIndex, trimmed
 from .jsonl_records import id_and_part
 from .parsing import Writing, load_base, parse_documents, sentence_starts, token_offsets
 from .records import OpenSource, Record
