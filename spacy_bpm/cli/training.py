@@ -1,9 +1,10 @@
 """`spacy-bpm calibrate` and `spacy-bpm descend`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
+from spacy.pipeline import TrainablePipe
 
 from ..util.atomic import check_writable
 
@@ -34,7 +35,7 @@ def calibrate(
     others = read_docs(replacements, nlp.vocab) if replacements else docs
     n_links, error = calibration.calibrate(pipe, docs)
     threshold = calibration.calibrate_replacements(pipe, others, precision)
-    pipe.to_disk(pipeline / pipe.name)
+    cast(TrainablePipe, pipe).to_disk(pipeline / pipe.name)
     print(f"Calibrated on {n_links:,} links, on which the expected error is {error:.3f}.")
     if threshold is None:
         print("The data has too few pronouns for a threshold, so resolved text replaces them all.")
