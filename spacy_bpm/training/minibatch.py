@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
@@ -141,6 +142,7 @@ class LearningPipe(Protocol):
     @property
     def trainer(self) -> Trainer: ...
     def adopt(self, weights: Weights) -> None: ...
+    def to_disk(self, path: Path) -> None: ...
 
 
 def _parsed_side(example: Example, features: FeatureSet) -> Doc | None:

@@ -34,7 +34,7 @@ def load():
 
 def test_without_the_extra(load, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(BpmError, match=r"needs torch.*pip install.*context"):
+    with pytest.raises(BpmError, match=r"needs torch.*context.*pip install"):
         load()
 
 
