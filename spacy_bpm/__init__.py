@@ -10,7 +10,10 @@ from .errors import BpmError
 from .migrations import register_old_paths
 
 if TYPE_CHECKING:
+    from .chains.across import entities_across
+    from .chains.chat import Chat
     from .chains.entity_table import entities
+    from .chains.quotations import quotations
     from .chains.rendering import render
     from .documents.long_text import process
 
@@ -19,14 +22,20 @@ if TYPE_CHECKING:
 __all__ = [
     "BpmError",
     "Chain",
+    "Chat",
     "__version__",
     "entities",
+    "entities_across",
     "process",
+    "quotations",
     "render",
     "resolve",
 ]
 
 _ON_DEMAND = {
+    "Chat": ".chains.chat",
+    "entities_across": ".chains.across",
+    "quotations": ".chains.quotations",
     "entities": ".chains.entity_table",
     "process": ".documents.long_text",
     "render": ".chains.rendering",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_bpm import process_long_text
+from spacy_bpm import process
 
 EXAMPLE = Path(__file__).parent.parent / "docs/examples/annotate_with_dask.py"
 TEXTS = [
@@ -32,7 +32,7 @@ def test_a_local_cluster_gives_the_chains_of_one_process(nlp, tmp_path):
         records = [json.loads(line) for line in (target / name).read_text().splitlines()]
         assert [(record["id"], record["text"]) for record in records] == list(enumerate(texts))
         for record in records:
-            chains = process_long_text(nlp, record["text"])._.bpm_chains
+            chains = process(nlp, record["text"])._.bpm_chains
             assert bool(chains) == bool(record["text"])
             assert [[(m["start"], m["end"]) for m in c["mentions"]] for c in record["chains"]] == [
                 [(mention.start_char, mention.end_char) for mention in chain] for chain in chains
