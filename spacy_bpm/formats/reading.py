@@ -58,7 +58,7 @@ def read_records(
                     yield record
                 else:
                     finish = _with_tidy_labels if options.labelled else _ready_for_pipeline
-                    yield finish(record._replace(stem=source.stem))
+                    yield finish(record.found_in(source))
     except OSError as error:
         yield Record(source.name).refused(f"{error.strerror}.")
     except BpmError as error:  # A bad file counts as one bad record.
@@ -126,8 +126,7 @@ def labelled_records(
             if _is_masked(document.text):
                 report.masked.append(document.name)
             else:
-                report.dropped += left_out.dropped
-                report.unread_relations += left_out.unread_relations
+                report.include(left_out)
                 yield document, record
         if record is None:
             report.notes.append(f"{source.name} is empty.")
@@ -197,7 +196,7 @@ def _whole_document(source: OpenSource, format: Format) -> Record:
         source.name,
         len(data),
         passage=Passage(text, format=format.name),
-        fields={"file": source.name} if source.is_named else {},
+        fields={"file": source.public_name} if source.is_named else {},
         encoding=encoding if is_kept else "utf-8",
     )
 
@@ -207,9 +206,7 @@ def _ready_for_pipeline(record: Record) -> Record:
     try:
         if record.document:
             document, fields = with_words(without_labels(record.document)), record.fields or {}
-            own = unlabelled_fields(document)
-            if str(fields.get("id")) == document.id:
-                del own["id"]  # It may be a number.
+            own = {k: v for k, v in unlabelled_fields(document).items() if fields.get(k) is None}
             passage = Passage(document.text, hints=fields.get("bpm_hints"))
             record = record._replace(passage=passage, document=document, fields=fields | own)
         check_passage(record.passage)
@@ -222,7 +219,7 @@ def _with_tidy_labels(record: Record) -> Record:
     """Put the document's chains and plurals in order."""
     document, left_out = record.document, record.left_out
     assert document and left_out
-    chains = (_tidy(chain, document.text, left_out) for chain in document.chains)
+    chains = (_tidy(chain, document, left_out) for chain in document.chains)
     document.chains = sorted(filter(None, chains), key=lambda chain: text_order(chain[0]))
     document.plurals = _tidy_plurals(document.plurals, document.text)
     return record
@@ -232,14 +229,14 @@ def _is_masked(text: str) -> bool:
     return text.count("_") > 1 and not any(character.isalnum() for character in text)
 
 
-def _tidy(chain: list[Mention], text: str, report: Report) -> list[Mention]:
+def _tidy(chain: list[Mention], document: Document, report: Report) -> list[Mention]:
     kept: dict[Offsets, Mention] = {}
     for mention in chain:
-        start, end = bounds = trimmed(text, mention.start, mention.end)
+        start, end = bounds = trimmed(document.text, mention.start, mention.end)
         if start == end:
-            report.dropped["zero"] += 1
+            report.drop("zero", document.name, mention.start)
         elif bounds in kept:
-            report.dropped["repeated"] += 1
+            report.drop("repeated", document.name, start)
         else:
             kept[bounds] = Mention(start, end, mention.label)
     return sorted(kept.values(), key=text_order)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from spacy.tokens import Doc
@@ -63,12 +64,17 @@ class Record(NamedTuple):
     parsed: Doc | None = None
     fields: Fields | None = None  # What the user brought, which outputs pass on.
     stem: str = ""  # The file's name without its suffix.
+    title: str = ""  # For outputs: the place, without an absolute path.
     line: int | None = None  # None where the whole file is the document.
     cell: "TextCell | None" = None  # For a row of a table.
     encoding: str = "utf-8"  # Of resolved text.
 
     def refused(self, problem: object) -> "Record":
         return Record(self.place, self.size, f"{self.place}: {problem}")
+
+    def found_in(self, source: Source) -> "Record":
+        title = self.place.replace(source.name, public_name(source), 1)
+        return self._replace(stem=source.stem, title=title)
 
     @property
     def given_id(self) -> str:
@@ -92,6 +98,15 @@ class Record(NamedTuple):
         return Document(id, "", part=part, title=title if isinstance(title, str) else None)
 
 
+def public_name(source: Source) -> str:
+    """Return a name for outputs, which are passed on, that shows no folder above the work."""
+    path, here = source.path, Path.cwd()
+    if path is None or not path.is_absolute():
+        return source.name
+    is_below = path.is_relative_to(here) and here != here.parent
+    return str(path.relative_to(here) if is_below else source.relative)
+
+
 class Line(NamedTuple):
     number: int
     text: str  # Without the spaces around it.
@@ -111,6 +126,7 @@ class OpenSource:
         self, source: Source, file: io.BufferedReader, options: ReadingOptions, report: Report
     ) -> None:
         self.name, self.path, self.stem = source.name, source.path or source.relative, source.stem
+        self.public_name = public_name(source)
         self.size, self.is_named = source.size, source.path is not None
         self.options, self.labelled, self.report = options, options.labelled, report
         self._file = file

@@ -17,7 +17,9 @@ _DROP_REASONS = {
     "crossing": "crossing another of the same chain, which brackets cannot express",
     "shared": "also in another chain, which CorefUD forbids",
     "across": "across a sentence end, which CorefUD forbids",
+    "plural": "a plural's link to its antecedents, which this output cannot hold",
 }
+_PLACES_SHOWN = 20
 
 
 @dataclass
@@ -26,6 +28,8 @@ class Report:
 
     # Mentions that could not be kept, by reason: the keys of _DROP_REASONS.
     dropped: Counter[str] = field(default_factory=Counter)
+    # For the same reasons, the name of each such mention's document, and its first character.
+    places: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
     # The error of each bad document that was skipped.
     errors: list[str] = field(default_factory=list)
     # The names of the documents skipped for having underscores in place of words.
@@ -35,6 +39,18 @@ class Report:
     unread_relations: Counter[str] = field(default_factory=Counter)
     # The names of the documents written as CoNLL-U without a real tree. Nothing of them is lost.
     treeless: list[str] = field(default_factory=list)
+
+    def drop(self, reason: str, document: str, offset: int) -> None:
+        """Note that the mention at this character of the document is left out."""
+        self.dropped[reason] += 1
+        self.places.setdefault(reason, []).append((document, offset))
+
+    def include(self, other: "Report") -> None:
+        """Add what reading one document left out."""
+        self.dropped += other.dropped
+        self.unread_relations += other.unread_relations
+        for reason, places in other.places.items():
+            self.places.setdefault(reason, []).extend(places)
 
     def messages(self) -> list[str]:
         """Return one line for each thing that the user should know."""
@@ -46,6 +62,7 @@ class Report:
             )
         lines += [
             f"Left out {counted(count, 'mention')}: {_DROP_REASONS[reason]}."
+            + _listed(self.places.get(reason, []))
             for reason, count in self.dropped.items()
             if count > 0
         ]
@@ -55,6 +72,13 @@ class Report:
                 f"Split_antecedent: {some_of(list(unread))}."
             )
         return [printable(line) for line in lines + self.notes]
+
+
+def _listed(places: list[tuple[str, int]]) -> str:
+    shown = [f"{name}, character {offset}" for name, offset in places[:_PLACES_SHOWN]]
+    if len(places) > len(shown):
+        shown.append(f"and {len(places) - len(shown):,} more")
+    return f" See {'; '.join(shown)}." if shown else ""
 
 
 @contextmanager

@@ -162,8 +162,8 @@ class Writer:
     def title(self, record: Record) -> str | None:
         """Return what tells a document from its neighbours. A file on its own needs nothing."""
         if record.line is None:
-            return record.place if self.several_files else None
-        return f"{record.place}: {record.given_id}" if record.given_id else record.place
+            return record.title if self.several_files else None
+        return f"{record.title}: {record.given_id}" if record.given_id else record.title
 
 
 class ChainsWriter(Writer):
