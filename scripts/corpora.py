@@ -76,9 +76,12 @@ def winobias(data: Path, stereotype: str, kind: int = 2) -> Iterator[Document]:
 
 
 def marked_texts(path: Path) -> Iterator[Document]:
-    """Read a file with one text a line, in its last column, with the chains written in."""
+    """Read a file with one text a line, in its last column, with the chains written in.
+
+    The two characters `\\n` stand for a blank line.
+    """
     for number, row in enumerate(read_cases(path), 1):
-        yield _marked(f"{path.stem}_{number}", row[-1])
+        yield _marked(f"{path.stem}_{number}", row[-1].replace("\\n", "\n\n"))
 
 
 def _marked(name: str, markup: str) -> Document:

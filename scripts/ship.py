@@ -6,7 +6,8 @@ import numpy as np
 
 from spacy_bpm.errors import BpmError
 from spacy_bpm.util.arrays import Floats
-from spacy_bpm.weights import SHIPPED_FOLDER, load_weights
+from spacy_bpm.util.atomic import atomic_path
+from spacy_bpm.weights import SHIPPED_FOLDER, EncoderFile, load_weights
 
 from .running import run
 
@@ -21,6 +22,10 @@ def ship(trained: Path, name: str) -> None:
     if weights.calibration is None:
         raise BpmError(f"{trained} is not calibrated. Run `spacy-bpm calibrate` on it first.")
     weights.params = {name: _rounded(array) for name, array in weights.params.items()}
+    if (encoder := weights.encoder) is not None and encoder.contents is not None:
+        weights.encoder = EncoderFile(f"{name}.onnx", encoder.checksum)
+        with atomic_path(SHIPPED_FOLDER / weights.encoder.name) as scratch:
+            scratch.write_bytes(encoder.contents)
     weights.save(SHIPPED_FOLDER / f"{name}.npz")
 
 

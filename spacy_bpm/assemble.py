@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .errors import BpmError
 from .hints.reading import Hints
 from .linker.mentions import LanguageFinder, MentionFinder
-from .linker.protocols import ANY_LANGUAGE, FeatureSet
+from .linker.protocols import ANY_LANGUAGE, FeatureSet, Placement
 from .linker.resolver import Resolver
 from .ml.candidates import CandidateGenerator
 from .ml.confidence import N_CLASSES, N_INPUTS, calibration_size
@@ -32,8 +32,7 @@ class Blueprint:
     singletons: bool
     spans_prefix: str
     speakers_key: str | None
-    encoder_folder: str | None = None
-    device: str | None = None
+    placement: Placement
 
     def build(self, weights: Weights, *, blank: bool = False) -> Resolver:
         """Check the weights, give the model their parameters, and return the resolver.
@@ -57,7 +56,7 @@ class Blueprint:
             )
         width = 0
         if features.encoder is not None:
-            features.encoder = features.encoder.placed(self.encoder_folder, self.device)
+            features.encoder = features.encoder.placed(self.placement, weights.encoder)
             width = features.encoder.width
         if blank:
             set_parameters(self.model, {})

@@ -17,10 +17,10 @@ from .assemble import Blueprint, check_language
 from .component import CoreferenceResolver
 from .errors import BpmError
 from .hints.reading import read_hints
-from .lang.en.feature_sets import EnglishFeatures
+from .lang.en.feature_sets import EnglishFeatures, EnglishTunedFeatures
 from .lang.en.finder.phrases import FullPhrases
 from .linker.mentions import NounChunks, SuppliedSpans
-from .linker.protocols import FeatureSet
+from .linker.protocols import FeatureSet, Placement
 from .ml.candidates import AllPrevious, Pruned
 from .ml.decoders import BeamSearch, BestConsistentMatch, BestPreviousMatch, Decoder
 from .ml.linear import LINEAR_NAME, build_linear_scorer
@@ -35,6 +35,7 @@ DEFAULT_CONFIG = """
 weights = "en_max_margin"
 encoder = null
 device = null
+threads = 1
 margin = 0.0
 singletons = false
 spans_prefix = "coref_clusters"
@@ -73,6 +74,7 @@ def make_bpm_coref(
     weights: str | Path,
     encoder: str | Path | None,
     device: str | None,
+    threads: int,
     margin: float,
     singletons: bool,
     spans_prefix: str,
@@ -91,11 +93,13 @@ def make_bpm_coref(
     """Make the pipe from its config. docs/api.md says what each key means."""
     # `str` is let through spaCy's validation, since its message would not show the cure.
     if isinstance(features, str):
-        raise _bare_name_error("features", features, "spacy_bpm.EnglishFeatures.v2")
+        raise _bare_name_error("features", features, "spacy_bpm.EnglishFeatures.v3")
     if isinstance(objective, str):
         raise _bare_name_error("objective", objective, "spacy_bpm.LatentMaxMargin.v1")
     if isinstance(decoder, str):
         raise _bare_name_error("decoder", decoder, "spacy_bpm.ConsistentDecoder.v1")
+    if threads < 1:
+        raise BpmError(f"`threads` is {threads}. Give 1, or more to spread the encoder over cores.")
     lang = str(nlp.lang)
     if features is not None:
         check_language(lang, features.lang)
@@ -113,8 +117,7 @@ def make_bpm_coref(
         singletons=singletons,
         spans_prefix=spans_prefix,
         speakers_key=speakers_key,
-        encoder_folder=str(encoder) if encoder else None,
-        device=device,
+        placement=Placement(str(encoder) if encoder else None, device, threads),
     )
     return CoreferenceResolver(
         nlp.vocab,
@@ -179,6 +182,11 @@ def make_english_features() -> FeatureSet:
 @_part("spacy_bpm.EnglishFeatures.v2")
 def make_revised_english_features() -> EnglishFeatures:
     return EnglishFeatures()
+
+
+@_part("spacy_bpm.EnglishFeatures.v3")
+def make_tuned_english_features() -> EnglishTunedFeatures:
+    return EnglishTunedFeatures()
 
 
 @registry.architectures("spacy_bpm.LinearScorer.v1")
@@ -278,8 +286,9 @@ def _reduce_pipe(pipe: CoreferenceResolver) -> tuple[Any, ...]:
     }
     config = {key: _as_config(part) for key, part in parts.items()} | plan.hints.as_config()
     config |= {
-        "encoder": plan.encoder_folder,
-        "device": plan.device,
+        "encoder": plan.placement.path,
+        "device": plan.placement.device,
+        "threads": plan.placement.threads,
         "singletons": plan.singletons,
         "spans_prefix": plan.spans_prefix,
         "speakers_key": plan.speakers_key,

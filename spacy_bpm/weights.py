@@ -1,9 +1,10 @@
 """The weights file: a zip of plain arrays, with no pickle in it. docs/api.md has the layout."""
 
+import hashlib
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,30 @@ Tables = Mapping[str, NDArray[Any]]
 FORMAT = 2
 FILE_NAME = "weights.npz"
 DEFAULT_WEIGHTS = "en_max_margin"
-SHIPPED = (DEFAULT_WEIGHTS, "en_max_antecedent", "en_context", "xx_context")
+SHIPPED = (DEFAULT_WEIGHTS, "en_max_margin", "en_max_antecedent", "en_context", "xx_context")
 SHIPPED_FOLDER = Path(__file__).parent / "trained"
 _PARAMS, _TABLES = "params.", "tables."
 _FORMAT_1_NAMES = {"links": f"{_PARAMS}W"} | {
     table: _TABLES + table for table in ("lexicon_keys", "lexicon_entries", "boundaries")
 }
+
+
+@dataclass(frozen=True)
+class EncoderFile:
+    """The fine-tuned encoder that weights were fitted to. They mean nothing with another."""
+
+    name: str  # of its file, which for a shipped encoder lies beside the shipped weights
+    checksum: str  # SHA-256
+    contents: bytes | None = field(default=None, compare=False, repr=False)  # unless it is shipped
+
+    @classmethod
+    def holding(cls, name: str, contents: bytes) -> "EncoderFile":
+        """Return an encoder that travels inside the weights."""
+        return cls(name, hashlib.sha256(contents).hexdigest(), contents)
+
+    def fits(self, contents: bytes) -> bool:
+        """Say whether these are the encoder's bytes."""
+        return hashlib.sha256(contents).hexdigest() == self.checksum
 
 
 @dataclass
@@ -39,6 +58,7 @@ class Weights:
     naming: Floats | None = None  # for the confidences of replacements
     threshold: float | None = None  # the least confidence of a replacement, by default
     source: str = "the pipe"  # where they were read from, for messages
+    encoder: EncoderFile | None = None
 
     def forget_calibration(self) -> None:
         """Drop the confidence models and the threshold, which fit only the present parameters."""
@@ -46,13 +66,22 @@ class Weights:
 
     def to_bytes(self) -> bytes:
         """Return the contents of a weights file."""
-        fields = {"format": FORMAT, "feature_set": self.feature_set, "threshold": self.threshold}
+        fields: dict[str, Any] = {
+            "format": FORMAT,
+            "feature_set": self.feature_set,
+            "threshold": self.threshold,
+        }
+        own_encoder = None
+        if (encoder := self.encoder) is not None:
+            fields["encoder"] = {"name": encoder.name, "sha256": encoder.checksum}
+            own_encoder = encoder.contents and np.frombuffer(encoder.contents, dtype=np.uint8)
         arrays: dict[str, Any] = {
             "header": np.frombuffer(json.dumps(fields).encode(), dtype=np.uint8),
             **{_PARAMS + name: array for name, array in self.params.items()},
             **{_TABLES + name: array for name, array in self.tables.items()},
             "calibration": self.calibration,
             "naming": self.naming,
+            "encoder": own_encoder,
         }
         narrowed: Any = {name: _narrowed(a) for name, a in arrays.items() if a is not None}
         buffer = io.BytesIO()
@@ -94,7 +123,11 @@ class Weights:
         if not all(a.dtype.kind in "biuf" and np.isfinite(a).all() for a in arrays.values()):
             raise ValueError("An array holds something other than numbers.")
         calibration, naming = arrays.get("calibration"), arrays.get("naming")
-        return cls(version, params, tables, calibration, naming, threshold, source)
+        encoder = None
+        if named := header.get("encoder"):
+            contents = arrays["encoder"].tobytes() if "encoder" in arrays else None
+            encoder = EncoderFile(Path(named["name"]).name, str(named["sha256"]), contents)
+        return cls(version, params, tables, calibration, naming, threshold, source, encoder)
 
 
 def damaged_weights(source: str) -> BpmError:

@@ -56,7 +56,15 @@ def base():
 
 @pytest.fixture(scope="session")
 def nlp():
-    """en_core_web_sm with the shipped component. Shared: do not change it."""
+    """en_core_web_sm with the quickest weights. Shared: do not change it."""
+    pipeline = spacy.load("en_core_web_sm")
+    pipeline.add_pipe("bpm_coref", config={"weights": "en_max_margin"})
+    return pipeline
+
+
+@pytest.fixture(scope="session")
+def default_nlp():
+    """en_core_web_sm with the default weights. Shared: do not change it."""
     pipeline = spacy.load("en_core_web_sm")
     pipeline.add_pipe("bpm_coref")
     return pipeline
@@ -72,9 +80,13 @@ def context_nlp():
 
 @pytest.fixture(scope="session")
 def resolver(base):
-    """Makes a function from a text or Doc to its resolved Doc, under the given config."""
+    """Makes a function from a text or Doc to its resolved Doc, under the given config.
+
+    The weights are en_max_margin unless it names others.
+    """
 
     def make(**config):
+        config = {"weights": "en_max_margin"} | config
         pipe = spacy.blank("en", vocab=base.vocab).add_pipe("bpm_coref", config=config)
         return lambda text: pipe(base(text))
 

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from thinc.api import get_current_ops
 
-from ..linker.protocols import ContextFeatures, EdgeListener, MentionProfile
+from ..linker.protocols import Batch, ContextFeatures, EdgeListener, Placement
 from ..linker.tokens import Tokens
 from ..ml.candidates import Pairs
 from ..ml.templates import DenseBlock
 from ..util.arrays import Floats, Ints, run_starts
+from ..weights import EncoderFile
 from .checkpoints import Checkpoint, load_network
-from .windows import Pieces, Window, cut_into_windows, read_pieces
+from .windows import Pieces, Window, cut_into_windows, read_pieces, read_writing
 
 if TYPE_CHECKING:
     from .network import Network
@@ -61,7 +62,7 @@ class BatchReader:
         self._network, self._heads, self._listener = network, np.unique(heads), listener
         self._windows: list[tuple[Pieces, Window]] = []
         for doc in range(len(tokens.docs)):
-            pieces = read_pieces(network.tokenizer, tokens, doc)
+            pieces = read_pieces(network.tokenizer, read_writing(tokens, doc))
             self._windows += [(pieces, window) for window in cut_into_windows(pieces, *sizes)]
         firsts = np.array([pieces.first_row for pieces, _ in self._windows])
         bounds = np.array([window[:3] for _, window in self._windows]) + firsts[:, None]
@@ -183,17 +184,15 @@ class Encoder:
         """The number of features that it gives a pair."""
         return feature_width(self.checkpoint)
 
-    def placed(self, folder: str | None, device: str | None) -> "Encoder":
-        """Return this encoder as it is read from `folder` and run on `device`."""
-        return replace(self, folder=folder, device=device)
+    def placed(self, placement: Placement, file: EncoderFile | None) -> "Encoder":
+        """Return this encoder as it is read from the config's folder and run on its device."""
+        return replace(self, folder=placement.path, device=placement.device)
 
-    def pair_features(
-        self, profile: MentionProfile, classes: Ints, listener: EdgeListener | None = None
-    ) -> ContextFeatures:
-        """Return what computes the features of a batch's pairs, given each anaphor's class."""
-        heads = profile.mentions.head
-        reader = BatchReader(self, profile.tokens, heads, listener)
-        return AttentionFeatures(reader, self.checkpoint, heads, classes)
+    def pair_features(self, batch: Batch, listener: EdgeListener | None = None) -> ContextFeatures:
+        """Return what computes the features of a batch's pairs."""
+        heads = batch.profile.mentions.head
+        reader = BatchReader(self, batch.profile.tokens, heads, listener)
+        return AttentionFeatures(reader, self.checkpoint, heads, batch.classes)
 
     def project(self, tokens: Tokens, layer: int, matrix: Floats) -> Floats:
         """Return each row's state after `layer` layers, times `matrix`. Padding gets zeros."""
@@ -205,7 +204,7 @@ class Encoder:
     def _word_states(self, tokens: Tokens, layer: int) -> Iterator[tuple[slice, Floats]]:
         network = self.network
         for doc in range(len(tokens.docs)):
-            pieces = read_pieces(network.tokenizer, tokens, doc)
+            pieces = read_pieces(network.tokenizer, read_writing(tokens, doc))
             for window in cut_into_windows(pieces, self.checkpoint.window, context=0):
                 ids, place = pieces.of_window(window, network.first_id, network.last_id)
                 words = place(pieces.first[window.start : window.end])

@@ -39,18 +39,33 @@ class Pieces(NamedTuple):
         return ids, lambda pieces: (pieces - low + 1).clip(0, len(ids) - 1)
 
 
-def read_pieces(tokenizer: Any, tokens: Tokens, doc: int) -> Pieces:
-    """Tokenize one Doc of the batch as it is written, since "don't" is not "do" and "n't"."""
+class Writing(NamedTuple):
+    """One Doc as it is written. Its words are its rows of the token table, counted from 0."""
+
+    words: list[str]
+    gaps: list[str]  # the space before each word
+    sentence_starts: Ints
+    first_row: int
+
+
+def read_writing(tokens: Tokens, doc: int) -> Writing:
+    """Return the words of one Doc of the batch, with the spaces between them."""
     first_row = int(tokens.doc_start[doc])
     positions = tokens.position[first_row : tokens.doc.searchsorted(doc, side="right")]
     rows = first_row + (positions >= 0).nonzero()[0]
-    is_spaced = tokens.space_after[rows - 1]
     gaps = np.where(tokens.paragraph[rows] > tokens.paragraph[rows - 1], "\n", " ")
-    gaps[~is_spaced] = gaps[:1] = ""
+    gaps[~tokens.space_after[rows - 1]] = gaps[:1] = ""
     words = [word[:_LONGEST_WORD] for word in _words(tokens, doc, rows)]
+    return Writing(words, gaps.tolist(), run_starts(tokens.sentence[rows]).nonzero()[0], first_row)
+
+
+def read_pieces(tokenizer: Any, writing: Writing) -> Pieces:
+    """Tokenize a Doc as it is written, since "don't" is not "do" and "n't"."""
+    words, gaps = writing.words, writing.gaps
+    spaced = [k for k, gap in enumerate(gaps) if gap or not k]
     ids: list[int] = []
     counts, firsts = [np.zeros(0, dtype=np.intp)], [np.zeros(0, dtype=np.intp)]
-    edges = sorted({0, *is_spaced.nonzero()[0][::_WORDS_AT_ONCE].tolist(), len(words)})
+    edges = sorted({0, *spaced[::_WORDS_AT_ONCE], len(words)})
     for low, high in pairwise(edges):
         parts = [gap + word for gap, word in zip(gaps[low:high], words[low:high], strict=True)]
         encoding = tokenizer.encode("".join(parts), add_special_tokens=False)
@@ -68,8 +83,8 @@ def read_pieces(tokenizer: Any, tokens: Tokens, doc: int) -> Pieces:
         np.array(ids, dtype=np.intp),
         offsets_of(np.concatenate(counts)),
         np.concatenate(firsts),
-        run_starts(tokens.sentence[rows]).nonzero()[0],
-        first_row,
+        writing.sentence_starts,
+        writing.first_row,
     )
 
 

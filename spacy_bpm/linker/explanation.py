@@ -136,9 +136,10 @@ def _shares(resolver: Resolver, scored: Scored, pairs: Pairs) -> list[dict[str, 
     """Return, for each pair, every feature's share of its score by name, the largest first."""
     weights = np.asarray(resolver.model.get_param("W"))
     features, profile = resolver.features, scored.profile
+    batch = resolver.batch(profile)
     name_feature = features.feature_namer(profile)
     shares: list[dict[str, float]] = [{} for _ in pairs.anaphor]
-    for templates, which, values in features.pair_features(profile).values(pairs):
+    for templates, which, values in batch.hashed.values(pairs):
         learned = weights[weight_rows(templates.hashes(values), len(weights))]
         for k, pair in enumerate(which):
             value_of = dict(zip(templates.columns, values[:, k].tolist(), strict=True))
@@ -146,7 +147,7 @@ def _shares(resolver: Resolver, scored: Scored, pairs: Pairs) -> list[dict[str, 
                 shares[pair][name_feature({column: value_of[column] for column in template})] = (
                     weight
                 )
-    if context := resolver.context_features(profile):
+    if context := resolver.context_features(batch):
         block = context(pairs)
         products = dense_products(np.asarray(resolver.model.get_param("A")), block)
         starts = offsets_of(np.array(list(context.groups.values())))[:-1]

@@ -1,7 +1,7 @@
 """What a language gives the linker: its mention finder, its features and its rules."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from ..ml.chain_builder import Constraints, Links
 from ..ml.confidence import NamingCues
 from ..ml.templates import DenseBlock, FeatureBlock, Templates
 from ..util.arrays import Bools, Floats, Ints
-from ..weights import Tables
+from ..weights import EncoderFile, Tables
 from .mentions import MentionFinder, Mentions
 from .plurals import Split
 from .tokens import Tokens
@@ -84,6 +84,23 @@ class ContextFeatures(Protocol):
         """Give the listener the edges of those stretches of text that no pair has led to."""
 
 
+class Batch(NamedTuple):
+    """All that is known of a batch before an encoder reads it."""
+
+    profile: MentionProfile
+    classes: Ints  # for each mention, its class of anaphor
+    hashed: PairFeatures
+    blocks: list[Pairs]  # all the candidate pairs
+
+
+class Placement(NamedTuple):
+    """The config's `encoder`, `device` and `threads`."""
+
+    path: str | None = None
+    device: str | None = None
+    threads: int = 1
+
+
 class ContextEncoder(Protocol):
     """An encoder, as far as the linker knows it."""
 
@@ -91,13 +108,11 @@ class ContextEncoder(Protocol):
     def width(self) -> int:
         """The number of features that it gives a pair."""
 
-    def placed(self, folder: str | None, device: str | None) -> "ContextEncoder":
-        """Return this encoder with the config's `encoder` and `device`, which may be None."""
+    def placed(self, placement: Placement, file: EncoderFile | None) -> "ContextEncoder":
+        """Return this encoder as the config places it. `file` is the one that the weights name."""
 
-    def pair_features(
-        self, profile: MentionProfile, classes: Ints, listener: EdgeListener | None = None
-    ) -> ContextFeatures:
-        """Return what computes the features of a batch's pairs, given each anaphor's class.
+    def pair_features(self, batch: Batch, listener: EdgeListener | None = None) -> ContextFeatures:
+        """Return what computes the features of a batch's pairs.
 
         The listener is served by the same pass through the encoder.
         """

@@ -1,6 +1,6 @@
 """The whole way from a batch of Docs to their chains, which `Resolver.__call__` shows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,7 +20,7 @@ from ..util.arrays import Floats, Ints, run_starts
 from ..weights import Weights
 from .mentions import MentionFinder, Mentions
 from .plurals import Split, collect_plurals, detach
-from .protocols import ContextFeatures, FeatureSet, MentionProfile, Redrawing
+from .protocols import Batch, ContextFeatures, FeatureSet, MentionProfile, Redrawing
 from .tokens import Tokens
 
 # Added to the pairs that a pronoun hint speaks for.
@@ -90,11 +90,10 @@ class Resolver:
 
     def _score_pairs(self, profile: MentionProfile, hints: Sequence[Hints]) -> Scored:
         redrawing = self.features.redraw(profile, self.finder)
-        context = self.context_features(profile, redrawing)
-        features = self._joined_features(profile, context)
-        blocks = list(self.pair_blocks(profile))
-        scores = np.concatenate([self.model.predict(features(block)) for block in blocks])
-        pairs = Pairs(*map(np.concatenate, zip(*blocks, strict=True)))
+        batch = self.batch(profile)
+        context = self.context_features(batch, redrawing)
+        scores = np.concatenate([self.model.predict(f) for f in block_features(batch, context)])
+        pairs = Pairs(*map(np.concatenate, zip(*batch.blocks, strict=True)))
         final = profile
         if redrawing is not None and context is not None:
             context.read_remaining_edges()
@@ -105,27 +104,19 @@ class Resolver:
         constraints = self.features.constraints(final, hints, self.speakers_key, consistent)
         return Scored(profile, final.mentions, pairs, scores, constraints)
 
-    def pair_features(self, profile: MentionProfile) -> Callable[[Pairs], Sequence[Block]]:
-        """Return a function from some of the batch's pairs to all their features."""
-        return self._joined_features(profile, self.context_features(profile))
-
-    def _joined_features(
-        self, profile: MentionProfile, context: ContextFeatures | None
-    ) -> Callable[[Pairs], Sequence[Block]]:
-        hashed = self.features.pair_features(profile)
-        return hashed if context is None else lambda pairs: [*hashed(pairs), context(pairs)]
+    def batch(self, profile: MentionProfile) -> Batch:
+        """List the candidate pairs of the mentions, a bounded number of mentions to a block."""
+        features = self.features
+        blocks = list(self.candidates(profile.doc, features.lanes(profile)))
+        classes = features.anaphor_classes(profile)
+        return Batch(profile, classes, features.pair_features(profile), blocks)
 
     def context_features(
-        self, profile: MentionProfile, redrawing: Redrawing | None = None
+        self, batch: Batch, redrawing: Redrawing | None = None
     ) -> ContextFeatures | None:
         """Return the encoder's features for the batch, or None if there is no encoder."""
-        if (encoder := self.features.encoder) is None:
-            return None
-        return encoder.pair_features(profile, self.features.anaphor_classes(profile), redrawing)
-
-    def pair_blocks(self, profile: MentionProfile) -> Iterator[Pairs]:
-        """Yield the candidate pairs of the batch, for a bounded number of mentions at a time."""
-        return self.candidates(profile.doc, self.features.lanes(profile))
+        encoder = self.features.encoder
+        return None if encoder is None else encoder.pair_features(batch, redrawing)
 
     def link(self, scored: Scored, margin: float, stop: int | None = None) -> ChainBuilder:
         """Link the mentions, or only those before `stop`."""
@@ -179,6 +170,12 @@ class Resolver:
         classes = self.features.anaphor_classes(scored.profile)[linked]
         confidence[linked] = calibrated(inputs, naming[classes]).round(4)
         return confidence
+
+
+def block_features(batch: Batch, context: ContextFeatures | None) -> Iterator[Sequence[Block]]:
+    """Yield all the features of each block of the batch's pairs."""
+    for pairs in batch.blocks:
+        yield batch.hashed(pairs) if context is None else [*batch.hashed(pairs), context(pairs)]
 
 
 def collect_chains(

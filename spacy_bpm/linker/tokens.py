@@ -132,6 +132,18 @@ def read_tokens(docs: Sequence[Doc]) -> Tokens:
     return tokens
 
 
+def cut_at_paragraphs(tokens: Tokens) -> Tokens:
+    """End every sentence, phrase and named entity at a blank line. Parsers read over headlines."""
+    t, begins = tokens, run_starts(tokens.paragraph)
+    t.begins_entity |= begins
+    t.sentence = (run_starts(t.sentence) | begins).cumsum()
+    crossing = (t.paragraph[t.head] != t.paragraph).nonzero()[0]
+    if len(crossing):
+        t.head[crossing], t.dep_id[crossing] = crossing, get_string_id("ROOT")
+        t.left_edge, t.right_edge = _subtree_edges(t.head)
+    return t
+
+
 def token_rows(tokens: Tokens, doc: int, positions: Ints) -> Ints:
     """Return the first row at or after each of the token positions, in the Doc numbered `doc`."""
     first = tokens.doc_start[doc]

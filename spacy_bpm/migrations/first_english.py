@@ -14,7 +14,7 @@ from ..lang.en.feature_sets import EnglishFeatures
 from ..lang.en.features.columns import surface_columns
 from ..lang.en.features.lanes import surface_lanes
 from ..lang.en.features.relations import noun_relations, pronoun_relations
-from ..lang.en.features.templates import SURFACE_TEMPLATES, pair_table, template_sets
+from ..lang.en.features.templates import SURFACE_TEMPLATES, pair_scopes, template_sets
 from ..lang.en.finder.phrases import FullPhrases
 from ..lang.en.rules import consistency
 from ..linker.mentions import MentionFinder
@@ -45,7 +45,7 @@ class FirstEnglishFeatures(EnglishFeatures):
     def pair_features(self, profile: Profile) -> PairTable:
         columns = surface_columns(profile)
         relate = (partial(f, profile, columns) for f in (pronoun_relations, noun_relations))
-        return pair_table(profile, columns, _TEMPLATE_SETS, *relate)
+        return PairTable(columns, pair_scopes(profile, _TEMPLATE_SETS, *relate))
 
     def _has_sound_meanings(self, tables: Tables) -> bool:
         return True

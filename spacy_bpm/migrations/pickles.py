@@ -4,6 +4,7 @@ from typing import Any
 
 from ..assemble import Blueprint
 from ..chains.index import Entry
+from ..linker.protocols import Placement
 from ..ml.linear import get_parameters
 from ..spans.store import FoundChain
 
@@ -33,8 +34,7 @@ def upgrade_pipe(pipe: Any) -> None:
         singletons=old.pop("_singletons"),
         spans_prefix=old.pop("_prefix"),
         speakers_key=old.pop("_speakers_key"),
-        encoder_folder=vars(parts).get("encoder_folder"),
-        device=vars(parts).get("device"),
+        placement=Placement(vars(parts).get("encoder_folder"), vars(parts).get("device")),
     )
     weights = old.pop("_loaded")
     weights.params = get_parameters(parts.model)

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from ..linker.mentions import Mentions
 from ..linker.protocols import NOUN, MentionProfile
-from ..linker.resolver import Resolver
+from ..linker.resolver import Resolver, block_features
 from ..linker.tokens import Tokens
 from ..ml.candidates import NULL, Pairs
 from ..ml.objectives import Gold
@@ -116,15 +116,16 @@ def make_lesson(resolver: Resolver, doc: Doc, reference: Doc, prefix: str) -> Le
     profile, alignment = aligned_profile(resolver, doc, reference, prefix)
     if not len(profile):
         return join_lessons([])
-    features = resolver.pair_features(profile)
-    is_pronoun = resolver.features.anaphor_classes(profile) != NOUN
+    batch = resolver.batch(profile)
+    features = block_features(batch, resolver.context_features(batch))
+    is_pronoun = batch.classes != NOUN
     may_mean_clause = resolver.features.may_mean_clause(profile)
     partial = PARTIAL_KEY in reference.spans
     lessons = []
-    for pairs in resolver.pair_blocks(profile):
+    for pairs, own in zip(batch.blocks, features, strict=True):
         kept, gold = label_pairs(pairs, alignment, is_pronoun, may_mean_clause, partial)
         # Features count the nearer candidates, so they are computed before any is left out.
-        blocks = [block.select(kept) for block in features(pairs)]
+        blocks = [block.select(kept) for block in own]
         lessons.append(Lesson(blocks, gold))
     return join_lessons(lessons)
 

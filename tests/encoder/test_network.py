@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from spacy_bpm.encoder import checkpoints, network
 from spacy_bpm.encoder.checkpoints import ROBERTA
-from spacy_bpm.encoder.windows import cut_into_windows, read_pieces
+from spacy_bpm.encoder.windows import cut_into_windows, read_pieces, read_writing
 from spacy_bpm.linker.tokens import read_tokens
 
 pytestmark = pytest.mark.slow
@@ -65,7 +65,7 @@ def test_an_integer_layer_does_not_overflow_on_its_largest_values(form):
 
 def test_words_are_tokenized_as_they_are_written(base):
     tokenizer, doc = shared_network().tokenizer, base(TEXT)
-    pieces = read_pieces(tokenizer, read_tokens([base("Hi."), doc]), 1)
+    pieces = read_pieces(tokenizer, read_writing(read_tokens([base("Hi."), doc]), 1))
     assert pieces.ids.tolist() == tokenizer.encode(TEXT, add_special_tokens=False).ids
     firsts = [tokenizer.decode([int(i)]) for i in pieces.ids[pieces.first]]
     assert firsts[:3] == ["The", " ferry", " left"] and firsts[7] == " its"
@@ -74,7 +74,7 @@ def test_words_are_tokenized_as_they_are_written(base):
 @pytest.mark.parametrize("word", ["😀" * 40, "龘" * 99, "a b", "n't"])
 def test_every_word_has_a_piece_within_its_window(base, word):
     tokens = read_tokens([Doc(base.vocab, [word, "it", "\n\n"] * 90)])
-    pieces = read_pieces(shared_network().tokenizer, tokens, 0)
+    pieces = read_pieces(shared_network().tokenizer, read_writing(tokens, 0))
     assert len(pieces.first) == (tokens.position >= 0).sum()
     for window in cut_into_windows(pieces, ROBERTA.window, ROBERTA.context):
         ids, place = pieces.of_window(window, 0, 2)

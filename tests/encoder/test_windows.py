@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_bpm.encoder.windows import cut_into_windows, read_pieces
+from spacy_bpm.encoder.windows import cut_into_windows, read_pieces, read_writing
 from spacy_bpm.linker.tokens import read_tokens
 
 
@@ -31,7 +31,7 @@ def test_each_word_has_one_window_of_its_own(runs, sizes):
     rows = [run[:3] for run in runs for _ in range(run[3])]
     words, spaces, starts = ([row[k] for row in rows] for k in range(3))
     tokens = read_tokens([Doc(VOCAB, words, spaces, sent_starts=starts)])
-    pieces = read_pieces(Letters(), tokens, 0)
+    pieces = read_pieces(Letters(), read_writing(tokens, 0))
     windows = cut_into_windows(pieces, *sizes)
     owned = [word for window in windows for word in range(window.own, window.end)]
     assert owned == list(range((tokens.position >= 0).sum()))

@@ -7,13 +7,14 @@ from spacy.tokens import Doc
 
 from ...encoder.attention import Encoder, edge_width
 from ...encoder.checkpoints import ROBERTA
+from ...encoder.tuned import TunedEncoder
 from ...hints.reading import Hints
 from ...hints.turns import turn_numbers
 from ...linker.mentions import MentionFinder
 from ...linker.pair_table import PairTable
 from ...linker.plurals import Split
 from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet, Redrawing
-from ...linker.tokens import read_tokens, read_turns
+from ...linker.tokens import Tokens, cut_at_paragraphs, read_tokens, read_turns
 from ...ml.candidates import NULL, Lane, Pairs
 from ...ml.chain_builder import Constraints, Links
 from ...ml.confidence import NamingCues
@@ -26,9 +27,10 @@ from .analysis.profile import Profile, read_profile
 from .analysis.repairs import repair
 from .analysis.syntax import EnglishTokens, read_english
 from .analysis.wordlists import FAMILIES
-from .features.columns import naming_cues
-from .features.lanes import english_lanes
+from .features.lanes import english_lanes, wide_lanes
+from .features.naming_cues import naming_cues
 from .features.templates import pair_features
+from .features.tuned import TunedFeatures
 from .finder.phrases import CleanPhrases
 from .finder.redrawing import DENSE_TABLE, PhraseRedrawing, has_sound_edge_tables
 from .plurals import find_splits, is_sound_split_table
@@ -69,7 +71,7 @@ class EnglishFeatures(FeatureSet):
     def describe(
         self, docs: Sequence[Doc], finder: MentionFinder, tables: Tables, hints: Sequence[Hints]
     ) -> Profile:
-        profile = self._profile(read_english(read_tokens(docs)), finder, tables)
+        profile = self._profile(read_english(self._tokens(docs)), finder, tables)
         apply_pronoun_hints(profile, hints)
         return profile
 
@@ -126,6 +128,9 @@ class EnglishFeatures(FeatureSet):
     ) -> list[Split]:
         return find_splits(profile, pairs, scores, links, margin)
 
+    def _tokens(self, docs: Sequence[Doc]) -> Tokens:
+        return read_tokens(docs)
+
     def _has_sound_meanings(self, tables: Tables) -> bool:
         return has_sound_meanings(tables)
 
@@ -145,15 +150,13 @@ class EnglishFeatures(FeatureSet):
                 constraints.first_name[tie.members] = constraints.first_name[tie.open_member]
 
 
-class EnglishContextFeatures(EnglishFeatures):
-    """English, with the attention of roberta-base as further features."""
+class _EncodedEnglish(EnglishFeatures):
+    """English with an encoder, which also corrects the bounds of mentions."""
 
-    version = "en.2.context"
-    encoder: Encoder = Encoder(ROBERTA)
+    edge_width: int  # how many features the encoder gives an edge
 
     def has_sound_tables(self, tables: Tables) -> bool:
-        width = edge_width(ROBERTA)
-        return super().has_sound_tables(tables) and has_sound_edge_tables(tables, width)
+        return super().has_sound_tables(tables) and has_sound_edge_tables(tables, self.edge_width)
 
     def redraw(self, profile: Profile, finder: MentionFinder) -> Redrawing | None:
         """Return what corrects our own finder's bounds, if the weights have the tables for it."""
@@ -162,4 +165,33 @@ class EnglishContextFeatures(EnglishFeatures):
         return PhraseRedrawing(profile)
 
 
-FEATURE_SETS: list[type[FeatureSet]] = [EnglishFeatures, EnglishContextFeatures]
+class EnglishContextFeatures(_EncodedEnglish):
+    """English, with the attention of a frozen roberta-base as further features."""
+
+    version = "en.2.context"
+    encoder: Encoder = Encoder(ROBERTA)
+    edge_width = edge_width(ROBERTA)
+
+
+class EnglishTunedFeatures(_EncodedEnglish):
+    """English, with wider candidates and the score of a fine-tuned encoder as a further feature."""
+
+    version = "en.3"
+    encoder: TunedEncoder = TunedEncoder()
+    edge_width = 1
+
+    def lanes(self, profile: Profile) -> list[Lane]:
+        return list(wide_lanes(profile).values())
+
+    def pair_features(self, profile: Profile) -> PairTable:
+        return TunedFeatures(profile)
+
+    def _tokens(self, docs: Sequence[Doc]) -> Tokens:
+        return cut_at_paragraphs(read_tokens(docs))
+
+
+FEATURE_SETS: list[type[FeatureSet]] = [
+    EnglishFeatures,
+    EnglishContextFeatures,
+    EnglishTunedFeatures,
+]

@@ -1,11 +1,10 @@
-"""The values of one mention that feature templates, cues and confidences read."""
+"""The values of one mention that feature templates and cues read."""
 
 import numpy as np
 
 from ....linker.pair_table import repeats
 from ....linker.tokens import TITLE_CASE
 from ....ml.codes import Buckets, Codebook
-from ....ml.confidence import DESCRIPTION, NAME, NO_NAME, NamingCues
 from ....ml.natures import PERSON
 from ....util.arrays import Bools, Ints, first_match, latest, range_sums, run_starts
 from ..analysis.lexicon import CATEGORIES, EXPECTATIONS, SENSES, look_up
@@ -15,8 +14,6 @@ from ..analysis.wordlists import (
     ENTITIES,
     FAMILIES,
     FAMILY_OF_WORD,
-    INDEFINITE_PEOPLE,
-    INDEFINITE_THINGS,
     SPEECH_VERBS,
     TAGS,
     WORDS,
@@ -223,33 +220,3 @@ def _later_subject(p: Profile) -> Ints:
     found = np.full(len(p), -1)
     found[rows[fits]] = subject[fits]
     return found
-
-
-# Nouns take the kinds below these, by their category.
-_COORDINATION, _PLURAL, _HE_OR_SHE, _IT, _THEY, _OTHER_PRONOUN = range(
-    len(CATEGORIES.names), len(CATEGORIES.names) + 6
-)
-_KIND_OF_FAMILY = FAMILIES.table(
-    {_HE_OR_SHE: "he she", _IT: "it", _THEY: "they"}, default=_OTHER_PRONOUN
-)
-
-
-def naming_cues(p: Profile) -> NamingCues:
-    """Return each mention's worth as a name, its head word and its kind."""
-    t, m, size = p.tokens, p.mentions, len(p)
-    pronoun = p.family > 0
-    vague = (t.word_in(f"{INDEFINITE_PEOPLE} {INDEFINITE_THINGS}") | t.tag_in("DT PRP"))[m.head]
-    rank = first_match(
-        size,
-        (pronoun | vague & ~m.coordination, NO_NAME),
-        (p.names.is_name, NAME),
-        default=DESCRIPTION,
-    )
-    kind = first_match(
-        size,
-        (pronoun, _KIND_OF_FAMILY[p.family]),
-        (m.coordination, _COORDINATION),
-        (p.plural, _PLURAL),
-        default=p.category,
-    )
-    return NamingCues(rank, p.wording.head, kind)

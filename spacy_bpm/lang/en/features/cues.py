@@ -1,16 +1,17 @@
-"""The values of an anaphor `a` and its candidate `b` that rest on meaning and on whole entities."""
+"""Constructions that speak for a pair or against it, which stand in for an encoder's knowledge.
+
+A cue is a feature and no rule. `a` is the anaphor, and `b` its candidate.
+"""
 
 import numpy as np
 
-from ....ml.codes import Buckets, Codebook
+from ....ml.codes import Codebook
 from ....util.arrays import Bools, Ints, first_match, run_starts
-from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import CATEGORIES, EXPECTATIONS
 from ..analysis.profile import FORMS, Profile
 from ..analysis.wordlists import DEPS, FAMILIES, SPEECH_VERBS, SUBJECT_DEPS, WORDS
 from .columns import BEINGS, KINDS, ROLES
-from .discourse import THIRD_PERSONS, Guess
-from .relations import AGREEMENTS, MATCHES
+from .relations import AGREEMENTS, Columns, newly_described
 
 _FOR = "cause owner-conjunct topic-of-finding firm-for-speaker later-subject own-report someone"
 _AGAINST = (
@@ -27,17 +28,10 @@ _PRECEDENCE = (
 VERDICTS = Codebook("for against", other="none")
 # Each cue is rare, so all that point one way also share a weight.
 _VERDICT_OF_CUE = PRONOUN_CUES.mapping_to(VERDICTS, {"for": _FOR, "against": _AGAINST})
-HABITS = Codebook("only-this mostly-this mostly-others only-others", other="none")
-WORD_DISTANCES = Buckets(0, 3, 5, 8, 12, 18, 27, 40, 60, 100)
-NUMBERS = Codebook("singular-for-plural plural-for-singular", other="same")
-_THIRD_PERSON_ROW = FAMILIES.table(dict(enumerate(THIRD_PERSONS)))
-
-Columns = dict[str, Ints]
 
 
-def pronoun_cues(p: Profile, guess: Guess, c: Columns, known: Columns, a: Ints, b: Ints) -> Columns:
-    """Return the added values of the pairs, given the mentions' columns and en.1's values."""
-    head = p.mentions.head
+def pronoun_cues(p: Profile, c: Columns, known: Columns, a: Ints, b: Ints) -> Columns:
+    """Return the cue of each pair, given the mentions' columns and the pairs' relations."""
     possible = known["agreement"] != AGREEMENTS["impossible"]
     near = (possible & (known["sentences"] <= 1) & (c["person"][a] == 0)).nonzero()[0]
     found: dict[str, Bools] = {}
@@ -45,29 +39,7 @@ def pronoun_cues(p: Profile, guess: Guess, c: Columns, known: Columns, a: Ints, 
         found |= cues(p, c, a[near], b[near])
     cue = np.zeros(len(a), dtype=np.intp)
     cue[near] = first_match(len(near), *((found[name], PRONOUN_CUES[name]) for name in _PRECEDENCE))
-    return {
-        "words": WORD_DISTANCES(head[a] - head[b]),
-        "number": (p.plural[a] != p.plural[b]) * (1 + p.plural[b]),
-        "guessed": guess.entity[a] == guess.entity[b],
-        "is_latest": guess.following[b] >= a,
-        "habit": _habit(p, guess, a, b) * (c["person"][a] == 0),
-        "cue": cue,
-        "verdict": _VERDICT_OF_CUE[cue],
-    }
-
-
-def _habit(p: Profile, guess: Guess, a: Ints, b: Ints) -> Ints:
-    """Say whether the candidate's entity seems to take this pronoun in the text, or others."""
-    own = guess.taken_as[_THIRD_PERSON_ROW[p.family[a]], b]
-    others = guess.all_runs[b] - own
-    return first_match(
-        len(a),
-        (own + others == 0, 0),
-        (others == 0, HABITS["only-this"]),
-        (own == 0, HABITS["only-others"]),
-        (own > others, HABITS["mostly-this"]),
-        default=HABITS["mostly-others"],
-    )
+    return {"cue": cue, "verdict": _VERDICT_OF_CUE[cue]}
 
 
 def _of_clauses(p: Profile, c: Columns, a: Ints, b: Ints) -> dict[str, Bools]:
@@ -145,27 +117,15 @@ NOUN_CUES = Codebook(
     "after-its-pronoun firm-described firm-mentioned epithet any-person person-described",
     other="none",
 )
-KINSHIPS = Codebook("synonym broader narrower", other="none")
-NAMESAKES = Codebook("same other", other="unclear")
 
 
-def noun_cues(p: Profile, guess: Guess, c: Columns, known: Columns, a: Ints, b: Ints) -> Columns:
-    """Return the added values of the pairs, given the mentions' columns and en.1's values."""
-    kinship, cue = np.zeros((2, len(a)), dtype=np.intp)
-    is_new = FORMS.among(p.form[a], "the this that") & (c["heads_before"][a] == 0)
-    new = (is_new & (known["match"] == MATCHES["none"])).nonzero()[0]
-    kinship[new] = _kinship(p, a[new], guess.noun[b[new]])
+def noun_cues(p: Profile, c: Columns, known: Columns, a: Ints, b: Ints) -> Columns:
+    """Return the cue of each pair, given the mentions' columns and the pairs' relations."""
+    cue, new = np.zeros(len(a), dtype=np.intp), newly_described(p, c, known, a)
     possible = known["agreement"][new] != AGREEMENTS["impossible"]
     cue[new] = _of_descriptions(p, c, a[new], b[new], known["sentences"][new], possible)
     cue[c["later_subject"][b] == a] = NOUN_CUES["after-its-pronoun"]
-    both_named = (p.bearer[a] != UNCLEAR) & (p.bearer[b] != UNCLEAR)
-    namesake = np.where(p.bearer[a] == p.bearer[b], NAMESAKES["same"], NAMESAKES["other"])
-    return {
-        "namesake": namesake * both_named,
-        "kinship": kinship,
-        "noun_cue": cue,
-        "is_latest": guess.following[b] >= a,
-    }
+    return {"noun_cue": cue}
 
 
 def _of_descriptions(
@@ -196,18 +156,3 @@ def _of_descriptions(
         (alone & t.meanings.in_class(m.head[a], "any-person"), NOUN_CUES["any-person"]),
         (person, NOUN_CUES["person-described"]),
     )
-
-
-def _kinship(p: Profile, a: Ints, b: Ints) -> Ints:
-    """Say how the anaphor's noun stands to the antecedent's in WordNet."""
-    head, meanings = p.mentions.head, p.tokens.meanings
-    low_a, high_a = (x[:, None] for x in meanings.concepts(head[a]))
-    low_b, high_b = meanings.concepts(head[b])
-    usable = (p.family[b] == 0) & (p.plural[a] == p.plural[b])
-    kinships = {
-        "synonym": (low_a == low_b) & (low_a > 0),
-        "broader": (low_a < low_b) & (low_b < high_a),
-        "narrower": (low_b < low_a) & (low_a < high_b),
-    }
-    cases = [(usable & holds.any(axis=(0, 1)), KINSHIPS[name]) for name, holds in kinships.items()]
-    return first_match(len(a), *cases)

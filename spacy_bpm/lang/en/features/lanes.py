@@ -7,7 +7,7 @@ from ....ml.natures import COLLECTIVE, FEMALE, MALE, THING
 from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import CATEGORIES, NAME_GENDERS
 from ..analysis.profile import FORMS, Profile
-from ..analysis.wordlists import FAMILIES, SUBJECT_DEPS
+from ..analysis.wordlists import FAMILIES, SUBJECT_DEPS, WORDS
 
 
 def english_lanes(p: Profile) -> dict[str, Lane]:
@@ -104,5 +104,36 @@ def _meaning_lanes(p: Profile) -> dict[str, Lane]:
         ),
         "name: the same bearer": Lane(
             borne, borne, 1, p.bearer.astype(np.uint64), reach=EVERYWHERE
+        ),
+    }
+
+
+def wide_lanes(p: Profile) -> dict[str, Lane]:
+    """Return the lanes for a fine-tuned encoder, which can choose among many more candidates."""
+    t, head = p.tokens, p.mentions.head
+    anything, noun, name = np.ones(len(p), dtype=bool), p.family == 0, p.names.is_name
+    third_person = FAMILIES.among(p.family, "he she it they")
+    demonstrative = FAMILIES.among(p.family, "this that these")
+    described = FORMS.among(p.form, "the this that")
+    either = third_person | described
+    subject = noun & t.dep_in(SUBJECT_DEPS)[head]
+    nouns_before = noun.cumsum() - noun
+    opening = noun & (nouns_before - nouns_before[p.doc.searchsorted(p.doc)] < 3)
+    sentence_end = t.sentence.searchsorted(t.sentence[head], side="right") - 1
+    asked_about = noun & (t.word[sentence_end] == WORDS["?"])
+    return english_lanes(p) | {
+        "he, she, it, they: any mention": Lane(third_person, anything, 12),
+        "this, description: any mention": Lane(demonstrative | described, anything, 8),
+        "possessed phrase: any mention": Lane(p.form == FORMS["possessed"], anything, 3),
+        "pronoun, description: a name": Lane(either, name, 5),
+        "pronoun, description: a subject": Lane(either, subject, 4),
+        "name, I, we, you: a name or subject": Lane(
+            name | FAMILIES.among(p.family, "I we you"), name | subject, 4
+        ),
+        "pronoun, description: the text's topic": Lane(
+            either | (p.family == FAMILIES["we"]), opening, 3
+        ),
+        "pronoun, description: a question's topic": Lane(
+            either | demonstrative, asked_about, 4, reach=100
         ),
     }

@@ -5,10 +5,12 @@ import numpy as np
 from ....linker.pair_table import OVERLAPS, count_nearer, overlap
 from ....ml.codes import Buckets, Codebook
 from ....util.arrays import Ints, first_match, latest, run_starts
+from ..analysis.bearers import UNCLEAR
 from ..analysis.lexicon import NAME_GENDERS
-from ..analysis.profile import Profile
-from ..analysis.wordlists import DEPS
+from ..analysis.profile import FORMS, Profile
+from ..analysis.wordlists import DEPS, FAMILIES
 from .columns import ROLES
+from .discourse import THIRD_PERSONS, Guess
 
 SENTENCES = Buckets(0, 1, 2, 3, 4, 6, 10, 20)
 MENTIONS = Buckets(1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100)
@@ -24,7 +26,15 @@ QUOTING = Codebook(
     other="no quote",
 )
 MATCHES = Codebook("whole core head acronym first-name head-in-other other-head-in", other="none")
+HABITS = Codebook("only-this mostly-this mostly-others only-others", other="none")
+WORD_DISTANCES = Buckets(0, 3, 5, 8, 12, 18, 27, 40, 60, 100)
+NUMBERS = Codebook("singular-for-plural plural-for-singular", other="same")
+KINSHIPS = Codebook("synonym broader narrower", other="none")
+NAMESAKES = Codebook("same other", other="unclear")
 
+Columns = dict[str, Ints]
+
+_THIRD_PERSON_ROW = FAMILIES.table(dict(enumerate(THIRD_PERSONS)))
 _SIDE = NAME_GENDERS.table({1: "male likely-male", -1: "female likely-female"})
 
 
@@ -124,6 +134,66 @@ def noun_relations(p: Profile, columns: dict[str, Ints], a: Ints, b: Ints) -> di
         ),
         "same_sense": (p.sense[a] == p.sense[b]) & (p.sense[a] > 0),
     }
+
+
+def pronoun_meanings(p: Profile, guess: Guess, c: Columns, a: Ints, b: Ints) -> Columns:
+    """Return `pronoun_relations`, and those that rest on whole entities."""
+    return pronoun_relations(p, c, a, b) | {
+        "words": WORD_DISTANCES(p.mentions.head[a] - p.mentions.head[b]),
+        "number": (p.plural[a] != p.plural[b]) * (1 + p.plural[b]),
+        "guessed": guess.entity[a] == guess.entity[b],
+        "is_latest": guess.following[b] >= a,
+        "habit": _habit(p, guess, a, b) * (c["person"][a] == 0),
+    }
+
+
+def noun_meanings(p: Profile, guess: Guess, c: Columns, a: Ints, b: Ints) -> Columns:
+    """Return `noun_relations`, and those that rest on meaning and on whole entities."""
+    known = noun_relations(p, c, a, b)
+    kinship, new = np.zeros(len(a), dtype=np.intp), newly_described(p, c, known, a)
+    kinship[new] = _kinship(p, a[new], guess.noun[b[new]])
+    both_named = (p.bearer[a] != UNCLEAR) & (p.bearer[b] != UNCLEAR)
+    namesake = np.where(p.bearer[a] == p.bearer[b], NAMESAKES["same"], NAMESAKES["other"])
+    return known | {
+        "namesake": namesake * both_named,
+        "kinship": kinship,
+        "is_latest": guess.following[b] >= a,
+    }
+
+
+def newly_described(p: Profile, c: Columns, known: Columns, a: Ints) -> Ints:
+    """Return the pairs whose anaphor is definite, and has a noun that the text has not used."""
+    is_new = FORMS.among(p.form[a], "the this that") & (c["heads_before"][a] == 0)
+    return (is_new & (known["match"] == MATCHES["none"])).nonzero()[0]
+
+
+def _habit(p: Profile, guess: Guess, a: Ints, b: Ints) -> Ints:
+    """Say whether the candidate's entity seems to take this pronoun in the text, or others."""
+    own = guess.taken_as[_THIRD_PERSON_ROW[p.family[a]], b]
+    others = guess.all_runs[b] - own
+    return first_match(
+        len(a),
+        (own + others == 0, 0),
+        (others == 0, HABITS["only-this"]),
+        (own == 0, HABITS["only-others"]),
+        (own > others, HABITS["mostly-this"]),
+        default=HABITS["mostly-others"],
+    )
+
+
+def _kinship(p: Profile, a: Ints, b: Ints) -> Ints:
+    """Say how the anaphor's noun stands to the antecedent's in WordNet."""
+    head, meanings = p.mentions.head, p.tokens.meanings
+    low_a, high_a = (x[:, None] for x in meanings.concepts(head[a]))
+    low_b, high_b = meanings.concepts(head[b])
+    usable = (p.family[b] == 0) & (p.plural[a] == p.plural[b])
+    kinships = {
+        "synonym": (low_a == low_b) & (low_a > 0),
+        "broader": (low_a < low_b) & (low_b < high_a),
+        "narrower": (low_b < low_a) & (low_a < high_b),
+    }
+    cases = [(usable & holds.any(axis=(0, 1)), KINSHIPS[name]) for name, holds in kinships.items()]
+    return first_match(len(a), *cases)
 
 
 def _syntax(p: Profile, a: Ints, b: Ints) -> Ints:

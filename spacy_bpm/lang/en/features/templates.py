@@ -12,7 +12,7 @@ from ..analysis.profile import Profile
 from .columns import mention_columns
 from .cues import noun_cues, pronoun_cues
 from .discourse import guess_chains
-from .relations import noun_relations, pronoun_relations
+from .relations import noun_meanings, pronoun_meanings
 
 # These read the words, the parse and the lexicon.
 SURFACE_TEMPLATES = {
@@ -77,7 +77,7 @@ MEANING_TEMPLATES = {
         a.form+a.being+a.role+a.heads_before
         """,
     "pronoun link": """
-        verdict cue cue+a.form a.form+a.expected+b.being a.form+a.expected+b.expected+b.kind
+        a.form+a.expected+b.being a.form+a.expected+b.expected+b.kind
         a.form+a.predicate_being+b.being a.form+b.being+b.role a.form+words
         a.form+a.fronted+sentences
         a.form+guessed+b.kind a.form+is_latest+b.kind a.form+habit+b.kind
@@ -86,10 +86,15 @@ MEANING_TEMPLATES = {
         a.person+b.person+a.talk+sentences a.form+b.form+a.talk
         """,
     "noun link": """
-        namesake+match noun_cue noun_cue+sentences kinship kinship+sentences kinship+a.being+b.kind
+        namesake+match kinship kinship+sentences kinship+a.being+b.kind
         match+is_latest+a.kind match+a.kind+b.entity_uses match+a.may_be_firm+b.being+b.kind
         match+a.being+b.entity_being+b.entity_kind+a.role
         """,
+}
+# Weights with a fine-tuned encoder have no need of these.
+CUE_TEMPLATES = {
+    "pronoun link": "verdict cue cue+a.form",
+    "noun link": "noun_cue noun_cue+sentences",
 }
 
 Relate = Callable[[Ints, Ints], dict[str, Ints]]
@@ -97,10 +102,12 @@ Relate = Callable[[Ints, Ints], dict[str, Ints]]
 
 def template_sets(*tables: Mapping[str, str]) -> list[Templates]:
     """Return the four sets of templates, each with what all these tables list for it."""
-    return [Templates(name, " ".join(table[name] for table in tables)) for name in tables[0]]
+    return [
+        Templates(name, " ".join(table.get(name, "") for table in tables)) for name in tables[0]
+    ]
 
 
-TEMPLATE_SETS = template_sets(SURFACE_TEMPLATES, MEANING_TEMPLATES)
+TEMPLATE_SETS = template_sets(SURFACE_TEMPLATES, MEANING_TEMPLATES, CUE_TEMPLATES)
 
 
 def pair_features(p: Profile) -> PairTable:
@@ -109,20 +116,17 @@ def pair_features(p: Profile) -> PairTable:
     columns = mention_columns(p, guess)
 
     def pronouns(a: Ints, b: Ints) -> dict[str, Ints]:
-        known = pronoun_relations(p, columns, a, b)
-        return known | pronoun_cues(p, guess, columns, known, a, b)
+        known = pronoun_meanings(p, guess, columns, a, b)
+        return known | pronoun_cues(p, columns, known, a, b)
 
     def nouns(a: Ints, b: Ints) -> dict[str, Ints]:
-        known = noun_relations(p, columns, a, b)
-        return known | noun_cues(p, guess, columns, known, a, b)
+        known = noun_meanings(p, guess, columns, a, b)
+        return known | noun_cues(p, columns, known, a, b)
 
-    return pair_table(p, columns, TEMPLATE_SETS, pronouns, nouns)
+    return PairTable(columns, pair_scopes(p, TEMPLATE_SETS, pronouns, nouns))
 
 
-def pair_table(
-    p: Profile, columns: dict[str, Ints], sets: list[Templates], pronouns: Relate, nouns: Relate
-) -> PairTable:
+def pair_scopes(p: Profile, sets: list[Templates], pronouns: Relate, nouns: Relate) -> list[Scope]:
     """Let the four sets score the null and other antecedents of pronouns and of nouns."""
     pronoun = p.family > 0
-    scopes = map(Scope, sets, (pronoun, ~pronoun) * 2, (None, None, pronouns, nouns))
-    return PairTable(columns, list(scopes))
+    return list(map(Scope, sets, (pronoun, ~pronoun) * 2, (None, None, pronouns, nouns)))

@@ -1,0 +1,1 @@
+"""The steps that make a fine-tuned encoder: convert, label, fine-tune and export."""

@@ -1,0 +1,1 @@
+"""Fine-tuning an encoder outside the pipe, and exporting it. This folder needs torch."""
