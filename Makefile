@@ -1,5 +1,6 @@
 # make demo [FILE=story.txt]   print the chains of a sample text, or of your file
-# make test [ARGS="-k hints"]  run the tests
+# make test [ARGS="-k hints"]  run the quick tests, which need no torch
+# make test-all                run the slow ones too
 # make lint                    run ruff, mypy and import-linter
 # Each installs what it needs into .venv.
 
@@ -8,11 +9,14 @@ VENV := .venv
 BIN := $(VENV)/bin
 FILE := corpus/sample/demo.txt
 ARGS :=
-# The tests run the real encoders, in English and in other languages.
+# Each process of the tests keeps to one core.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# The slow tests run the large encoders, in English and in other languages.
 TORCH ?= torch==2.13.0
 TEST_PIPELINES := de_core_news_sm fr_core_news_md es_core_news_md
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint
 
 demo: $(VENV)/.installed
 	@$(BIN)/spacy-bpm annotate -- "$$DEMO_FILE"
@@ -20,8 +24,11 @@ demo: $(VENV)/.installed
 # Passed through the environment, so that a name may hold spaces and quotes.
 demo: export DEMO_FILE = $(patsubst ~/%,$(HOME)/%,$(value FILE))
 
-test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+test: $(VENV)/.installed-test
+	$(PYTEST) $(ARGS)
+
+test-all: $(VENV)/.installed-dev
+	$(PYTEST) --slow $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -33,12 +40,16 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	$(PIP_INSTALL) --editable .
 	$(BIN)/python scripts/get_base_pipeline.py
 	@touch $@
 
-$(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(TORCH)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+$(VENV)/.installed-test: $(VENV)/.installed
+	$(PIP_INSTALL) --editable ".[test]"
+	@touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed-test
+	$(PIP_INSTALL) $(TORCH)
+	$(PIP_INSTALL) --editable ".[dev]"
 	$(BIN)/python scripts/get_base_pipeline.py $(TEST_PIPELINES)
 	@touch $@

@@ -15,8 +15,8 @@ TEXTS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_local_cluster_gives_the_chains_of_one_process(nlp, tmp_path):
-    pytest.importorskip("distributed")
     source, target = tmp_path / "in", tmp_path / "out"
     source.mkdir()
     files = {f"part{n}.jsonl": TEXTS[n:] + TEXTS[:n] for n in range(3)}

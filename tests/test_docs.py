@@ -74,6 +74,8 @@ def run_page(page):
 
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# Their examples need torch, LangChain or a build.
+SLOW_PAGES = ("languages.md", "retrieval.md", "training.md")
 
 
 @pytest.fixture(autouse=True)
@@ -83,8 +85,11 @@ def empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(examples_in(page.read_text("utf-8")))],
-    ids=lambda page: page.name,
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name in SLOW_PAGES))
+        for page in PAGES
+        if any(examples_in(page.read_text("utf-8")))
+    ],
 )
 def test_examples_run_and_print_what_the_page_shows(page, tmp_path):
     if page.name == "training.md":
@@ -92,11 +97,18 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path):
     run_page(page)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text("utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", sorted({*PAGES, *ROOT.glob("*.md")}), ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text("utf-8")))
-    links = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for link, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", prose):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors_of(target), f"{link}#{anchor}"
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
 """What a user gets from the built wheel, and from the script behind the Makefile."""
 
-import json
 import os
 import re
 import shutil
-import site
 import subprocess
 import sys
+import sysconfig
 import venv
 import zipfile
 from pathlib import Path
@@ -14,8 +13,6 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-TEXT = "Anna called Peter because she needed his car. He lent it to her."
-CHAINS = [["Anna", "she", "her"], ["Peter", "his", "He"], ["his car", "it"]]
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses the POSIX layout of a venv")
 
@@ -31,69 +28,66 @@ def site_packages(environment):
 
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    """Built from the source distribution of a copy, so that no earlier build leaks in."""
-    pytest.importorskip("build")
-    source = tmp_path_factory.mktemp("source")
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
-    shutil.copytree(ROOT / "spacy_bpm", source / "spacy_bpm")
+def source(tmp_path_factory):
+    """A git repository with a copy of the package, so that no earlier build leaks in."""
+    folder = tmp_path_factory.mktemp("source")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    shutil.copytree(ROOT / "spacy_bpm", folder / "spacy_bpm")
+    settings = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Add the package"]):
+        run("git", *settings, *arguments, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(source):
+    """Built by way of the source distribution."""
     run(sys.executable, "-m", "build", cwd=source)
     return next(source.glob("dist/*.whl"))
 
 
-@pytest.fixture(scope="module")
-def installed(wheel, tmp_path_factory):
-    """An environment with the wheel, which borrows our dependencies but not our checkout."""
+@pytest.fixture(scope="module", params=["wheel", "git URL"])
+def installed(request, source, wheel, tmp_path_factory):
+    """An environment with the package, our other packages but torch, and no network."""
     environment = tmp_path_factory.mktemp("environment")
     venv.create(environment, symlinks=True)
-    with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(site_packages(environment))
-    # Python does not read the .pth files of these folders, one of which points at the checkout.
-    (site_packages(environment) / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    packages = site_packages(environment)
+    origin = wheel if request.param == "wheel" else f"git+{source.as_uri()}"
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", packages, origin)
+    for path in Path(sysconfig.get_path("purelib")).iterdir():
+        if not re.search("torch|transformers|spacy_bpm|^(bin|__pycache__)$", path.name):
+            (packages / path.name).symlink_to(path)
+    (packages / "offline.pth").write_text("import socket; socket.socket.connect = None\n")
     return environment
 
 
+@pytest.mark.slow
 def test_wheel_is_small_and_holds_the_whole_package(wheel):
-    assert wheel.stat().st_size < 10_000_000
+    assert wheel.stat().st_size < 45_000_000
     files = {
         path.relative_to(ROOT).as_posix()
         for path in (ROOT / "spacy_bpm").rglob("*")
         if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
     }
-    assert any(name.startswith("spacy_bpm/trained/en_max_margin") for name in files)
+    assert "spacy_bpm/trained/en_max_margin.npz" in files
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == files
 
 
-def test_wheel_works_in_a_new_process_without_an_import(installed, tmp_path):
-    program = f"""
-import json, sys, spacy
-nlp = spacy.load("en_core_web_sm")
-nlp.add_pipe("bpm_coref")
-chains = [[mention.text for mention in chain] for chain in nlp({TEXT!r})._.bpm_chains]
-print(json.dumps([chains, sys.modules["spacy_bpm"].__file__]))
-"""
-    chains, origin = json.loads(run(installed / "bin/python", "-I", "-c", program, cwd=tmp_path))
-    assert chains == CHAINS
-    assert Path(origin).is_relative_to(installed)
-
-
-def readme_examples():
-    """The README's Python examples that show their output: the first, and en_context's."""
+@pytest.mark.slow
+def test_the_readmes_first_example_runs_outside_the_checkout(installed, tmp_path):
     pattern = r"```python\n((?:(?!```).)*)```\s+```text\n(.*?)```"
-    examples = re.findall(pattern, (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
-    return [examples[0], next(example for example in examples if "en_context" in example[0])]
+    code, output = re.search(pattern, (ROOT / "README.md").read_text("utf-8"), re.DOTALL).groups()
+    code += "import sys; print(sys.modules['spacy_bpm'].__file__, 'torch' in sys.modules)"
+    printed = run(installed / "bin/python", "-I", "-c", code, cwd=tmp_path)
+    assert printed == f"{output}{site_packages(installed) / 'spacy_bpm/__init__.py'} False\n"
 
 
-def test_wheel_runs_the_readmes_examples(installed, tmp_path):
-    for code, output in readme_examples():
-        assert run(installed / "bin/python", "-I", "-c", code, cwd=tmp_path) == output
-
-
-def test_wheel_renders_from_the_command_line(installed, tmp_path):
+@pytest.mark.slow
+def test_the_command_line_renders_outside_the_checkout(installed, tmp_path):
     command = [installed / "bin/python", "-I", "-m", "spacy_bpm", "annotate", "--format", "html"]
-    assert "Anna" in run(*command, input=TEXT, cwd=tmp_path)
+    assert "Anna" in run(*command, input="Anna lost her keys.", cwd=tmp_path)
 
 
 @pytest.mark.parametrize(

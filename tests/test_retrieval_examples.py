@@ -56,10 +56,10 @@ def test_a_chunk_with_a_plural_is_about_its_members(nlp, example, monkeypatch):
 
 @pytest.fixture
 def langchain(example):
-    pytest.importorskip("langchain_text_splitters")
     return example("langchain_transformer")
 
 
+@pytest.mark.slow
 def test_langchain_chunks_stand_on_their_own(nlp, langchain):
     from langchain_core.embeddings import DeterministicFakeEmbedding
     from langchain_core.vectorstores import InMemoryVectorStore
@@ -79,6 +79,7 @@ def test_langchain_chunks_stand_on_their_own(nlp, langchain):
     assert found.metadata == chunks[1].metadata and found.metadata["source"] == "staff.txt"
 
 
+@pytest.mark.slow
 def test_langchain_keeps_a_document_whole_and_its_markup(nlp, langchain):
     text = "Helen Marsh is an engineer. She wrote `she = 1`.\n"
     transformer = langchain.CoreferenceTransformer(nlp, format="markdown", **EVERYTHING)
@@ -89,10 +90,10 @@ def test_langchain_keeps_a_document_whole_and_its_markup(nlp, langchain):
 
 @pytest.fixture
 def llama(example):
-    pytest.importorskip("llama_index.core")
     return example("llama_index_transformation")
 
 
+@pytest.mark.slow
 def test_llama_index_nodes_stand_on_their_own(nlp, llama):
     from llama_index.core import Document, MockEmbedding
     from llama_index.core.ingestion import IngestionPipeline
@@ -111,6 +112,7 @@ def test_llama_index_nodes_stand_on_their_own(nlp, llama):
     assert (source.text, source.metadata, source.excluded_llm_metadata_keys) == (TEXT, {}, [])
 
 
+@pytest.mark.slow
 def test_llama_index_caches_each_setting_apart(nlp, llama):
     from llama_index.core import Document
     from llama_index.core.ingestion import IngestionCache, IngestionPipeline

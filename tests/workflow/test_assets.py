@@ -43,6 +43,7 @@ def make_repository(folder, branch, path):
         subprocess.run(["git", *settings, *arguments], cwd=folder, check=True, capture_output=True)
 
 
+@pytest.mark.slow
 def test_a_clean_clone_fetches_every_asset(tmp_path, server, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     project = srsly.read_yaml(PROJECT)
