@@ -4,6 +4,7 @@
 window, and `AttentionFeatures`, which picks each pair's values from those readings.
 """
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -32,6 +33,7 @@ _EDGE_PAIRS = np.array(
 )
 _EDGE_LAYER = 7
 _EDGE_STATE_SCALE = 0.15
+_loading = threading.Lock()  # Threads that start together would each load a copy.
 
 
 def strength(attention: Floats) -> Floats:
@@ -177,7 +179,8 @@ class Encoder:
     def network(self) -> "Network":
         ops = get_current_ops()
         spacys = {"cupy": f"cuda:{ops.device_id}", "mps": "mps"}.get(ops.name, "cpu")
-        return load_network(self.checkpoint, self.folder, self.device or spacys)
+        with _loading:
+            return load_network(self.checkpoint, self.folder, self.device or spacys)
 
     @property
     def width(self) -> int:

@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import BpmError
 from ..util.extras import import_extra
 
+if TYPE_CHECKING:
+    from .network import Network
+
 
 class Checkpoint(NamedTuple):
     """A model on the Hugging Face hub with RoBERTa's architecture, and how much of it is read."""
 
     name: str
+    revision: str  # the hub's commit, since a branch can move
     n_layers: int
     # The mean size of the first layer's query weights, which tells it from a fine-tuned copy.
     fingerprint: float
@@ -23,13 +27,18 @@ class Checkpoint(NamedTuple):
     window: int = 320  # the most pieces that are read together
     context: int = 80  # the pieces that a window has before its own words, where there are so many
 
+    @property
+    def download_command(self) -> str:
+        """The command that fetches it into a folder."""
+        return f"hf download {self.name} --revision {self.revision} --local-dir FOLDER"
 
-ROBERTA = Checkpoint("FacebookAI/roberta-base", 11, 0.078781, 50265)
-XLM_ROBERTA = Checkpoint("FacebookAI/xlm-roberta-base", 10, 0.092304, 250002)
 
-
-if TYPE_CHECKING:
-    from .network import Network
+ROBERTA = Checkpoint(
+    "FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", 11, 0.078781, 50265
+)
+XLM_ROBERTA = Checkpoint(
+    "FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089", 10, 0.092304, 250002
+)
 
 _PURPOSE = "Resolving with an encoder"
 _FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
@@ -42,8 +51,9 @@ def load_network(checkpoint: Checkpoint, folder: str | None, device: str) -> "Ne
     """Return the encoder on a torch device, from `folder` or else from the model hub."""
     torch = import_extra("torch", _PURPOSE, "context")
     transformers = import_extra("transformers", _PURPOSE, "context")
-    from .network import Network
+    from .network import Network, use_one_thread_if_forked
 
+    use_one_thread_if_forked()
     try:
         torch.zeros(1, device=device).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
@@ -53,8 +63,8 @@ def load_network(checkpoint: Checkpoint, folder: str | None, device: str) -> "Ne
         ) from error
     path = Path(folder).expanduser() if folder else _download(checkpoint)
     cure = (
-        f"These weights need {checkpoint.name}. Download it with `hf download {checkpoint.name} "
-        "--local-dir FOLDER` and set the config `encoder` to that folder, or leave `encoder` out."
+        f"These weights need {checkpoint.name}. Download it with `{checkpoint.download_command}` "
+        "and set the config `encoder` to that folder, or leave `encoder` out."
     )
     if not (path / "config.json").is_file():
         raise BpmError(f"There is no encoder in {path}, which has no config.json. {cure}")
@@ -73,17 +83,17 @@ def load_network(checkpoint: Checkpoint, folder: str | None, device: str) -> "Ne
 
 def _download(checkpoint: Checkpoint) -> Path:
     hub = import_extra("huggingface_hub", _PURPOSE, "context")
-    cached = [hub.try_to_load_from_cache(checkpoint.name, name) for name in _FILES]
+    name, revision = checkpoint.name, checkpoint.revision
+    cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in _FILES]
     if all(isinstance(file, str) for file in cached):
         return Path(cached[0]).parent
     try:
-        return Path(hub.snapshot_download(checkpoint.name, allow_patterns=_FILES))
+        return Path(hub.snapshot_download(name, revision=revision, allow_patterns=_FILES))
     except Exception as error:  # The hub's client passes on those of its HTTP library.
         raise BpmError(
-            f"Cannot download the encoder {checkpoint.name} from the model hub: "
+            f"Cannot download the encoder {name} from the model hub: "
             f"{_first_line(error)} Connect to the network once, or download it elsewhere with "
-            f"`hf download {checkpoint.name} --local-dir FOLDER` and set the config `encoder` to "
-            "that folder."
+            f"`{checkpoint.download_command}` and set the config `encoder` to that folder."
         ) from error
 
 

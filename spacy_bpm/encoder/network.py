@@ -93,10 +93,13 @@ _PROBE = (
     "They still work, and it pleases her."
 )
 Projection = Callable[[Tensor], Tensor]
+_FIRST_PROCESS = os.getpid()
 
-# torch's threads do not survive a fork, and a worker of `n_process` would wait for them for ever.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+def use_one_thread_if_forked() -> None:
+    """torch's threads do not survive a fork, so a worker of `n_process` would wait for ever."""
+    if os.getpid() != _FIRST_PROCESS and torch.get_num_threads() > 1:
+        torch.set_num_threads(1)
 
 
 class Reading(NamedTuple):
@@ -109,8 +112,7 @@ class Reading(NamedTuple):
 
 def _can(device: torch.device, instructions: str) -> bool:
     """Say whether the device is a processor with these instructions. Emulating them is slow."""
-    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
-    return device.type == "cpu" and bool(capabilities.get(instructions))
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get(instructions))
 
 
 class Network:
@@ -147,6 +149,7 @@ class Network:
         start and an end for each run of pieces that they may attend to. Each row of `pairs` has
         two more places, for the attention from the first to the second.
         """
+        use_one_thread_if_forked()
         rows, bounds, ends = (
             torch.as_tensor(a, device=self._device) for a in (words, stretches, pairs)
         )
@@ -164,6 +167,7 @@ class Network:
     @torch.inference_mode()
     def states(self, ids: Ints, words: Ints, n_layers: int) -> Floats:
         """Return the states of the pieces at the places `words`, after so many layers."""
+        use_one_thread_if_forked()
         x, _ = next(islice(self._layers(ids), n_layers, None))
         return x.cpu().numpy()[words]
 

@@ -1,7 +1,9 @@
 """Each way of failing to get the encoder names its cause and its cure."""
 
+import multiprocessing
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import huggingface_hub.constants
 import pytest
@@ -11,6 +13,7 @@ from markup import chains
 
 from spacy_bpm import BpmError
 from spacy_bpm.encoder import checkpoints
+from spacy_bpm.encoder.attention import Encoder
 from spacy_bpm.encoder.checkpoints import ROBERTA
 
 pytestmark = pytest.mark.slow
@@ -43,6 +46,38 @@ def test_without_a_network(load, monkeypatch, tmp_path):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     with pytest.raises(BpmError, match=r"Cannot download .*/roberta-base.*`encoder`"):
         load()
+
+
+def test_the_pinned_revision_is_fetched_and_no_other(monkeypatch):
+    assert checkpoints._download(ROBERTA).name == ROBERTA.revision
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(BpmError, match=r"--revision 0{40}"):
+        checkpoints._download(ROBERTA._replace(revision="0" * 40))
+
+
+def test_threads_that_start_together_share_one_network(folder):
+    encoder = Encoder(ROBERTA._replace(n_layers=1), str(folder))
+    with ThreadPoolExecutor(4) as pool:
+        networks = list(pool.map(lambda _: encoder.network, range(4)))
+    assert len(set(networks)) == 1
+
+
+def test_a_forked_child_keeps_its_threads_unless_it_runs_the_encoder():
+    network, before = Encoder(ROBERTA).network, torch.get_num_threads()
+    context = multiprocessing.get_context("fork")
+    counts = context.SimpleQueue()
+
+    def child():
+        counts.put(torch.get_num_threads())
+        network.states([0, 2], [0], 1)
+        counts.put(torch.get_num_threads())
+
+    torch.set_num_threads(2)
+    process = context.Process(target=child, daemon=True)
+    process.start()
+    process.join(120)
+    torch.set_num_threads(before)
+    assert process.exitcode == 0 and [counts.get(), counts.get()] == [2, 1]
 
 
 def test_a_folder_serves_as_well_as_the_hub(resolver, folder):
