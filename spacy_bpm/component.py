@@ -151,7 +151,7 @@ class CoreferenceResolver(TrainablePipe):
         if weights and tables:
             lender = load_weights(tables, self.name)
             start.tables, start.source = lender.tables, f"{start.source} with {lender.source}"
-        if has_data:
+        if has_data and (not weights or start.calibration is None):
             start.forget_calibration()
         if not weights and self._blueprint.features is not None:
             start.feature_set = self._blueprint.features.version
@@ -182,11 +182,6 @@ class CoreferenceResolver(TrainablePipe):
         if sgd:
             self.finish_update(sgd)
         return losses
-
-    def finish_update(self, sgd: Optimizer) -> None:
-        """Change the weights by their gradient, and drop the calibration, which no longer fits."""
-        self.weights.forget_calibration()
-        super().finish_update(sgd)  # type: ignore[misc]
 
     def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
         """Return the loss and its gradient, given a score for each labelled pair."""

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import BpmError
+from .spans.store import UNCALIBRATED
 from .util.arrays import Floats
 from .util.atomic import atomic_path
 
@@ -61,8 +62,9 @@ class Weights:
     encoder: EncoderFile | None = None
 
     def forget_calibration(self) -> None:
-        """Drop the confidence models and the threshold, which fit only the present parameters."""
-        self.calibration = self.naming = self.threshold = None
+        """Drop the confidence models, so that no name counts as sure."""
+        self.calibration = self.naming = None
+        self.threshold = UNCALIBRATED
 
     def to_bytes(self) -> bytes:
         """Return the contents of a weights file."""

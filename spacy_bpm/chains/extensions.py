@@ -4,7 +4,7 @@ from spacy.tokens import Doc, Span, Token
 
 from .chain import Chain, members_of
 from .index import Place, find_mention, index_of
-from .resolved_text import resolve
+from .resolved_text import name_of, resolve
 
 
 def get_chains(doc: Doc) -> list[Chain]:
@@ -35,7 +35,15 @@ def get_confidence(words: Span | Token) -> float | None:
 
 
 def get_members(words: Span | Token) -> list[Span]:
-    return members_of(words.doc[words.i : words.i + 1] if isinstance(words, Token) else words)
+    return members_of(_as_span(words))
+
+
+def get_name(words: Span | Token) -> str | None:
+    return name_of(_as_span(words))
+
+
+def _as_span(words: Span | Token) -> Span:
+    return words.doc[words.i : words.i + 1] if isinstance(words, Token) else words
 
 
 def _find(words: Span | Token) -> Place | None:
@@ -50,6 +58,7 @@ def register_extensions() -> None:
     Doc.set_extension("bpm_hints", default=None, force=True)
     for owner in (Span, Token):
         owner.set_extension("bpm_chain", getter=get_chain, force=True)
+        owner.set_extension("bpm_name", getter=get_name, force=True)
         owner.set_extension("bpm_antecedent", getter=get_antecedent, force=True)
         owner.set_extension("bpm_confidence", getter=get_confidence, force=True)
         owner.set_extension("bpm_members", getter=get_members, force=True)

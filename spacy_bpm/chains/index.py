@@ -12,7 +12,14 @@ from spacy.tokens import Doc, Span
 from ..documents.prose_view import prose_view
 from ..lang.grammars import Phrase, grammar_of
 from ..spans.members import StoredPlural, read_plurals
-from ..spans.store import RUN_DATA, FoundChain, last_run, read_chains, retokenized_error
+from ..spans.store import (
+    RUN_DATA,
+    UNCALIBRATED,
+    FoundChain,
+    last_run,
+    read_chains,
+    retokenized_error,
+)
 
 T = TypeVar("T")
 # Every look-up checks this many groups for hand edits: all of them, in an ordinary Doc.
@@ -76,6 +83,15 @@ class Entry:
             self._main = grammar_of(doc).choose_main(self.spans(doc), self.pronouns(doc).keys())
         return self._main
 
+    def threshold(self, doc: Doc, i: int) -> float | None:
+        """Return the least confidence at which a mention gets the chain's name by default."""
+        chain = self.chain
+        if chain.description_threshold is None or grammar_of(doc).pronoun_of(
+            grammar_of(doc).head_of(self.span(doc, i))
+        ):
+            return chain.threshold
+        return chain.description_threshold
+
     def weakest_link(self, i: int, target: int) -> float:
         """Return the lowest confidence on the way between two mentions. Unknown counts as 0."""
         if target not in self._weakest:
@@ -113,10 +129,13 @@ class Index:
         self._derived: dict[Callable[[Doc], Any], Any] = {}
         self.view = prose_view(doc)
         if self.view:
-            twins = {twin.chain.number: twin for twin in index_of(self.view.doc).entries}
+            twins = {
+                tuple(zip(twin.chain.starts, twin.chain.ends, strict=True)): twin
+                for twin in index_of(self.view.doc).entries
+            }
             for entry in self.entries:
-                twin = twins.get(entry.chain.number)
-                if twin is not None and len(twin) == len(entry):
+                bounds = map(self.view.bounds, entry.chain.starts, entry.chain.ends)
+                if (twin := twins.get(tuple(bounds))) is not None:
                     entry.prose = (self.view.doc, twin)
 
     def looks_current(self, doc: Doc) -> bool:
@@ -171,6 +190,11 @@ class Index:
             for i, bounds in enumerate(zip(entry.chain.starts, entry.chain.ends, strict=True)):
                 places.setdefault(bounds, (entry, i))
         return {bounds: places[bounds] for bounds in sorted(places, key=lambda b: (b[0], -b[1]))}
+
+    @cached_property
+    def lacks_confidences(self) -> bool:
+        """Whether we made a chain and cannot say how sure its names are."""
+        return any(entry.chain.threshold == UNCALIBRATED for entry in self.entries)
 
     @cached_property
     def ordered_bounds(self) -> list[tuple[int, int]]:

@@ -1,11 +1,13 @@
 """Work out what to call the entity behind a mention, and how sure that name is."""
 
 from bisect import bisect_left
+from collections.abc import Set
 
 from spacy.tokens import Doc, Token
 
 from ..lang.grammars import Kind, Phrase, Pronoun, Referent, Slot, grammar_of
 from ..spans.members import StoredPlural
+from ..spans.store import UNCALIBRATED
 from .chain import Chain
 from .index import Entry, Index, Place
 from .turns import addressee_at, speaker_at, voice_at
@@ -95,13 +97,16 @@ class Referents:
         if len(outer) > DEEPEST_NESTING or self._is_circular(entry, site, outer):
             return None
         bases = entry.pronouns(self.doc).keys()
-        phrase = self.rewriter.fitted(entry.main(self.doc)[1], bases, site)
+        phrase = self._fitted(entry.main(self.doc)[1], bases, site)
         if phrase is None:
             return None
         named = self._worded(phrase, confidence, threshold, site, (*outer, entry))
         if named is None or not (outer or self._is_sure(place, named.confidence)):
             return None
         return named._replace(pronouns=bases)
+
+    def _fitted(self, phrase: Phrase, bases: Set[str], site: Token) -> Phrase | None:
+        return self.rewriter.fitted(phrase, bases, site)
 
     def _of_speaker(self, place: Place, is_stated: bool) -> Referent | None:
         """Return the speaker of the chain at `place`, which is sure if the turns state it."""
@@ -204,7 +209,7 @@ class Referents:
     def _passes(self, confidence: float | None, threshold: float | None) -> bool:
         least = threshold if self.min_confidence is None else self.min_confidence
         if confidence is None:
-            return not self.min_confidence
+            return not self.min_confidence and least != UNCALIBRATED
         return confidence >= (least or 0.0)
 
     def _is_sure(self, place: Place, confidence: float | None, target: int | None = None) -> bool:
@@ -218,7 +223,7 @@ class Referents:
             confidence = entry.weakest_link(
                 i, entry.main(self.doc)[0] if target is None else target
             )
-        return self._passes(confidence, entry.chain.threshold)
+        return self._passes(confidence, entry.threshold(self.doc, i))
 
 
 def _is_doubtful(plural: StoredPlural) -> bool:

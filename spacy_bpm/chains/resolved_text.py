@@ -1,5 +1,6 @@
 """`resolve`: a text with names in the place of its pronouns."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Set
 from numbers import Real
 from typing import NamedTuple
@@ -8,9 +9,9 @@ from spacy.tokens import Doc, Span, Token
 
 from ..documents.prose_view import ProseView
 from ..errors import BpmError
-from ..lang.grammars import Change, Kind, Pronoun, Referent, grammar_of
+from ..lang.grammars import Change, Kind, Phrase, Pronoun, Referent, grammar_of
 from .edits import Edit, Resolved
-from .index import Entry, index_of
+from .index import Entry, Index, Place, find_mention, index_of
 from .referents import Referents
 
 
@@ -147,6 +148,8 @@ def resolve(
     grammar = grammar_of(doc)
     bases = None if pronouns is None else grammar.bases_of(_listed(pronouns))
     index = index_of(doc, thorough=isinstance(doc_or_span, Doc))
+    if min_confidence is None:
+        _warn_if_unrated(index)
     view = index.view
     prose = view.inner(chunk) if view else chunk
     referents = Referents(prose.doc, index_of(prose.doc), min_confidence, speakers)
@@ -157,12 +160,74 @@ def resolve(
     return _apply(chunk, doc_or_span.text, replacements)
 
 
+def _warn_if_unrated(index: Index) -> None:
+    if index.lacks_confidences:
+        warnings.warn(
+            "It is unknown how sure some of this Doc's chains are, so their names are not put in. "
+            "If the weights are your own, run `spacy-bpm calibrate` on them. If the Doc is a copy "
+            "of an old or edited one, run the pipe on it again. To replace everything anyway, "
+            "pass min_confidence=0.",
+            stacklevel=3,
+        )
+
+
+class _Namer(Referents):
+    """Names a mention on its own, where no name has to fit into the sentence."""
+
+    def name(self, words: Span) -> str | None:
+        place, head = self.index.find(self.doc, words.start, words.end), self.grammar.head_of(words)
+        if pronoun := self.grammar.pronoun_of(head):
+            self.speakers = pronoun.person < 3
+            named = self.of_pronoun(head, pronoun, place or self.slot(head)[1], head)
+        elif place:
+            named = self._of_noun(place, head)
+        else:
+            return self._lone_name(words, head)
+        return named.text if named else None
+
+    def _of_noun(self, place: Place, head: Token) -> Referent | None:
+        entry, i = place
+        main_place, main = entry.main(self.doc)
+        own = self.grammar.phrase_of(entry.span(self.doc, i), entry.pronouns(self.doc).keys())
+        is_main = i == main_place or own.text == main.text
+        named = None if is_main else self.of_chain(place, head)
+        if named or not (is_main or own.kind == Kind.NAME):
+            return named
+        # A name whose link is doubtful still names its own entity.
+        threshold = entry.chain.threshold
+        return self._worded(main if is_main else own, 1.0, threshold, head, (entry,))
+
+    def _lone_name(self, words: Span, head: Token) -> str | None:
+        """Return the name that `head` is the head of, though it is in no chain."""
+        if len(words) == 1:
+            if head.dep_.startswith(("compound", "flat")):
+                return None
+            end = head.i + 1
+            while end < len(self.doc) and self.doc[end].ent_iob_ == "I":
+                end += 1
+            words = self.doc[head.left_edge.i : end]
+        phrase = self.grammar.phrase_of(words, frozenset())
+        return phrase.text if head.pos_ == "PROPN" and phrase.kind == Kind.NAME else None
+
+    def _fitted(self, phrase: Phrase, bases: Set[str], site: Token) -> Phrase:
+        return super()._fitted(phrase, bases, site) or phrase
+
+
+def name_of(words: Span) -> str | None:
+    """Return the name of what a mention refers to, or None if it has none that is sure enough."""
+    find_mention(words.doc, words.start, words.end)  # This notices a hand edit.
+    index = index_of(words.doc)
+    _warn_if_unrated(index)
+    prose = index.view.inner(words) if index.view else words
+    return _Namer(prose.doc, index_of(prose.doc), None, False).name(prose) if len(prose) else None
+
+
 def _in_markup(view: ProseView, replacements: Iterable[Replacement]) -> Iterator[Replacement]:
     """Carry replacements from the prose to its document, but for those that would break it."""
     for changes, confidence in replacements:
         if all(view.allows(*change) for change in changes):
             moved = [
-                Change(*view.outer(start, end), view.escape(text))
+                Change(*view.outer(start, end), view.escape(start, text) or "")
                 for start, end, text in changes
                 if text != view.doc[start:end].text
             ]

@@ -38,7 +38,7 @@ def calibrate(
     cast(TrainablePipe, pipe).to_disk(pipeline / pipe.name)
     print(f"Calibrated on {n_links:,} links, on which the expected error is {error:.3f}.")
     if threshold is None:
-        print("The data has too few pronouns for a threshold, so resolved text replaces them all.")
+        print("The data has too few pronouns for a threshold, so that stays as it was.")
     else:
         print(
             f"The threshold is {threshold.value:.2f}. It keeps {threshold.n_kept:,} of "

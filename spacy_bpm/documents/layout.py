@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from ..hints.turns import Turn
 from ..spans.members import read_plurals, write_plurals
-from ..spans.store import StoredChain, last_run, read_chains, write_chains
+from ..spans.store import StoredChain, last_run, read_own_chains, write_chains
 from ..util.arrays import Bools, Ints
 from .pieces import LONGEST_WORD
 from .prose import Reading
@@ -138,7 +138,7 @@ def drop_code_mentions(doc: Doc, is_code: Bools) -> None:
     run = last_run(doc)
     plurals = read_plurals(doc, run.prefix)
     chains = []
-    for chain in read_chains(doc, run.prefix):
+    for chain in read_own_chains(doc, run.prefix):
         kept = [i for i, b in enumerate(zip(chain.starts, chain.ends, strict=True)) if is_prose(*b)]
         if len(kept) > 1 or len(kept) == len(chain.starts):
             chains.append(with_mentions(stored_chain(chain), kept))

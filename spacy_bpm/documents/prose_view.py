@@ -2,19 +2,23 @@
 
 import html
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import BpmError
-from ..spans.store import retokenized_error
+from ..spans.store import read_group, retokenized_error
 from .transfer import SharedTokens, copy_annotations
 
-# An empty span group holds the notes, because a DocBin keeps those even without user data.
+# The notes are the labels and kb_ids of a group's spans, which is all that every copy keeps.
 MARKUP_KEY = "bpm_markup"
-LAYOUT = 1
+LAYOUT = 2
+_DOCUMENT, _WORD = "document", "word"
+_HIDDEN, _OTHER_SPACE, _LOCKED = _MARKED = "hidden", "other_space", "locked"
 FOREIGN_KEY = "bpm_foreign"  # The stretches in another language, which are never rewritten.
 
 # What would open inline markup, and what would open a block at the start of a line.
@@ -39,16 +43,36 @@ def note_markup(
     locked: The tokens that must not be rewritten.
     escapes: How to write new words.
     """
-    notes = {
-        "layout": LAYOUT,
-        "length": len(doc),
-        "hidden": list(hidden),
-        "words": list((words or {}).items()),
-        "other_space": list(other_space),
-        "locked": list(locked),
-        "escapes": list(escapes),
-    }
-    doc.spans[MARKUP_KEY] = SpanGroup(doc, name=MARKUP_KEY, attrs=notes)
+    spans = [Span(doc, 0, len(doc), _DOCUMENT, kb_id="\n".join(escapes))] if len(doc) else []
+    spans += [Span(doc, i, i + 1, _WORD, kb_id=word) for i, word in (words or {}).items()]
+    for label, tokens in zip(_MARKED, (hidden, other_space, locked), strict=True):
+        for _, numbered in groupby(enumerate(sorted(tokens)), lambda pair: pair[1] - pair[0]):
+            run = [i for _, i in numbered]
+            spans.append(Span(doc, run[0], run[-1] + 1, label))
+    doc.spans[MARKUP_KEY] = SpanGroup(doc, name=MARKUP_KEY, attrs={"layout": LAYOUT}, spans=spans)
+
+
+def _read_notes(doc: Doc) -> dict[str, Any]:
+    """Return the arguments of `note_markup`, with the escapes by the token where they begin."""
+    attrs = doc.spans[MARKUP_KEY].attrs
+    if attrs.get("layout", LAYOUT) > LAYOUT:
+        raise BpmError(
+            f"doc.spans[{MARKUP_KEY!r}] was written by a newer spacy-bpm. "
+            "Upgrade: pip install --upgrade spacy-bpm"
+        )
+    if attrs.get("layout") == 1:
+        if attrs["length"] != len(doc):
+            raise retokenized_error()
+        return {**attrs, "escapes": {0: attrs["escapes"]}}
+    notes: dict[str, Any] = {"words": [], "escapes": {0: []}} | {label: [] for label in _MARKED}
+    for span in read_group(doc, MARKUP_KEY):
+        if span.label_ == _DOCUMENT:  # Joined Docs have several, perhaps with plain text between.
+            notes["escapes"] |= {span.start: span.kb_id_.splitlines(), span.end: []}
+        elif span.label_ == _WORD:
+            notes["words"].append((span.start, span.kb_id_))
+        else:
+            notes[span.label_] += range(span.start, span.end)
+    return notes
 
 
 class ProseView:
@@ -63,7 +87,7 @@ class ProseView:
         shown = np.delete(np.arange(len(whole)), list(notes["hidden"]))
         self._places: list[int] = shown.tolist()
         self._shared = SharedTokens(shown, np.arange(len(shown)), len(whole))
-        self._escapes = notes["escapes"]
+        self._escapes = sorted(notes["escapes"].items())
         self._locked = set(notes["locked"])
         self._locked.update(i for i in notes["hidden"] if not words[i].isspace())
         for span in whole.spans.get(FOREIGN_KEY, []):
@@ -75,7 +99,11 @@ class ProseView:
 
     def inner(self, span: Span) -> Span:
         """Return the prose of a span of the whole document, as a span of `doc`."""
-        return Span(self.doc, *self._shared.bounds(span.start, span.end))
+        return Span(self.doc, *self.bounds(span.start, span.end))
+
+    def bounds(self, start: int, end: int) -> tuple[int, int]:
+        """Return the bounds in `doc` of some tokens of the whole document."""
+        return self._shared.bounds(start, end)
 
     def outer(self, start: int, end: int) -> tuple[int, int]:
         """Return the bounds in the whole document of one or more tokens of `doc`."""
@@ -85,26 +113,17 @@ class ProseView:
         """Return whether `text` can replace these tokens of `doc` and leave all markup as it is."""
         if not self._locked.isdisjoint(range(*self.outer(start, end))):
             return False
-        return escape(text, self._escapes) is not None
+        return self.escape(start, text) is not None
 
-    def escape(self, text: str) -> str:
-        """Return a replacement that `allows` accepts as the document's format writes it."""
-        return escape(text, self._escapes) or ""
+    def escape(self, start: int, text: str) -> str | None:
+        """Return `text` as the document's format writes it at this token of `doc`, if it can."""
+        place = bisect_right(self._escapes, self._places[start], key=lambda entry: entry[0])
+        return escape(text, self._escapes[place - 1][1])
 
 
 def prose_view(doc: Doc) -> ProseView | None:
     """Return the view of a Doc in which `process` found markup or another language, or None."""
-    notes = doc.spans[MARKUP_KEY].attrs if MARKUP_KEY in doc.spans else None
-    if not notes:
-        return None
-    if notes["layout"] > LAYOUT:
-        raise BpmError(
-            f"doc.spans[{MARKUP_KEY!r}] was written by a newer spacy-bpm. "
-            "Upgrade: pip install --upgrade spacy-bpm"
-        )
-    if notes["length"] != len(doc):
-        raise retokenized_error()
-    return ProseView(doc, notes)
+    return ProseView(doc, _read_notes(doc)) if MARKUP_KEY in doc.spans else None
 
 
 def escape(text: str, escapes: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from spacy.tokens import Doc, Span
 
 from ..hints.turns import Turn
-from ..spans.store import last_run, read_chains, write_chains
+from ..spans.store import last_run, read_own_chains, write_chains
 from .prose import Voice
 from .transfer import stored_chain
 
@@ -78,7 +78,7 @@ def finish_turns(doc: Doc, key: str) -> None:
     doc.spans[ADDRESSEES_KEY] = addressees
     doc.spans[key] = [turn for turn in turns if len(turn) and not turn.label_.startswith(UNKNOWN)]
     run = last_run(doc)
-    chains = [stored_chain(chain) for chain in read_chains(doc, run.prefix)]
+    chains = [stored_chain(chain) for chain in read_own_chains(doc, run.prefix)]
     write_chains(
         doc,
         [c._replace(speaker=None) if (c.speaker or "").startswith(UNKNOWN) else c for c in chains],

@@ -6,7 +6,7 @@ import numpy as np
 from spacy.parts_of_speech import SPACE, X
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..spans.store import LINKS_ATTR, FoundChain, StoredChain, last_run, read_chains, write_chains
+from ..spans.store import FoundChain, StoredChain, last_run, read_own_chains, write_chains
 from ..util.arrays import Ints
 from .pieces import LONGEST_WORD
 
@@ -78,7 +78,7 @@ def copy_annotations(source: Doc, target: Doc, shared: SharedTokens) -> None:
     if len(shared.old):
         copy_token_annotations(source, target, shared)
     run = last_run(source)
-    chains = read_chains(source, run.prefix)
+    chains = read_own_chains(source, run.prefix)
     chain_keys = {chain.key for chain in chains}
     for key, group in source.spans.items():
         if key not in chain_keys:
@@ -88,9 +88,6 @@ def copy_annotations(source: Doc, target: Doc, shared: SharedTokens) -> None:
             ]
             target.spans[key] = SpanGroup(target, name=group.name, attrs=group.attrs, spans=spans)
     write_chains(target, (moved_chain(chain, shared.bounds) for chain in chains), *run)
-    for number, chain in enumerate(chains, 1):
-        if not chain.is_predicted and (key := f"{run.prefix}_{number}") in target.spans:
-            del target.spans[key].attrs[LINKS_ATTR]
 
 
 def moved_chain(chain: FoundChain, move: Callable[[int, int], tuple[int, int]]) -> StoredChain:

@@ -168,7 +168,7 @@ class Resolver:
         linked, inputs = self.naming_inputs(scored, links)
         confidence = np.full(len(links.chain), np.nan)
         classes = self.features.anaphor_classes(scored.profile)[linked]
-        confidence[linked] = calibrated(inputs, naming[classes]).round(4)
+        confidence[linked] = np.floor(1000 * calibrated(inputs, naming[classes])) / 1000
         return confidence
 
 

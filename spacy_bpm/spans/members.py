@@ -1,7 +1,7 @@
 """How plurals with several antecedents are laid out in `doc.spans`.
 
 One group holds them all: each plural, followed by one mention of each of its members. The
-spans carry everything, because `Doc.from_docs` keeps their labels and ids but drops `attrs`.
+spans carry everything, because `to_json` and `Doc.from_docs` keep a label and a kb_id but no attrs.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import BpmError
 from .keys import DEFAULT_PREFIX
-from .store import last_run, read_group
+from .store import figures_in, given_spans, last_run, read_group, set_aside
 
 PLURAL_LABEL, MEMBER_LABEL = "plural", "member"
 _CONFIDENCE, _THRESHOLD = "confidence", "threshold"
@@ -34,7 +34,7 @@ def members_key(prefix: str) -> str:
 
 
 def write_plurals(doc: Doc, plurals: Iterable[StoredPlural], prefix: str = DEFAULT_PREFIX) -> None:
-    """Replace the plurals that go with `prefix`. A Doc without any gets no group.
+    """Replace our plurals that go with `prefix`. A Doc without any gets no group.
 
     Call this before `write_chains`, which notes in the last group which prefix is in use.
     """
@@ -47,10 +47,14 @@ def write_plurals(doc: Doc, plurals: Iterable[StoredPlural], prefix: str = DEFAU
             )
         figures = {_CONFIDENCE: confidence, _THRESHOLD: threshold}
         note = " ".join(f"{name}={float(x)}" for name, x in figures.items() if x is not None)
-        spans.append(Span(doc, start, end, PLURAL_LABEL, span_id=note))
+        spans.append(Span(doc, start, end, PLURAL_LABEL, kb_id=note))
         spans += [Span(doc, low, high, MEMBER_LABEL) for low, high in members]
     key = members_key(prefix)
-    doc.spans.data.pop(key, None)
+    if key in doc.spans.data:
+        if any(_figures(span)[0] is not None for span in given_spans(doc, key)):
+            del doc.spans[key]
+        else:
+            set_aside(doc, key)
     if spans:
         doc.spans[key] = SpanGroup(doc, name=key, spans=spans)
 
@@ -77,5 +81,5 @@ def read_plurals(doc: Doc, prefix: str | None = None) -> list[StoredPlural]:
 
 
 def _figures(plural: Span) -> list[float | None]:
-    noted = dict(part.partition("=")[::2] for part in plural.id_.split())
-    return [float(noted[name]) if name in noted else None for name in (_CONFIDENCE, _THRESHOLD)]
+    noted = figures_in(plural.kb_id_ or plural.id_)  # Release 0.2.0 used the id.
+    return [noted.get(_CONFIDENCE), noted.get(_THRESHOLD)]

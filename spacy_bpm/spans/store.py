@@ -1,9 +1,10 @@
 """How chains are laid out in `doc.spans`. docs/chains.md describes the layout."""
 
+import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import count
 from typing import Any, NamedTuple
 
 import srsly
@@ -21,6 +22,14 @@ RUN_DATA: Any = ("._.", RUN_ATTR, 0, None)
 # Doc.from_docs drops attrs but keeps span ids. So a chain's first mention says in its id how far
 # it lies from the edge of its Doc, and the seams of a joined Doc can be found again.
 EDGE_MARK = "bpm:"
+# `to_json` drops ids too, and keeps only a label and a kb_id. So each mention's kb_id repeats its
+# figures. A Vocab never forgets a string, which is why they are rounded.
+NOTE_MARK = "bpm:"
+_FIRST, _SPEAKER = "first", " speaker="
+_FIGURE = re.compile(r"(\w+)=(\d+(?:\.\d+)?(?:e-\d+)?)")
+GIVEN = "given_"
+# The threshold of weights that have no confidences. No name of theirs is sure enough.
+UNCALIBRATED = 1.0
 
 
 class StoredChain(NamedTuple):
@@ -34,6 +43,7 @@ class StoredChain(NamedTuple):
     # For each mention, the probability that the chain's name is the right one for it.
     name_confidences: list[float | None] | None = None
     threshold: float | None = None  # the least of those that resolved text accepts by default
+    description_threshold: float | None = None  # the same for nouns, where it differs
 
 
 class Run(NamedTuple):
@@ -52,36 +62,96 @@ def write_chains(
     prefix: str = DEFAULT_PREFIX,
     speakers_key: str | None = SPEAKERS_KEY,
 ) -> None:
-    """Replace the Doc's chains under `prefix` with `chains`, given in order of first mention."""
+    """Replace our chains under `prefix` with `chains`, given in order of first mention."""
     groups = doc.spans.data  # The checks of SpanGroups would double the cost of a short chain.
     if groups:
-        for _, key in chain_keys(doc, prefix):
-            del groups[key]
+        _make_room(doc, prefix)
     run = (prefix, speakers_key)
     length = len(doc)
-    number = 0
-    for starts, ends, antecedents, confidences, speaker, naming, threshold in chains:
-        if not starts:
-            continue
-        number += 1
-        spans = [Span(doc, start, end) for start, end in zip(starts, ends, strict=True)]
+    chains = [chain for chain in chains if chain.starts]
+    free_keys = (key for number in count(1) if (key := f"{prefix}_{number}") not in groups)
+    for chain, key in zip(chains, free_keys, strict=False):
+        mentions = zip(chain.starts, chain.ends, _notes(chain), strict=True)
+        spans = [Span(doc, start, end, kb_id=note) for start, end, note in mentions]
         spans[0].id_ = f"{EDGE_MARK}{spans[0].start_char}"
-        if number == 1 and len(spans) > 1:
+        if chain is chains[0] and len(spans) > 1:
             last = doc[length - 1]
             spans[-1].id_ = f"{EDGE_MARK}{spans[-1].start_char - last.idx - len(last)}"
-        links = (LAYOUT, length, starts, ends, antecedents, confidences, speaker)
-        key = f"{prefix}_{number}"
-        attrs: dict[str, Any] = {LINKS_ATTR: links, RUN_ATTR: run}
-        if naming is not None:
-            attrs[NAMING_ATTR] = (naming, threshold)
+        attrs: dict[str, Any] = {LINKS_ATTR: (LAYOUT, length, *chain[:5]), RUN_ATTR: run}
+        if chain.name_confidences is not None or chain.threshold is not None:
+            attrs[NAMING_ATTR] = chain[5:]
         groups[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
     if run != DEFAULT_RUN:
         doc.user_data[RUN_DATA] = run
     elif doc.user_data:
         doc.user_data.pop(RUN_DATA, None)
-    if not number and groups and _run_in_groups(doc) != run:
+    if not chains and groups and _run_in_groups(doc) != run:
         # Other chains must not pass for this run's after a DocBin has dropped the user data.
         next(reversed(groups.values())).attrs[RUN_ATTR] = run
+
+
+def _notes(chain: StoredChain) -> list[str]:
+    """Return each mention's kb_id, such as "bpm: name=0.931 link=0.85 back=2"."""
+    notes = []
+    for i in range(len(chain.starts)):
+        note = NOTE_MARK if i else NOTE_MARK + _FIRST
+        if chain.name_confidences and (of_name := chain.name_confidences[i]) is not None:
+            note += f" name={of_name:.3g}"
+        if i and (target := chain.antecedents[i] if chain.antecedents else i - 1) >= 0:
+            if chain.confidences and (of_link := chain.confidences[i]) is not None:
+                note += f" link={of_link:.2g}"
+            if target < i - 1:
+                note += f" back={i - target}"
+        notes.append(note)
+    if chain.threshold is not None:
+        notes[0] += f" threshold={chain.threshold}"
+    if chain.description_threshold is not None:
+        notes[0] += f" descriptions={chain.description_threshold}"
+    if chain.speaker is not None:
+        notes[0] += _SPEAKER + chain.speaker
+    return notes
+
+
+def _note(span: Span) -> str | None:
+    """Return what we wrote in the span's kb_id, or None if it is empty or the user's."""
+    strings = span.doc.vocab.strings
+    written = strings[span.kb_id] if span.kb_id and span.kb_id in strings else ""  # type: ignore[operator]
+    return written.removeprefix(NOTE_MARK) if written.startswith(NOTE_MARK) else None
+
+
+def figures_in(note: str) -> dict[str, float]:
+    """Return the figures of a note such as "confidence=0.92 threshold=0.7"."""
+    return {name: float(figure) for name, figure in _FIGURE.findall(note)}
+
+
+def _is_marked(span: Span) -> bool:
+    return _note(span) is not None or _edge(span) is not None
+
+
+def _is_ours(doc: Doc, key: str) -> bool:
+    return LINKS_ATTR in doc.spans[key].attrs or any(map(_is_marked, given_spans(doc, key)))
+
+
+def _make_room(doc: Doc, prefix: str) -> None:
+    """Delete the groups that we wrote under `prefix`, and none that the user did."""
+    following = 1
+    for number, key in chain_keys(doc, prefix):
+        if _is_ours(doc, key):
+            del doc.spans[key]
+        elif number <= following:
+            # Chains numbered from the start are a whole labelling, such as the gold one. Left where
+            # they are, they would be read and scored together with ours.
+            set_aside(doc, key)
+            following = number + 1
+
+
+def set_aside(doc: Doc, key: str) -> None:
+    """Move a group of the user's from a key that we need to `given_<key>`."""
+    groups, aside = doc.spans.data, GIVEN + key
+    while aside in groups:
+        aside = GIVEN + aside
+    groups[aside] = groups.pop(key)
+    groups[aside].name = aside
 
 
 def last_run(doc: Doc) -> Run:
@@ -98,7 +168,7 @@ def _run_in_groups(doc: Doc) -> Run:
             return Run(*group.attrs[RUN_ATTR][:2])
     for key, group in reversed(groups.items()):
         try:
-            if len(group) and _edge(group[0]) is not None:
+            if len(group) and _is_marked(group[0]):
                 prefix, _, number = key.rpartition("_")
                 if number.isdecimal():
                     return Run(prefix)
@@ -164,6 +234,13 @@ class FoundChain(NamedTuple):
     is_predicted: bool
     name_confidences: list[float | None]
     threshold: float | None
+    description_threshold: float | None = None
+
+
+def read_own_chains(doc: Doc, prefix: str) -> list[FoundChain]:
+    """Return the chains of the groups that `write_chains` would replace."""
+    own = {key for _, key in chain_keys(doc, prefix) if _is_ours(doc, key)}
+    return [chain for chain in read_chains(doc, prefix) if chain.key in own]
 
 
 def read_chains(doc: Doc, prefix: str) -> list[FoundChain]:
@@ -179,11 +256,12 @@ def read_chains(doc: Doc, prefix: str) -> list[FoundChain]:
     for number, key, spans in groups:
         unique = {(span.start, -span.end): i for i, span in enumerate(spans) if len(span)}
         places = [unique[bounds] for bounds in sorted(unique)]
-        links = doc.spans[key].attrs.get(LINKS_ATTR)
-        cuts = seams if edges[key] and links is None else []
-        parts = _cut(spans, places, cuts)
+        stored = _stored_in_attrs(doc, key, [spans[i] for i in places])
+        parts = [places] if stored and places else _cut(spans, places, seams if edges[key] else [])
         is_joined |= len(parts) > 1
-        chains += [_found_chain(doc, number, key, spans, part, links) for part in parts]
+        for part in parts:
+            known = stored or _stored_in_notes(spans, part)
+            chains.append(_found_chain(number, key, spans, part, known))
     if is_joined:
         chains.sort(key=lambda chain: (chain.starts[0], -chain.ends[0]))
         chains = [chain._replace(number=number) for number, chain in enumerate(chains, 1)]
@@ -191,9 +269,17 @@ def read_chains(doc: Doc, prefix: str) -> list[FoundChain]:
 
 
 def _cut(spans: list[Span], places: list[int], seams: list[int]) -> list[list[int]]:
-    """Divide a group's mentions, given by their places, at the character offsets `seams`."""
-    parts = groupby(places, lambda i: bisect_right(seams, spans[i].start_char))
-    return [list(part) for _, part in parts]
+    """Divide a group's mentions, given by their places, at the character offsets `seams`.
+
+    Docs that were joined after `to_json` have no seams. Each of their chains has a first mention.
+    """
+    firsts = [i for i, span in enumerate(spans) if (_note(span) or "").startswith(_FIRST)]
+    unseamed = [i for i in firsts[1:] if _edge(spans[i]) is None]
+    parts: dict[tuple[int, int], list[int]] = {}
+    for i in places:
+        part = bisect_right(seams, spans[i].start_char), bisect_right(unseamed, i)
+        parts.setdefault(part, []).append(i)
+    return list(parts.values())
 
 
 def _edge(span: Span) -> int | None:
@@ -207,8 +293,46 @@ def _edge(span: Span) -> int | None:
     return span.start_char - int(distance)
 
 
+def _stored_in_attrs(doc: Doc, key: str, mentions: list[Span]) -> StoredChain | None:
+    attrs = doc.spans[key].attrs
+    if LINKS_ATTR not in attrs:
+        return None
+    layout, length, *links = attrs[LINKS_ATTR]
+    if layout > LAYOUT:
+        raise BpmError(
+            f"doc.spans[{key!r}] was written by a newer spacy-bpm (layout {layout}). "
+            "Upgrade: pip install --upgrade spacy-bpm"
+        )
+    stored = StoredChain(*links, *attrs.get(NAMING_ATTR, ()))
+    if length == len(doc) or list(stored.starts) == [mention.start for mention in mentions]:
+        return stored
+    return None
+
+
+def _stored_in_notes(group: list[Span], places: list[int]) -> StoredChain | None:
+    """Return what a copy still knows of the chain at `places`, or None if the user wrote it."""
+    notes = {i: note for i in sorted(places) if (note := _note(group[i])) is not None}
+    if not notes and all(_edge(group[i]) is None for i in places):
+        return None
+    # Without its first mention, or with no notes as up to 0.2.0, a chain's threshold is unknown.
+    firsts = (note for note in notes.values() if note.startswith(_FIRST))
+    heading, _, speaker = next(firsts, f"threshold={UNCALIBRATED}").partition(_SPEAKER)
+    of_chain = figures_in(heading)
+    figures = [figures_in(note.partition(_SPEAKER)[0]) for note in notes.values()]
+    return StoredChain(
+        [group[i].start for i in notes],
+        [group[i].end for i in notes],
+        [i - int(own.get("back", 1)) for i, own in enumerate(figures)],
+        [own.get("link") for own in figures],
+        speaker or None,
+        [own.get("name") for own in figures],
+        of_chain.get("threshold"),
+        of_chain.get("descriptions"),
+    )
+
+
 def _found_chain(
-    doc: Doc, number: int, key: str, group: list[Span], places: list[int], links: Any
+    number: int, key: str, group: list[Span], places: list[int], stored: StoredChain | None
 ) -> FoundChain:
     """Return the chain of the spans at `places` in `group`, with the stored links that fit."""
     spans = [group[i] for i in places]
@@ -217,27 +341,17 @@ def _found_chain(
     antecedents = list(range(-1, len(spans) - 1))
     confidences: list[float | None] = [None] * len(spans)
     name_confidences = list(confidences)
-    speaker = threshold = None
-    if links is not None:
-        if links[0] > LAYOUT:
-            raise BpmError(
-                f"doc.spans[{key!r}] was written by a newer spacy-bpm (layout {links[0]}). "
-                "Upgrade: pip install --upgrade spacy-bpm"
-            )
-        stored = StoredChain(*links[2:], *doc.spans[key].attrs.get(NAMING_ATTR, ()))
-        speaker, threshold = stored.speaker, stored.threshold
-        same_tokens = links[1] == len(doc) or list(stored.starts) == starts
-        if same_tokens and (stored.antecedents or stored.confidences):
-            # Matched by bounds, so that a hand edit loses only the links that it touches.
-            found = {bounds: i for i, bounds in enumerate(zip(starts, ends, strict=True))}
-            now = [found.get(bounds, -1) for bounds in zip(*stored[:2], strict=True)]
-            for old, new in enumerate(now):
-                if stored.name_confidences and new >= 0:
-                    name_confidences[new] = stored.name_confidences[old]
-                target = stored.antecedents[old] if stored.antecedents else old - 1
-                if target >= 0 and 0 <= now[target] < new:
-                    antecedents[new] = now[target]
-                    confidences[new] = stored.confidences[old] if stored.confidences else None
+    known = stored or StoredChain([], [])
+    # Matched by bounds, so that a hand edit loses only the links that it touches.
+    found = {bounds: i for i, bounds in enumerate(zip(starts, ends, strict=True))}
+    now = [found.get(bounds, -1) for bounds in zip(known.starts, known.ends, strict=True)]
+    for old, new in enumerate(now):
+        if known.name_confidences and new >= 0:
+            name_confidences[new] = known.name_confidences[old]
+        target = known.antecedents[old] if known.antecedents else old - 1
+        if target >= 0 and 0 <= now[target] < new:
+            antecedents[new] = now[target]
+            confidences[new] = known.confidences[old] if known.confidences else None
     return FoundChain(
         number,
         key,
@@ -249,16 +363,18 @@ def _found_chain(
         [_tags(span) for span in spans],
         antecedents,
         confidences,
-        speaker,
-        links is not None,
+        known.speaker,
+        stored is not None,
         name_confidences,
-        threshold,
+        known.threshold,
+        known.description_threshold,
     )
 
 
 def _tags(span: Span) -> tuple[int, int, int] | None:
     """Return the label, kb_id and id that a user gave the span, or None if there are none."""
-    tags = (span.label, span.kb_id, span.id if _edge(span) is None else 0)
+    kb_id = span.kb_id if _note(span) is None else 0
+    tags = (span.label, kb_id, span.id if _edge(span) is None else 0)
     return tags if any(tags) else None
 
 
@@ -274,7 +390,7 @@ def given_spans(doc: Doc, key: str) -> list[Span]:
         # The character offsets still hold, but a Span with stale bounds cannot even be made.
         packed = srsly.msgpack_loads(doc.spans[key].to_bytes())["spans"]
         spans = (
-            doc.char_span(start, end, label, alignment_mode="expand")
-            for _, _, label, _, _, start, end in map(_PACKED_SPAN.unpack, packed)
+            doc.char_span(start, end, label, kb_id, alignment_mode="expand")
+            for _, kb_id, label, _, _, start, end in map(_PACKED_SPAN.unpack, packed)
         )
         return [span for span in spans if span is not None]

@@ -98,10 +98,9 @@ def calibrate_replacements(
 ) -> Threshold | None:
     """Fit the confidences of replacements, and the lowest threshold that gives `precision`.
 
-    Where the Docs have too few pronouns for that, the pipe gets neither and None is returned.
+    Where the Docs have too few pronouns for that, the pipe keeps what it had and None is returned.
     """
     weights = pipe.weights
-    weights.naming = weights.threshold = None
     judged = [_judge_names(pipe, *run) for doc in docs if (run := _run(pipe, doc))]
     if sum((classes == THIRD_PERSON).sum() for _, classes, _ in judged) < _FEWEST_LINKS:
         return None
@@ -125,6 +124,7 @@ def _lowest_threshold(confidence: Floats, right: Bools, precision: float) -> Thr
     """Where the data never shows `precision`, only replacements that are that sure pass."""
 
     def at(value: float) -> Threshold:
+        value = min(value, 0.999)  # A threshold of 1 stands for no calibration.
         kept = right[confidence >= value]
         return Threshold(value, len(right), len(kept), float(kept.sum() / max(len(kept), 1)))
 

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from markup import marked_doc
 from spacy.tokens import Span
 
-from spacy_bpm import BpmError, resolve
+from spacy_bpm import BpmError, process, resolve
 from spacy_bpm.chains.edits import Edit
+from spacy_bpm.spans.members import StoredPlural, write_plurals
 from spacy_bpm.spans.store import StoredChain, write_chains
 
 
@@ -119,3 +120,50 @@ def test_a_threshold_only_filters_the_edits(base, figures, least, own):
 
     assert edits(least) == [edit for edit in edits(0) if edit[2] >= least]
     assert edits(None) == edits(own)
+
+
+def names(doc):
+    return [(token.text, token._.bpm_name) for token in doc if token._.bpm_name]
+
+
+@pytest.mark.parametrize(("owner", "car"), [(0.9, "Peter's car"), (0.3, "the car")])
+def test_a_mention_has_the_name_that_resolved_text_gives_it(base, owner, car):
+    markup = "{Peter|1} sold {{his|1} car|2}. Tom Reed liked {its|2} roof, and {he|1} took {it|2}."
+    doc = rated_doc(base, markup, [1.0, owner, 0.5], [1.0, 0.9, 0.1])
+    his = [("his", "Peter")] if owner > 0.6 else []
+    assert names(doc) == [
+        ("Peter", "Peter"),
+        *his,
+        ("car", car),
+        ("Reed", "Tom Reed"),
+        ("its", car),
+    ]
+    assert (doc[2:4]._.bpm_name, doc[5:7]._.bpm_name, doc[3:3]._.bpm_name) == (
+        car,
+        "Tom Reed",
+        None,
+    )
+
+
+@pytest.mark.parametrize(("link", "name"), [(0.9, "Helen Marsh"), (0.3, None)])
+def test_a_doubtful_name_keeps_its_own_words_and_a_doubtful_description_has_none(base, link, name):
+    markup = "{Helen Marsh|1} won. {Marsh's|1} rivals say {the sprinter|1} hurt {herself|1}."
+    doc = rated_doc(base, markup, [1.0, link, link, link])
+    assert [doc[i]._.bpm_name for i in (1, 4, 9, 11)] == [
+        "Helen Marsh",
+        name or "Marsh",
+        name,
+        name,
+    ]
+
+
+def test_a_speaker_and_the_members_of_a_plural_have_names(base):
+    doc = base("I saw Anna and met Tom. They left.")
+    doc.spans["speakers"] = [Span(doc, 0, len(doc), "Raj")]
+    write_plurals(doc, [StoredPlural(7, 8, [(2, 3), (5, 6)], 0.9, 0.7)])
+    assert (doc[0]._.bpm_name, doc[7]._.bpm_name) == ("Raj", "Anna and Tom")
+
+
+def test_a_name_has_no_markup(nlp):
+    doc = process(nlp, "<p><b>Anna</b> O&#39;Neil said she had won.</p>", format="html")
+    assert [token._.bpm_name for token in doc if token.text == "she"] == ["Anna O'Neil"]

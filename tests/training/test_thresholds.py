@@ -7,6 +7,7 @@ import pytest
 import spacy
 from markup import marked_doc, read_cases
 from spacy.tokens import DocBin
+from spacy.training import Example
 
 from spacy_bpm import resolve
 from spacy_bpm.training.calibration import _lowest_threshold, calibrate_replacements
@@ -51,10 +52,34 @@ def test_calibrate_gives_released_weights_a_threshold(base, held_out, command, t
     assert replaced[0] > replaced[1]
 
 
-def test_too_few_pronouns_leave_no_threshold(held_out):
-    pipe = spacy.blank("en").add_pipe("bpm_coref")
+def test_too_few_pronouns_leave_the_threshold_as_it_was(held_out):
+    pipe = spacy.blank("en").add_pipe("bpm_coref", config={"weights": "en_max_margin"})
+    threshold, naming = pipe.weights.threshold, pipe.weights.naming
     assert calibrate_replacements(pipe, held_out[:2]) is None
-    assert pipe.weights.threshold is None and pipe.weights.naming is None
+    assert pipe.weights.threshold == threshold > 0 and pipe.weights.naming is naming
+
+
+def test_an_update_keeps_the_threshold(base, held_out):
+    nlp = spacy.blank("en", vocab=base.vocab)
+    pipe = nlp.add_pipe("bpm_coref", config={"weights": "en_max_margin"})
+    threshold = pipe.weights.threshold
+    nlp.update([Example(base(doc.text), doc) for doc in held_out[:4]], sgd=nlp.resume_training())
+    assert pipe.weights.threshold == threshold
+    edits = resolve(pipe(base(TEXT))).edits
+    assert edits and all(edit.confidence >= threshold for edit in edits)
+
+
+def test_weights_trained_from_zero_replace_nothing_and_say_why(base, held_out):
+    nlp = spacy.blank("en", vocab=base.vocab)
+    pipe = nlp.add_pipe("bpm_coref", config={"weights": "en_max_margin"})
+    examples = [Example(base(doc.text), doc) for doc in held_out[:30]]
+    optimizer = nlp.initialize(lambda: examples)
+    for _ in range(3):
+        nlp.update(examples, sgd=optimizer)
+    doc = pipe.from_bytes(pipe.to_bytes())(base(TEXT))
+    with pytest.warns(UserWarning, match="spacy-bpm calibrate"):
+        assert doc._.bpm_resolved == TEXT
+    assert resolve(doc, min_confidence=0).edits
 
 
 @pytest.mark.parametrize(

@@ -53,12 +53,12 @@ def test_overfit_save_and_load(base, tmp_path, objective, optimizer):
     assert nlp.evaluate(examples)["coref_conll_f"] == 1
 
 
-def test_fine_tuning_starts_from_the_shipped_weights_and_drops_their_calibration(base):
+def test_fine_tuning_starts_from_the_shipped_weights_and_keeps_their_calibration(base):
     nlp, _ = fresh(base)
     nlp.update(examples_of(base, ODD), sgd=AdaGrad(0.001, 1.0))
     doc = nlp(base("Maria phoned Tom because she missed him."))
     assert chains(doc) == [["Maria", "she"], ["Tom", "him"]]
-    assert doc[4:5]._.bpm_confidence is None
+    assert doc[4:5]._.bpm_confidence > 0.5
 
 
 def test_initialize_without_data_keeps_the_weights(base):
