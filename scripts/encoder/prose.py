@@ -42,8 +42,9 @@ def gathered(paragraphs: Iterable[str]) -> Iterator[str]:
 Texts = Iterator[tuple[str, list[str]]]
 
 
-def _files(data: Path, folder: str) -> Iterator[tuple[str, str]]:
-    for path in sorted(asset(data, folder).iterdir()):
+def _files(data: Path, folder: str, names: str = ".*") -> Iterator[tuple[str, str]]:
+    paths = (path for path in asset(data, folder).rglob("*.*") if re.fullmatch(names, path.name))
+    for path in sorted(paths, key=lambda path: path.name):
         yield path.stem, path.read_text("utf-8-sig", "replace")
 
 
@@ -56,8 +57,12 @@ def _wikinews(data: Path) -> Texts:
 
 def _wikipedia(data: Path) -> Texts:
     """The introductions come as tokens, so their spacing is restored."""
-    lines = asset(data, "prose/re-docred/texts.jsonl").read_bytes().splitlines()
-    for number, article in enumerate(map(json.loads, lines)):
+    articles = []
+    for name, text in _files(data, "prose/re-docred", r"(dev|test)_revised.json|texts.jsonl"):
+        articles += (
+            map(json.loads, text.strip().split("\n")) if name == "texts" else json.loads(text)
+        )
+    for number, article in enumerate(articles):
         text = " ".join(word for sentence in article["sents"] for word in sentence)
         text = re.sub(r'" ([^"]+) "', r'"\1"', text).replace(" - ", "-")
         text = re.sub(r"([(\[$£]) ", r"\1", re.sub(r" ([.,:;!?%)\]]|['’]s\b|n't)", r"\1", text))
@@ -65,17 +70,18 @@ def _wikipedia(data: Path) -> Texts:
 
 
 def _newspaper(data: Path) -> Texts:
-    return ((name, text.splitlines()) for name, text in _files(data, "prose/onestop"))
+    for name, text in _files(data, "prose/onestop", r".*-(adv|ele)\.txt"):
+        yield name, text.splitlines()
 
 
 def _stories(data: Path) -> Texts:
-    for name, text in _files(data, "prose/stories"):
+    for name, text in _files(data, "prose/stories", r"\d.*\.md"):
         _title, *pages, _credits = text.split("##")
         yield name.partition("_")[0], pages
 
 
 def _blog(data: Path) -> Texts:
-    for name, text in _files(data, "prose/18f"):
+    for name, text in _files(data, "prose/18f", r"\d.*\.md"):
         body = text.split("---", 2)[-1]
         body = re.sub(r"(?s)```.*?```|\{%.*?%\}|\{\{.*?\}\}|<[^<>]*>|!\[[^]]*\]\([^)]*\)", "", body)
         body = re.sub(r"\[([^]]*)\](?:\([^)]*\)|\[[^]]*\])", r"\1", body)
@@ -85,7 +91,7 @@ def _blog(data: Path) -> Texts:
 
 def _speeches(data: Path) -> Texts:
     """A speech is one line, so every six sentences make a paragraph."""
-    for name, text in _files(data, "prose/sotu"):
+    for name, text in _files(data, "prose/sotu", r"(19[7-9]|20).*\.txt"):
         sentences = re.split(r"(?<=[a-z]{3}[.!?]) +", text)
         yield name[:4], [" ".join(sentences[k : k + 6]) for k in range(0, len(sentences), 6)]
 
