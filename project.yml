@@ -12,6 +12,21 @@ vars:
   penalty: "smooth_hinge"
   # The config that `line-search` and `custom-train` use.
   config: "max_margin"
+  # For the encoders. A lesson is PATH:SCHEME:PASSES, where the scheme says whose labels the file has.
+  device: "cpu"
+  teacher: "--base FacebookAI/roberta-base --layers 0 --frozen 0 --rank 16 --rate 4e-4"
+  teacher_lessons: "corpus/train/ontogum.spacy:gold:6 corpus/train/litbank.spacy:partial:2 corpus/train/gap.spacy:partial:2"
+  # What the teacher labels: the assets, or a folder of your own .txt files.
+  texts: "assets"
+  # To adapt the shipped encoder, give "--start en_mini".
+  student: "--base intfloat/e5-small-v2 --layers 8 --frozen 2"
+  lessons: >-
+    corpus/encoder/prose.spacy:model:2.3 corpus/train/ontogum.spacy:gold:5.5
+    corpus/encoder/gap.spacy:model:2 corpus/encoder/gap_rest.spacy:partial:2
+    corpus/train/litbank.spacy:partial:1 corpus/train/sample.spacy:gold:3
+    corpus/encoder/written.spacy:model:4
+  # Labelled documents that are in no lesson.
+  held_out: "corpus/encoder/held_out.spacy"
   # For the `custom` workflow: your labelled data, and the pipeline that parses it.
   train: "corpus/my-train.jsonl"
   dev: "corpus/my-dev.jsonl"
@@ -20,8 +35,8 @@ vars:
   start: "shipped"
   name: "coref_sm"
 
-# A git asset is only fetched into a folder that exists, hence the last two.
-directories: ["corpus", "training", "metrics", "packages", "assets/litbank/coref", "assets/narc"]
+# A git asset is only fetched into a folder that exists, hence those under assets/.
+directories: ["corpus", "training", "metrics", "packages", "assets/litbank/coref", "assets/narc", "assets/prose"]
 
 assets:
   - dest: "assets/gum"
@@ -86,10 +101,88 @@ assets:
   # Our commit was 2769503.
   - dest: "assets/narc/annotation_bokmaal"
     git: {repo: "https://github.com/ltgoslo/NARC", branch: "main", path: "data/v1.0/annotation_bokmaal"}
+  # The rest is the prose that the encoder of en_mini learns from.
+  - dest: "assets/tne/dev-v1.1.jsonl.gz"
+    url: "https://raw.githubusercontent.com/yanaiela/TNE/cf4a605366c29c39270b972c90421e3aeecf425e/data/dev-v1.1.jsonl.gz"
+    checksum: "b7fe710b60bf262e4eb4cb8201988bc7"
+  - dest: "assets/tne/test_unlabeled-v1.1.jsonl.gz"
+    url: "https://raw.githubusercontent.com/yanaiela/TNE/cf4a605366c29c39270b972c90421e3aeecf425e/data/test_unlabeled-v1.1.jsonl.gz"
+    checksum: "141a3d090c0dbdd8b1f6549b00b895ba"
+  # Our commit was 37f8db3.
+  - dest: "assets/prose/onestop"
+    git: {repo: "https://github.com/nishkalavallabhi/OneStopEnglishCorpus", branch: "master", path: "Texts-SeparatedByReadingLevel"}
+  # Our commit was 9ea530d.
+  - dest: "assets/prose/stories"
+    git: {repo: "https://github.com/global-asp/pb-source", branch: "master", path: "en"}
+  # Our commit was 0a55c75.
+  - dest: "assets/prose/18f"
+    git: {repo: "https://github.com/18F/18f.gsa.gov", branch: "main", path: "content/posts"}
+  # Our commit was 3fe128b.
+  - dest: "assets/prose/sotu"
+    git: {repo: "https://github.com/stdlib-js/datasets-sotu", branch: "main", path: "data"}
+  # Our commit was ccfb54f.
+  - dest: "assets/prose/re-docred"
+    git: {repo: "https://github.com/tonytan48/Re-DocRED", branch: "main", path: "data"}
+  - dest: "assets/litbank/original/113_the_secret_garden.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/113_the_secret_garden.txt"
+    checksum: "eb1262fa7eaea7531df797c567ccd653"
+  - dest: "assets/litbank/original/1206_the_flying_u_ranch.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/1206_the_flying_u_ranch.txt"
+    checksum: "ad21d34d9038cc31ae0d8fc3d91716e1"
+  - dest: "assets/litbank/original/12677_personality_plus_some_experiences_of_emma_mcchesney_and_her_son_jock.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/12677_personality_plus_some_experiences_of_emma_mcchesney_and_her_son_jock.txt"
+    checksum: "75331a47a52312d6269b3033d8cb7eae"
+  - dest: "assets/litbank/original/1695_the_man_who_was_thursday_a_nightmare.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/1695_the_man_who_was_thursday_a_nightmare.txt"
+    checksum: "a5bb6fc6bda1d37a244c79900d7ac929"
+  - dest: "assets/litbank/original/2005_piccadilly_jim.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/2005_piccadilly_jim.txt"
+    checksum: "a76dfe5de195e0d22bad2ea6050e44ae"
+  - dest: "assets/litbank/original/24_o_pioneers.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/24_o_pioneers.txt"
+    checksum: "2716f7e9126f843a30c86d9d6bcd32c5"
+  - dest: "assets/litbank/original/2641_a_room_with_a_view.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/2641_a_room_with_a_view.txt"
+    checksum: "91c3f4168ef5dbdc032c50b1a8d60b55"
+  - dest: "assets/litbank/original/2775_the_good_soldier.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/2775_the_good_soldier.txt"
+    checksum: "76d492b5f5c9f2e83a62c7defab40073"
+  - dest: "assets/litbank/original/2891_howards_end.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/2891_howards_end.txt"
+    checksum: "0a19948a032ce4994b00f6fa10764bd9"
+  - dest: "assets/litbank/original/32_herland.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/32_herland.txt"
+    checksum: "989feb35597dba5c0b401d411a744f1a"
+  - dest: "assets/litbank/original/434_the_circular_staircase.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/434_the_circular_staircase.txt"
+    checksum: "16043b19a89ef4820e47b684a9b59880"
+  - dest: "assets/litbank/original/45_anne_of_green_gables.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/45_anne_of_green_gables.txt"
+    checksum: "039e20877561e680998b191caf43b553"
+  - dest: "assets/litbank/original/541_the_age_of_innocence.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/541_the_age_of_innocence.txt"
+    checksum: "813b9bb8a82d72daa2deca7dda9bd53b"
+  - dest: "assets/litbank/original/543_main_street.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/543_main_street.txt"
+    checksum: "80089e930875309c473970ae0644d0a0"
+  - dest: "assets/litbank/original/78_tarzan_of_the_apes.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/78_tarzan_of_the_apes.txt"
+    checksum: "273dc3b177bec72c6f8da865003e1108"
+  - dest: "assets/litbank/original/805_this_side_of_paradise.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/805_this_side_of_paradise.txt"
+    checksum: "b8f6ac3c634bb44dc13789b29ed50e67"
+  - dest: "assets/litbank/original/8867_the_magnificent_ambersons.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/8867_the_magnificent_ambersons.txt"
+    checksum: "ce98351e4ad4dd85426d4f3b0807aa26"
+  - dest: "assets/litbank/original/9830_the_beautiful_and_damned.txt"
+    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/9830_the_beautiful_and_damned.txt"
+    checksum: "7d54cfab689fe6eedbc450271fa18c24"
 
 workflows:
   all: [convert, tables, train, plurals, calibrate, evaluate, package]
   weights: [convert, tables, train, plurals, calibrate, train-max-antecedent, ship, train-context, xx-convert, xx-train]
+  mini: [convert, convert-prose, fine-tune, export, fit, calibrate-mini]
+  distil: [teach, label, fine-tune, export, fit]
   demo: [demo-convert, demo-train, demo-evaluate]
   custom: [custom-convert, custom-train, custom-package]
 
@@ -144,6 +237,37 @@ commands:
     script:
       - "python -m scripts.ship training/max_margin/model-last en_max_margin"
       - "python -m scripts.ship training/max_antecedent/model-last en_max_antecedent"
+
+  - name: convert-prose
+    help: "Parse the model-labelled texts, into corpus/encoder/"
+    script:
+      - "python -m scripts.encoder.convert corpus/encoder '${vars.data}'"
+
+  - name: teach
+    help: "Fine-tune a large teacher with low-rank adapters (needs the tune extra)"
+    script:
+      - "python -m scripts.encoder.fine_tune training/teacher.pt ${vars.teacher_lessons} ${vars.teacher} --data '${vars.data}' --device ${vars.device} --seed ${vars.seed}"
+      - "python -m scripts.encoder.export training/teacher.pt training/teacher.npz"
+
+  - name: label
+    help: "Let the teacher label texts, into corpus/taught/"
+    script:
+      - "python -m scripts.encoder.label training/teacher.npz '${vars.texts}' corpus/taught --base '${vars.base}' --device ${vars.device}"
+
+  - name: fine-tune
+    help: "Fine-tune the small encoder on the lessons (needs the tune extra)"
+    script:
+      - "python -m scripts.encoder.fine_tune training/student.pt ${vars.lessons} ${vars.student} --data '${vars.data}' --device ${vars.device} --seed ${vars.seed}"
+
+  - name: export
+    help: "Round that encoder to 8 bits, and put it beside the hashed weights of en_max_margin"
+    script:
+      - "python -m scripts.encoder.export training/student.pt training/student.npz"
+
+  - name: fit
+    help: "Fit the last layer on documents that the encoder did not learn from"
+    script:
+      - "python -m spacy train configs/en_mini.cfg -o training/en_mini --paths.train '${vars.held_out}' --paths.dev corpus/dev.spacy --paths.weights training/student.npz --system.seed ${vars.seed}"
 
   - name: train-context
     help: "Train, calibrate and ship en_context (needs the context extra)"
