@@ -10,10 +10,12 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
+from spacy.util import load_config
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
 from .assemble import Blueprint
+from .documents.language_check import mark_foreign
 from .errors import BpmError
 from .linker.resolver import Prediction, Resolver
 from .ml.linear import get_parameters
@@ -112,6 +114,7 @@ class CoreferenceResolver(TrainablePipe):
         for doc, found in zip(docs, scores, strict=True):
             plurals = [item for item in found if isinstance(item, StoredPlural)]
             chains = [item for item in found if not isinstance(item, StoredPlural)]
+            mark_foreign(doc, self._blueprint.lang)
             write_plurals(doc, plurals, self.spans_prefix)
             write_chains(doc, chains, self.spans_prefix, self._blueprint.speakers_key)
 
@@ -210,7 +213,12 @@ class CoreferenceResolver(TrainablePipe):
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.weights.save(Path(path) / FILE_NAME)
+        folder = Path(path)
+        self.weights.save(folder / FILE_NAME)
+        # spaCy writes a pipeline's config just before its pipes, and gives a pipe no say in it.
+        config = folder.parent / "config.cfg"
+        if folder.name == self.name and config.is_file() and config.with_name("meta.json").exists():
+            _drop_absolute_paths(config, self.name)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CoreferenceResolver":
         self.adopt(load_weights(Path(path) / FILE_NAME))
@@ -221,6 +229,24 @@ class CoreferenceResolver(TrainablePipe):
 
         super().__setstate__(state)  # type: ignore[misc]
         upgrade_pipe(self)
+
+
+def _drop_absolute_paths(path: Path, name: str) -> None:
+    """Take our own absolute paths out of a saved config, which will go to other machines."""
+    config = load_config(path)
+    own_weights = f"{name}/{FILE_NAME}"
+    portable = {"weights": own_weights, "tables": own_weights, "encoder": None}
+    sections = config.get("components", {}), config.get("initialize", {}).get("components", {})
+    absolute = [
+        (block, key)
+        for block in (section.get(name, {}) for section in sections)
+        for key in portable
+        if Path(str(block.get(key))).is_absolute()
+    ]
+    for block, key in absolute:
+        block[key] = portable[key]
+    if absolute:
+        config.to_disk(path, interpolate=False)
 
 
 def _batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:

@@ -184,3 +184,15 @@ def test_reading_the_loss_keeps_the_threshold(base):
     reference = marked_doc(base, "{Maria|1} phoned Tom because {she|1} missed him.")
     pipe.update([Example(base(TEXT), reference)])
     assert pipe.weights.threshold == load_weights("en_max_margin").threshold > 0
+
+
+def test_a_saved_config_holds_no_absolute_path(base, tmp_path):
+    load_weights("en_max_margin").save(tmp_path / "mine.npz")
+    nlp = spacy.blank("en", vocab=base.vocab)
+    config = {"weights": str(tmp_path / "mine.npz"), "encoder": str(tmp_path), "margin": 0.25}
+    nlp.add_pipe("bpm_coref", name="coref", config=config)
+    nlp.to_disk(tmp_path / "saved")
+    assert tmp_path.name not in (tmp_path / "saved/config.cfg").read_text()
+    (tmp_path / "mine.npz").unlink()
+    pipe = spacy.load(tmp_path / "saved").get_pipe("coref")
+    assert (pipe.margin, len(pipe(base("Tom lost his hat."))._.bpm_chains)) == (0.25, 1)

@@ -218,6 +218,8 @@ def name_of(words: Span) -> str | None:
     find_mention(words.doc, words.start, words.end)  # This notices a hand edit.
     index = index_of(words.doc)
     _warn_if_unrated(index)
+    if index.view and words.start in index.view.foreign:
+        return None
     prose = index.view.inner(words) if index.view else words
     return _Namer(prose.doc, index_of(prose.doc), None, False).name(prose) if len(prose) else None
 

@@ -1,56 +1,78 @@
 """Tell whether a text is in another language than the pipeline's, by spaCy's stop words."""
 
-import importlib
 import re
 import unicodedata
 from collections import Counter
 from functools import cache
+from itertools import pairwise
+from pathlib import Path
 
-from spacy.language import Language
+import spacy
+from spacy.strings import get_string_id
+from spacy.tokens import Doc, Span
+from spacy.util import import_file
+
+from .prose_view import FOREIGN_KEY, MARKUP_KEY, note_markup
 
 # The languages in Latin or Cyrillic letters that a text is compared with. One in other letters
 # is known by its letters.
 RIVALS = "ca cs da de en es fi fr hr hu id it nb nl pl pt ro ru sv tr uk"
-WORD = re.compile(r"(?<![^\s\"'(¿¡«])[^\W\d_]+(?![^\s\"')».,;:!?])")
-NAME = re.compile(r"\b[A-Z]\w*(?:(?: [a-z]{1,3}){0,2} [A-Z]\w*)+")
+WORD = re.compile(r"(?<![^\s\"'(¿¡«“‘„])[^\W\d_]+(?![^\s\"')»”’.,;:!?])")
+NAME = re.compile(r"\b[A-Z]\w*(?:(?: [a-z]{1,3}){0,2} [A-Z]\w*)+|(?<=[a-z,] )[A-Z]\w*")
 SAMPLE_CHARACTERS = 2_000
 SAMPLES = 5
-# With this share of the pipeline's own stop words, a text needs no further look.
-PLAINLY_OWN = 0.4
-# A rival needs this many distinct stop words of its own, and this share of the text's words.
+# A text needs no further look if this share of its tokens are stop words of its language alone.
+PLAINLY_OWN = 0.12
+# A rival needs this many distinct stop words, and this share of the text's words.
 LEAST_RIVAL_WORDS = 3
 LEAST_RIVAL_SHARE = 0.15
 
 
-def foreign_paragraphs(nlp: Language, text: str) -> list[tuple[int, int]]:
-    """Return the bounds of the paragraphs of a tidy text that are in another language."""
-    return [found.span() for found in re.finditer(".{30,}", text) if looks_foreign(nlp, found[0])]
+def mark_foreign(doc: Doc, lang: str) -> None:
+    """Note on the Doc which stretches are not in `lang`, so that no name is put into them."""
+    if spans := foreign_spans(doc, lang):
+        doc.spans[FOREIGN_KEY] = spans
+        if MARKUP_KEY not in doc.spans:
+            note_markup(doc)
 
 
-def looks_foreign(nlp: Language, text: str) -> bool:
+def foreign_spans(doc: Doc, lang: str) -> list[Span]:
+    """Return the whole Doc if it is in another language, or else the paragraphs that are."""
+    words, is_space = doc.to_array(["LOWER", "IS_SPACE"]).T
+    is_own = list(map(telling_words(lang).__contains__, words.tolist()))
+
+    def is_foreign(start: int, end: int) -> bool:
+        is_unclear = sum(is_own[start:end]) < PLAINLY_OWN * (end - start)
+        return is_unclear and looks_foreign(doc[start:end].text, lang)
+
+    if is_foreign(0, len(doc)):
+        return [doc[:]]
+    breaks = [i for i in is_space.nonzero()[0].tolist() if doc[i].text.count("\n") > 1]
+    edges = [-1, *breaks, len(doc)] if breaks else []
+    return [doc[gap + 1 : end] for gap, end in pairwise(edges) if is_foreign(gap + 1, end)]
+
+
+def looks_foreign(text: str, lang: str) -> bool:
     """Return whether there are clear signs that most of `text` is in another language.
 
     A lack of stop words is no such sign, since notes, lists and technical text lack them too.
     """
-    own = nlp.Defaults.stop_words
+    own = stop_words_of(lang)
     step = max(len(text) // SAMPLES, SAMPLE_CHARACTERS)
     sample = " ".join(text[i : i + SAMPLE_CHARACTERS] for i in range(0, len(text), step))
+    if not own or has_other_letters(sample, lang):
+        return bool(own)
     # Abbreviations, and names such as "Ana de la Cruz", look like some language's stop words.
     words = Counter(w.lower() for w in WORD.findall(NAME.sub("", sample)) if not w[1:].isupper())
-    total = words.total()
-    own_words = words.keys() & own
-    if not own or sum(words[word] for word in own_words) >= PLAINLY_OWN * total > 0:
-        return False
-    if has_other_letters(sample, nlp.lang or ""):
-        return True
-    others = {word for word in words if len(word) > 1} - own_words
-    if len(others) < LEAST_RIVAL_WORDS:
-        return False
+    own_words, telling = words.keys() & own, {word for word in words if len(word) > 1}
     for rival in map(stop_words_of, RIVALS.split()):
-        against = sum(words[word] for word in others & rival)
+        if len(others := (telling & rival) - own) < LEAST_RIVAL_WORDS - 1:
+            continue
+        against = sum(words[word] for word in others)
         in_favour = sum(words[word] for word in own_words - rival)
-        is_clear = against >= LEAST_RIVAL_SHARE * total and against > 2 * in_favour
-        if is_clear and len(others & rival) >= LEAST_RIVAL_WORDS:
+        # Where nothing speaks against the rival, a word of both counts: "har bodd her".
+        is_enough = len(others if in_favour else telling & rival) >= LEAST_RIVAL_WORDS
+        if is_enough and against >= LEAST_RIVAL_SHARE * words.total() and against > 2 * in_favour:
             return True
     return False
 
@@ -77,8 +99,15 @@ def scripts_of(lang: str) -> set[str]:
 
 
 @cache
+def telling_words(lang: str) -> set[int]:
+    """Return the hashes of the language's stop words that no rival has."""
+    rivals = (stop_words_of(rival) for rival in RIVALS.split() if rival != lang)
+    return set(map(get_string_id, stop_words_of(lang).difference(*rivals)))
+
+
+@cache
 def stop_words_of(lang: str) -> set[str]:
-    try:
-        return importlib.import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS
-    except ImportError:  # A language of the user's own.
-        return set()
+    """Return spaCy's list, which a language of the user's own lacks."""
+    # Importing it by name would also compile the language's tokenizer, which takes seconds.
+    path = Path(spacy.__file__).parent / "lang" / lang / "stop_words.py"
+    return set(import_file("stop_words", path).STOP_WORDS) if path.is_file() else set()

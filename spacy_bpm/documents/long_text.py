@@ -15,11 +15,10 @@ from ..hints.turns import Turn
 from ..spans.keys import SPEAKERS_KEY
 from ..util.arrays import Bools, Ints
 from .format_table import check_document_format
-from .language_check import foreign_paragraphs, looks_foreign
 from .layout import Layout
 from .pieces import cut_into_pieces, in_batches, join, run_pipes, tokenize, without_tensor
 from .prose import read
-from .prose_view import FOREIGN_KEY, MARKUP_KEY, note_markup
+from .prose_view import FOREIGN_KEY
 from .speaker_turns import finish_turns, mark_turns
 
 FACTORY = "bpm_coref"
@@ -42,10 +41,18 @@ class Passage(NamedTuple):
 
 
 class Processed(NamedTuple):
-    """A passage's Doc, and what the user should be told about it."""
+    """A text's Doc, and the Doc that the coreference pipe read: that of the layout's text."""
 
     doc: Doc
-    warning: str | None
+    parsed: Doc
+    layout: Layout | None  # None where the pipe read the text as it stands.
+
+    @property
+    def warning(self) -> str | None:
+        """What the user should be told about the text."""
+        foreign = self.parsed.spans.get(FOREIGN_KEY, ())
+        is_foreign = any(len(span) == len(self.parsed) for span in foreign)
+        return FOREIGN_WARNING.format(self.doc.lang_) if is_foreign else None
 
 
 def process(
@@ -68,10 +75,10 @@ def process(
         place of the speakers that the document names.
     hints: The Doc's `bpm_hints`.
     """
-    [(doc, warning)] = process_passages(nlp, [Passage(text, list(speakers or ()), hints, format)])
-    if warning:
+    [processed] = process_passages(nlp, [Passage(text, list(speakers or ()), hints, format)])
+    if warning := processed.warning:
         warnings.warn(warning, stacklevel=2)
-    return doc
+    return processed.doc
 
 
 def process_passages(
@@ -80,36 +87,31 @@ def process_passages(
     """Do what `process` does for several texts, of which short ones share a batch."""
     names = nlp.pipe_names
     position = coref_position(nlp)
-    speakers_key = nlp.get_pipe_config(names[position]).get("speakers_key") or SPEAKERS_KEY
     for passage in passages:
         check_passage(passage)
     layouts = [
         Layout(p.text, read(p.text, p.format), list(map(Turn._make, p.speakers))) for p in passages
     ]
-
-    docs = parse(nlp, names[:position], layouts, on_progress)
-    for doc, passage, layout in zip(docs, passages, layouts, strict=True):
-        mark_turns(doc, layout.turns, speakers_key)
+    parsed = parse(nlp, names[:position], layouts, on_progress)
+    for doc, passage in zip(parsed, passages, strict=True):
         if passage.hints is not None:
             doc._.bpm_hints = passage.hints
-    docs = run_pipes(nlp, [names[position]], docs)
+    docs = run_pipes(nlp, names[position + 1 :], link(nlp, parsed, layouts))
+    return list(map(Processed, docs, parsed, layouts))
 
-    are_foreign = [looks_foreign(nlp, layout.text) for layout in layouts]
-    for i, (doc, layout) in enumerate(zip(docs, layouts, strict=True)):
+
+def link(nlp: Language, parsed: list[Doc], layouts: list[Layout]) -> list[Doc]:
+    """Run the coreference pipe on the Docs of the layouts' texts, and return the originals'."""
+    name = nlp.pipe_names[coref_position(nlp)]
+    speakers_key = nlp.get_pipe_config(name).get("speakers_key") or SPEAKERS_KEY
+    for doc, layout in zip(parsed, layouts, strict=True):
+        mark_turns(doc, layout.turns, speakers_key)
+    restored = []
+    for doc, layout in zip(run_pipes(nlp, [name], parsed), layouts, strict=True):
         if layout.turns:
             finish_turns(doc, speakers_key)
-        foreign = (
-            [(0, len(layout.text))] if are_foreign[i] else foreign_paragraphs(nlp, layout.text)
-        )
-        if foreign:
-            spans = (doc.char_span(*bounds, alignment_mode="expand") for bounds in foreign)
-            doc.spans[FOREIGN_KEY] = [span for span in spans if span is not None]
-        docs[i] = layout.restore(doc)
-        if foreign and MARKUP_KEY not in docs[i].spans:
-            note_markup(docs[i])
-    docs = run_pipes(nlp, names[position + 1 :], docs)
-    warning = FOREIGN_WARNING.format(nlp.lang)
-    return [Processed(d, warning if f else None) for d, f in zip(docs, are_foreign, strict=True)]
+        restored.append(layout.restore(doc))
+    return restored
 
 
 def coref_position(nlp: Language) -> int:

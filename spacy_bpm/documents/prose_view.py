@@ -90,8 +90,8 @@ class ProseView:
         self._escapes = sorted(notes["escapes"].items())
         self._locked = set(notes["locked"])
         self._locked.update(i for i in notes["hidden"] if not words[i].isspace())
-        for span in whole.spans.get(FOREIGN_KEY, []):
-            self._locked.update(range(span.start, span.end))
+        self.foreign = {token.i for span in whole.spans.get(FOREIGN_KEY, []) for token in span}
+        self._locked |= self.foreign
         self.doc = Doc(whole.vocab, [words[i] for i in self._places], spaces[shown].tolist())
         copy_annotations(whole, self.doc, self._shared)
         self.doc.spans.pop(MARKUP_KEY)
@@ -122,7 +122,7 @@ class ProseView:
 
 
 def prose_view(doc: Doc) -> ProseView | None:
-    """Return the view of a Doc in which `process` found markup or another language, or None."""
+    """Return the view of a Doc that has markup or another language, or None."""
     return ProseView(doc, _read_notes(doc)) if MARKUP_KEY in doc.spans else None
 
 

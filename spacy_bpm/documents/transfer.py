@@ -1,14 +1,12 @@
 """Carry annotations between two Docs that share their words and differ in what lies between."""
 
-from collections.abc import Callable
-
 import numpy as np
 from spacy.parts_of_speech import SPACE, X
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..spans.store import FoundChain, StoredChain, last_run, read_own_chains, write_chains
 from ..util.arrays import Ints
-from .pieces import LONGEST_WORD
+from .pieces import LONGEST_WORD, Move, copy_hooks, moved_user_data
 
 TOKEN_COLUMNS = ["HEAD", "DEP", "TAG", "POS", "MORPH", "LEMMA", "NORM"]
 ENTITY_COLUMNS = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
@@ -64,12 +62,8 @@ def spread_over(parsed: Doc, text: str, starts: Ints, ends: Ints) -> tuple[Doc, 
     shared = SharedTokens(old, np.array(places, dtype=np.int64), len(parsed))
     copy_annotations(parsed, doc, shared)
     doc.cats = parsed.cats
-    # Tuple keys belong to token and span extensions, and hold offsets of the other text.
-    doc.user_data.update(
-        (key, value)
-        for key, value in parsed.user_data.items()
-        if not isinstance(key, tuple) or key[-1] is key[-2] is None
-    )
+    doc.user_data.update(moved_user_data(parsed, doc, shared.bounds))
+    copy_hooks(parsed, doc)
     return doc, shared
 
 
@@ -90,7 +84,7 @@ def copy_annotations(source: Doc, target: Doc, shared: SharedTokens) -> None:
     write_chains(target, (moved_chain(chain, shared.bounds) for chain in chains), *run)
 
 
-def moved_chain(chain: FoundChain, move: Callable[[int, int], tuple[int, int]]) -> StoredChain:
+def moved_chain(chain: FoundChain, move: Move) -> StoredChain:
     bounds = list(map(move, chain.starts, chain.ends))
     return stored_chain(chain)._replace(starts=[b[0] for b in bounds], ends=[b[1] for b in bounds])
 
@@ -116,10 +110,15 @@ def copy_token_annotations(source: Doc, target: Doc, shared: SharedTokens) -> No
     heads[added] = new[np.maximum(following - 1, 0)] - added
     strings = target.vocab.strings
     orth, is_space = target.to_array(["ORTH", "IS_SPACE"])[added].T
-    column["DEP"][added] = strings.add("dep")
-    column["TAG"][added] = np.array([strings.add("XX"), strings.add("_SP")], np.uint64)[is_space]
-    column["POS"][added] = np.where(is_space, SPACE, X)
-    column["LEMMA"][added] = orth
+    fillers = {
+        "DEP": strings.add("dep"),
+        "TAG": np.array([strings.add("XX"), strings.add("_SP")], np.uint64)[is_space],
+        "POS": np.where(is_space, SPACE, X),
+        "LEMMA": orth,
+    }
+    for name, filler in fillers.items():
+        if source.has_annotation(name):
+            column[name][added] = filler
 
     if source.has_annotation("ENT_IOB"):
         column["ENT_IOB"][added] = OUTSIDE_ENTITY

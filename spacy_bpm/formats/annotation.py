@@ -79,8 +79,8 @@ class Annotator:
 
     def output(self, processed: Processed, record: Record) -> tuple[bytes, None, str | None]:
         """Return a good record's output, problem and warning."""
-        doc, warning = processed
-        return self.writer.format(doc, record), None, warning and f"{record.place}: {warning}"
+        warning = processed.warning and f"{record.place}: {processed.warning}"
+        return self.writer.format(processed.doc, record), None, warning
 
 
 class Monitor(Protocol):
@@ -135,7 +135,7 @@ def process_records(
     passages = [record.passage for record in records if not record.document]
     texts = iter(process_passages(nlp, passages, on_progress) if passages else [])
     return [
-        Processed(annotate_document(nlp, r.document, r.passage.hints), None)
+        Processed(doc := annotate_document(nlp, r.document, r.passage.hints), doc, None)
         if r.document
         else next(texts)
         for r in records

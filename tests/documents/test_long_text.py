@@ -2,7 +2,8 @@ import textwrap
 
 import pytest
 import spacy
-from spacy.tokens import DocBin
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin, Span, Token
 
 from spacy_bpm import BpmError, process
 
@@ -145,3 +146,53 @@ def test_bad_input_is_refused(nlp, text, speakers, message):
 def test_a_pipeline_without_the_component_is_refused(base):
     with pytest.raises(BpmError, match="add_pipe"):
         process(base, "Hello.")
+
+
+@Language.component("note_doors")
+def note_doors(doc):
+    doors = [token for token in doc if token.text == "door"]
+    doc.cats["HOME"] = 0.75
+    doc._.source, doc._.doors = "diary", [doc[door.i - 1 : door.i + 1] for door in doors]
+    doc.user_data["batch"] = {"number": 7}
+    for door in doors:
+        door._.owner = doc[door.i - 1]
+        doc[door.i - 1 : door.i + 1]._.kind = "entrance"
+    doc.spans["doors"] = doc._.doors
+    doc.spans["doors"].attrs["ends"] = [door.nbor().text for door in doors]
+    doc.user_data["length"] = len(doc) if doc[0].text == "Count" else 0
+    return doc
+
+
+@pytest.fixture
+def noting(base):
+    owners = {"source": Doc, "doors": Doc, "owner": Token, "kind": Span}
+    for name, owner in owners.items():
+        owner.set_extension(name, default=None)
+    nlp = spacy.blank("en", vocab=base.vocab)
+    for name in ("tok2vec", "tagger", "parser", "attribute_ruler"):
+        nlp.add_pipe(name, source=base)
+    nlp.add_pipe("note_doors")
+    nlp.add_pipe("bpm_coref", config={"weights": "en_max_margin"})
+    yield nlp
+    for name, owner in owners.items():
+        owner.remove_extension(name)
+
+
+@pytest.mark.parametrize(
+    ("between", "format"),
+    [("It’s  late.\n", "text"), ("**Rain** fell. ", "markdown"), (FILLER * 410, "text")],
+    ids=["untidy", "markup", "long"],
+)
+def test_what_earlier_pipes_noted_is_kept(noting, between, format):
+    doc = process(noting, f"Ana shut her door. {between}Tom shut his door!\n", format=format)
+    assert doc.cats == {"HOME": pytest.approx(0.75)}
+    assert (doc._.source, doc.user_data["batch"]) == ("diary", {"number": 7})
+    doors = [doc[token.i - 1 : token.i + 1] for token in doc if token.text == "door"]
+    assert doc._.doors == list(doc.spans["doors"]) == doors
+    assert [(door[1]._.owner, door._.kind) for door in doors] == [(d[0], "entrance") for d in doors]
+    assert doc.spans["doors"].attrs["ends"] == [".", "!"]
+
+
+def test_a_value_that_differs_between_pieces_gets_a_warning(noting):
+    with pytest.warns(UserWarning, match="different values for 'length'"):
+        assert process(noting, f"Count. {FILLER * 410}").user_data["length"] > 0
