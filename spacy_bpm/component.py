@@ -15,6 +15,7 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
 from .assemble import Blueprint
+from .chains.entity_table import keep_hints
 from .documents.language_check import mark_foreign
 from .errors import BpmError
 from .linker.resolver import Prediction, Resolver
@@ -117,6 +118,7 @@ class CoreferenceResolver(TrainablePipe):
             mark_foreign(doc, self._blueprint.lang)
             write_plurals(doc, plurals, self.spans_prefix)
             write_chains(doc, chains, self.spans_prefix, self._blueprint.speakers_key)
+            keep_hints(doc, self._blueprint.hints)
 
     def explain(self, span: Span) -> "Explanation":
         """Return every candidate antecedent of a mention, with each feature's share."""

@@ -64,7 +64,7 @@ class Chain:
 
     @property
     def label(self) -> str | None:
-        """The entity type that `doc.ents` gives to the chain's name, or None if it gives none."""
+        """The entity type, by `doc.ents` and the chain's words. None if the name has no entity."""
         return label_of(*self._entry.prose or (self._doc, self._entry))
 
     @property
@@ -147,12 +147,15 @@ def aliases_of(doc: Doc, entry: Entry) -> list[str]:
 
 
 def label_of(doc: Doc, entry: Entry) -> str | None:
-    """Return the commonest entity type of a chain's name, or else of its other names."""
+    """Return the commonest entity type of a chain's name, unless the chain belies it."""
     if entry.label is None:
         main = entry.main(doc)[1]
         of_main: Counter[str] = Counter()
         of_others: Counter[str] = Counter()
+        nouns = []
         for phrase in _phrases(doc, entry) if len(main.parts) == 1 else ():
+            if phrase.kind == Kind.DESCRIPTION:
+                nouns.append(doc[phrase.parts[0].head].lower_)
             if label := doc[phrase.parts[0].head].ent_type_:
                 if phrase.text == main.text:
                     of_main[label] += 1
@@ -160,7 +163,8 @@ def label_of(doc: Doc, entry: Entry) -> str | None:
                     of_others[label] += 1
         votes = of_main or of_others
         label = max(votes, key=lambda label: (votes[label], of_others[label]), default="")
-        entry.label = grammar_of(doc).entity_type(label, entry.pronouns(doc).keys())
+        texts = [mention.text for mention in entry.spans(doc)]
+        entry.label = grammar_of(doc).naming.entity_type(label, main.text, texts, nouns)
     return entry.label or None
 
 

@@ -1,20 +1,25 @@
 """`entities`: a table of who and what a text is about."""
 
+import re
 from collections import defaultdict
-from itertools import groupby
-from typing import Any
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import BpmError
+from ..hints.reading import Hints, read_hints
 from ..lang.grammars import Kind, grammar_of
 from .chain import Chain
 from .index import index_of
+from .namesakes import AMOUNTS, PERSONS, PLACES, Card, Row, apply_hints, card_of, merge_within
 
-Row = dict[str, Any]
-
-# Entity recognizers mark these too, but they are not names.
-AMOUNTS = frozenset({"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"})
+# An empty span group holds the hints, because a DocBin keeps those even without user data.
+HINTS_KEY = "bpm_hints"
+_NO_HINTS = Hints()
+_LONGEST_NAME = 8  # In tokens.
+_BRACKET = re.compile(r"""\s*\((?:the |or )?["“'‘]?([^\W_][^()"“”]{1,80}?)["”'’]?\)""")
+_VERSION = re.compile(r"\d{1,3}(\.\d+)*")
 
 
 def entities(doc: Doc) -> list[Row]:
@@ -31,7 +36,7 @@ def entities(doc: Doc) -> list[Row]:
             "Run the pipeline first: entities(nlp(text))."
         )
     view = index_of(doc, thorough=True).view
-    rows = _rows(view.doc if view else doc)
+    rows = _rows(view.doc if view else doc, hints_of(doc))
     for row in rows:
         mentions = sorted(row.pop("spans"), key=lambda span: (span.start, -span.end))
         if view:
@@ -43,43 +48,226 @@ def entities(doc: Doc) -> list[Row]:
     return sorted(rows, key=lambda row: (row["mentions"][0]["start"], -row["mentions"][0]["end"]))
 
 
-def _rows(doc: Doc) -> list[Row]:
+def keep_hints(doc: Doc, hints: Hints) -> None:
+    """Store in the Doc those of a pipe's `aliases` and `apart` that concern its names."""
+    doc.spans.pop(HINTS_KEY, None)
+    own = _concerning(doc, hints)
+    if own.aliases or own.apart:
+        lists = {"aliases": list(map(list, own.aliases)), "apart": list(map(list, own.apart))}
+        doc.spans[HINTS_KEY] = SpanGroup(doc, name=HINTS_KEY, attrs=lists)
+
+
+def hints_of(doc: Doc) -> Hints:
+    """Return the `aliases` and `apart` that concern a Doc: its pipe's, and its own."""
+    stored = doc.spans[HINTS_KEY].attrs if HINTS_KEY in doc.spans else {}
+    kept = read_hints(stored, f"doc.spans[{HINTS_KEY!r}]")
+    view = index_of(doc).view
+    own = _concerning(view.doc if view else doc, _NO_HINTS.for_doc(doc))
+    return Hints((), kept.aliases + own.aliases, kept.apart + own.apart)
+
+
+def _concerning(doc: Doc, hints: Hints) -> Hints:
+    if not (hints.aliases or hints.apart):
+        return _NO_HINTS
+    spelling = grammar_of(doc).naming.spelling
+    starts = (t.i for t in doc if t.pos_ == "PROPN" or (t.text[0].isalnum() and not t.is_lower))
+    phrases = (spelling.key(doc[i : i + _LONGEST_NAME].text) for i in starts)
+    keys = {words[: end + 1] for words in phrases for end in range(len(words))}
+    return hints.concerning(keys, spelling)
+
+
+def _rows(doc: Doc, hints: Hints) -> list[Row]:
     """Return the rows with their mentions as Spans, under the key "spans"."""
-    index, grammar = index_of(doc), grammar_of(doc)
-    rows = []
-    taken: set[int] = set()  # The tokens of the names that the rows have counted.
-    for entry in index.entries:
-        chain = Chain(doc, entry)
-        kind, spans = entry.main(doc)[1].kind, list(chain)
-        name = chain.speaker if kind < Kind.NAME and chain.speaker else chain.name
-        if kind > Kind.PRONOUN or chain.speaker:
-            rows.append(_row(name, chain.label, chain.aliases, spans))
-        if len(parts := entry.main(doc)[1].parts) == 1:
-            taken.add(parts[0].head)
-        for span in spans:
-            phrase = grammar.phrase_of(span, entry.pronouns(doc).keys())
-            if len(phrase.parts) == 1:
-                taken |= {phrase.parts[0].head, grammar.head_of(span).i}
+    naming = grammar_of(doc).naming
+    rows, owners = _chain_rows(doc)
+    rows += _loose_rows(doc, owners)
+    rows.sort(key=lambda row: min(span.start for span in row["spans"]))
+    definitions = list(_definitions(doc, owners))
+    for row, other_name, _ in definitions:
+        row["aliases"].append(other_name)
 
-    by_alias = defaultdict(list)
-    for row in rows:
-        for key in {alias.casefold() for alias in [row["name"], *row["aliases"]]}:
-            by_alias[key].append(row)
-    loose: dict[str, Row] = {}
-    for span in _names(doc):
-        if any(token.i in taken or token.like_email or "://" in token.text for token in span):
+    cards = {id(row): card_of(row, (span.text for span in row["spans"]), naming) for row in rows}
+    for card in cards.values():
+        card.is_place &= any(naming.is_place(span[0]) for span in card.row["spans"])
+    apply_hints(list(cards.values()), hints)
+    for row, _, other in definitions:
+        if other and cards[id(other)].fits(cards[id(row)]):
+            cards[id(other)].join(cards[id(row)])
+    merge_within(list(cards.values()))
+    entities = defaultdict(list)
+    for card in cards.values():
+        entities[card.lead].append(card)
+    return list(map(_merged, entities.values()))
+
+
+def _merged(cards: list[Card]) -> Row:
+    """Return one row for the cards of an entity, named by the fullest name."""
+    cards = sorted(cards, key=lambda card: min(span.start for span in card.row["spans"]))
+    main = max(cards, key=lambda c: (not c.name.is_role, len(c.name.words), len(c.row["spans"])))
+    aliases: dict[object, str] = {}
+    for alias in (alias for card in cards for alias in card.row["aliases"]):
+        aliases.setdefault(main.naming.spelling.key(alias), alias)
+    if (key := main.naming.spelling.key(main.row["name"])) in aliases:
+        aliases[key] = main.row["name"]
+    spans = {(span.start, span.end): span for card in cards for span in card.row["spans"]}
+    label = next(filter(None, (card.row["label"] for card in [main, *cards])), "")
+    if len(cards) > 1:
+        # A chain knows more than a name by itself, so the longest that has a label decides.
+        labelled = (card.row for card in cards if card.row["label"] and card.row["is_chain"])
+        label = max(labelled, key=lambda row: len(row["spans"]), default={"label": label})["label"]
+        texts = [span.text for span in spans.values()]
+        label = main.naming.entity_type(label, main.row["name"], texts, [])
+    row = {"name": main.row["name"], "label": label or None, "aliases": list(aliases.values())}
+    return row | {"spans": list(spans.values())}
+
+
+def _row(name: str, label: str | None, aliases: list[str], spans: list[Span], chain: bool) -> Row:
+    return {"name": name, "label": label, "aliases": aliases, "spans": spans, "is_chain": chain}
+
+
+def _chain_rows(doc: Doc) -> tuple[list[Row], dict[int, Row]]:
+    """Return the rows of the chains, and the row of each token that heads a mention."""
+    grammar = grammar_of(doc)
+    rows, owners = [], {}
+    for entry in index_of(doc).entries:
+        chain, main = Chain(doc, entry), entry.main(doc)[1]
+        name = chain.speaker if main.kind < Kind.NAME and chain.speaker else chain.name
+        row = _row(name, chain.label, chain.aliases, list(chain), chain=True)
+        if main.kind == Kind.PRONOUN and not chain.speaker:
             continue
-        name = grammar.phrase_of(span, frozenset()).text
-        # A name that two entities share could be either, so it gets a row of its own.
-        sharing = by_alias.get(name.casefold(), [])
-        new = _row(name, span.label_ or None, [name], [])
-        row = sharing[0] if len(sharing) == 1 else loose.setdefault(name.casefold(), new)
+        rows.append(row)
+        if len(main.parts) == 1:
+            owners[main.parts[0].head] = row
+        for span in row["spans"]:
+            if len(span) == 1:
+                owners[span.start] = row
+            elif len(parts := grammar.phrase_of(span, entry.pronouns(doc).keys()).parts) == 1:
+                owners[parts[0].head] = owners[grammar.head_of(span).i] = row
+    return rows, owners
+
+
+def _loose_rows(doc: Doc, owners: dict[int, Row]) -> list[Row]:
+    """Return a row for each name that no chain holds, and enter it in `owners`."""
+    grammar = grammar_of(doc)
+    rows: dict[tuple[str, str], Row] = {}
+    for span, is_inverted in _whole_names(doc):
+        holders = [owners[token.i] for token in span if token.i in owners]
+        if is_inverted and holders:
+            holders[0]["aliases"].insert(0, name := " ".join(span.text.split()))
+            if len(grammar.naming.read(holders[0]["name"]).words) < 2:
+                holders[0]["name"] = name
+        if holders or any(token.like_email or "://" in token.text for token in span):
+            continue
+        is_whole = is_inverted or span[-1].like_num or span[0].ent_type_ == "NORP"
+        name = " ".join(span.text.split()) if is_whole else grammar.phrase_of(span, set()).text
+        label = grammar.naming.entity_type(span.label_, name, [], [])
+        row = rows.setdefault((name, label), _row(name, label or None, [name], [], chain=False))
         row["spans"].append(span)
-    return rows + list(loose.values())
+        owners.update((token.i, row) for token in span)
+    return list(rows.values())
 
 
-def _row(name: str, label: str | None, aliases: list[str], spans: list[Span]) -> Row:
-    return {"name": name, "label": label, "aliases": aliases, "spans": spans}
+def _whole_names(doc: Doc) -> Iterator[tuple[Span, bool]]:
+    """Yield the names, and say which are like "SMITH, JOHN", which recognizers take for two."""
+    naming, end = grammar_of(doc).naming, 0
+    for span in _names(doc):
+        if span.start < end:
+            continue
+        for start in (span.start, span.start - 2):
+            if start >= end and _is_inverted(doc, start):
+                span = Span(doc, start, max(start + 3, span.end), "PERSON")
+                break
+        end = span.end
+        is_inverted = _is_inverted(doc, span.start)
+        if not all(naming.is_honour(token) or token.is_punct for token in span):
+            span = span if is_inverted else _with_tail(_with_opening(span))
+            end = span.end
+            yield span, is_inverted
+
+
+def _is_inverted(doc: Doc, start: int) -> bool:
+    words = [token.text for token in doc[max(start, 0) : start + 5]]
+    if len(words) < 3 or words[1] != "," or not words[0].isupper() or not words[2].isupper():
+        return False
+    # Two names in a row may be a list, or a town and its country.
+    before = doc[start - 1].text if start else ""
+    is_listed = before == "," or (before.isupper() and before.isalpha())
+    is_listed |= len(words) == 5 and words[3] == "," and words[4].isupper()
+    read = grammar_of(doc).naming.read
+    is_person = read(words[2]).usual_gender or doc[start + 2].ent_type_ in PERSONS
+    is_place = doc[start].ent_type_ in PLACES and doc[start + 2].ent_type_ in PLACES
+    return bool(is_person) and not is_listed and not is_place
+
+
+def _with_opening(span: Span) -> Span:
+    """Add the "Ms" before a surname, or the "Nordic" of "Nordic Timber Board"."""
+    doc, read = span.doc, grammar_of(span.doc).naming.read
+    if span.start == 0 or not (word := doc[span.start - 1]).is_title:
+        return span
+    longer = Span(doc, word.i, span.end, span.label)
+    name = read(longer.text)
+    is_title = name.gender or (name.is_titled and len(span) == 1)
+    is_adjective = word.ent_type_ == "NORP" and word.ent_iob_ == "B" and word.head in span
+    return longer if is_title or (is_adjective and read(span.text).label) else span
+
+
+def _with_tail(span: Span) -> Span:
+    """Add what recognizers cut off: the "Award" after a person, or the "9" of "Falcon 9"."""
+    doc, end = span.doc, span.end
+    naming = grammar_of(doc).naming
+    for token, following in pairwise([*doc[end : end + 4], None]):
+        assert token is not None
+        is_noun = token.is_title and token.pos_ in {"PROPN", "NOUN"} and not token.ent_type
+        if is_noun and span.root.head.i >= token.i:
+            if naming.read(doc[span.start : token.i + 1].text).label:
+                end = token.i + 1
+            continue
+        # The number in "gave Ada 9 pens" or "beat Leeds 3-1" is not part of a name.
+        counts = token.head.i > token.i and token.head.pos_ in {"NOUN", "NUM", "SYM", "ADJ", "ADV"}
+        is_score = not token.whitespace_ and following is not None and following.text in "-–:%"
+        is_version = token.i == end and _VERSION.fullmatch(token.text) and not (counts or is_score)
+        is_attached = token.head.i >= span.start and (
+            token.head in span or span.root.dep_ != "pobj"
+        )
+        if is_version and is_attached and token.ent_type_ in {"", "CARDINAL"}:
+            end += 1
+        break
+    return Span(doc, span.start, end, span.label)
+
+
+def _definitions(doc: Doc, owners: dict[int, Row]) -> Iterator[tuple[Row, str, Row | None]]:
+    """Yield the row before each bracket that gives its acronym or spells it out.
+
+    With it come the name in the bracket, and that name's row if it has one.
+    """
+    read = grammar_of(doc).naming.read
+    for opener in (token.i for token in doc[1:] if token.text == "("):
+        inside = doc[opener : opener + 2 * _LONGEST_NAME]
+        before = (owners[i] for i in range(opener - 1, opener - _LONGEST_NAME, -1) if i in owners)
+        if not (match := _BRACKET.match(inside.text)) or doc[opener - 1].is_punct:
+            continue
+        own = [t.i for t in inside if t.idx < inside.start_char + match.end()]
+        other = next((owners[i] for i in reversed(own) if i in owners), None)
+        last = doc[opener - 1].lower_
+        for row in before:
+            names = (name for name in row["aliases"] if name.lower().endswith(last))
+            if any(_abbreviates(match[1], n) or _abbreviates(n, match[1]) for n in names):
+                is_same = other and read(match[1]).words in [
+                    read(a).words for a in other["aliases"]
+                ]
+                yield row, match[1], other if is_same else None
+                break
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    """Say whether an acronym's letters come in order in a name, and mostly begin its words."""
+    letters = "".join(filter(str.isalnum, short.split()[-1]))
+    if sum(map(str.isupper, letters)) < 2 or len(full.split()) < 2 or full.islower():
+        return False
+    initials = "".join(word[0] for word in re.findall(r"\w+", full)).lower()
+    rest = iter(full.lower())
+    begin = sum(letter in initials for letter in letters.lower())
+    return begin >= max(2, len(letters) / 2) and all(letter in rest for letter in letters.lower())
 
 
 def _names(doc: Doc) -> list[Span]:
@@ -91,4 +279,15 @@ def _names(doc: Doc) -> list[Span]:
         return nouns
     # Taggers take the words of headings and menus for proper nouns, but those have no verb.
     missed = [span for span in nouns if span.root.head.pos_ == "VERB" and span[0].is_title]
-    return [ent for ent in doc.ents if ent.label_ not in AMOUNTS and ent.text.strip()] + missed
+    marked = [ent for ent in doc.ents if ent.label_ not in AMOUNTS and ent.text.strip()]
+    names = [span for span in marked if not _is_adjective(span)] + missed
+    return sorted(names, key=lambda span: span.start)
+
+
+def _is_adjective(span: Span) -> bool:
+    """Say whether the entity is like "Russian". A rare name may be tagged as an adjective too."""
+    root = span.root
+    if span.label_ in {"NORP", "MISC"}:
+        is_modifier = span.label_ == "NORP" and root.dep_ in {"amod", "compound", "acomp"}
+        return root.pos_ == "ADJ" or is_modifier
+    return root.pos_ == "ADJ" and root.dep_ in {"amod", "acomp"} and len(span) == 1

@@ -87,16 +87,17 @@ class Entities(NamedTuple):
         """Return a copy with these hints too. Raise a BpmError if they contradict each other."""
         new = Entities(self.parent.copy(), self.listed.copy())
         for names in aliases:
-            roots = list({new._root(spelling.key(name)) for name in names})
+            roots = list({new.root(spelling.key(name)) for name in names})
             for root in roots[1:]:
                 new.parent[root] = roots[0]
                 new._note(roots[0], new.listed.pop(root, {}), spelling)
         for names in apart:
             for name in names:
-                new._note(new._root(spelling.key(name)), {names: name}, spelling)
+                new._note(new.root(spelling.key(name)), {names: name}, spelling)
         return new
 
-    def _root(self, key: Key) -> Key:
+    def root(self, key: Key) -> Key:
+        """Return the key that stands for all the names of this one's entity."""
         while key in self.parent:
             above = self.parent[key]
             self.parent[key] = key = self.parent.get(above, above)

@@ -9,6 +9,8 @@ from typing import NamedTuple, Protocol
 
 from spacy.tokens import Doc, Span, Token
 
+from .naming import Naming
+
 
 class Pronoun(NamedTuple):
     """A form of a personal pronoun."""
@@ -128,6 +130,7 @@ class Grammar(Protocol):
     """Finds heads, names chains and words replacements. It must work without a parse too."""
 
     can_replace: bool  # If False, resolved text keeps every pronoun and adds names in brackets.
+    naming: Naming
 
     def pronoun_of(self, token: Token) -> Pronoun | None:
         """Return what pronoun the token is, or None if it is none."""
@@ -153,9 +156,6 @@ class Grammar(Protocol):
     def name_words(self, name: str) -> set[str]:
         """Return the words by which a name is told from others: no article and no title."""
 
-    def entity_type(self, label: str, pronouns: Set[str]) -> str:
-        """Return the type of a chain with these pronouns, whose name was given this label."""
-
     def list_text(self, names: Sequence[str]) -> str:
         """Return several names as one phrase, such as "Anna and Tom"."""
 
@@ -165,11 +165,12 @@ class Grammar(Protocol):
 
 def grammar_of(doc: Doc) -> Grammar:
     """Return the grammar of the Doc's language, or the one that serves any language."""
-    return _find_grammar(doc.lang_ or _UNSTATED_LANGUAGE)
+    return grammar_for(doc.lang_ or _UNSTATED_LANGUAGE)
 
 
 @cache
-def _find_grammar(code: str) -> Grammar:
+def grammar_for(code: str) -> Grammar:
+    """Return the grammar of the language with this code of spaCy's."""
     if not (code.isalpha() and any(Path(__file__).with_name(code).glob("grammar*"))):
         code = _ANY_LANGUAGE
     return importlib.import_module(f"{__package__}.{code}.grammar").GRAMMAR

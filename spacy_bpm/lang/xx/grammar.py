@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from spacy.tokens import Doc, Span, Token
 
 from ..grammars import Change, Grammar, Kind, Part, Phrase, Pronoun, Referent, Slot
+from ..naming import Naming
 
 NOUNS = frozenset({"NOUN", "PROPN"})
 _NOT_PERSONAL = frozenset({"Rel", "Int", "Ind", "Neg", "Tot"})
@@ -253,6 +254,7 @@ class AnyLanguageGrammar:
     """The `Grammar` protocol describes the methods."""
 
     can_replace = False
+    naming = Naming()
     pronoun_of = staticmethod(pronoun_of)
     head_of = staticmethod(head_of)
     is_coordination = staticmethod(is_coordination)
@@ -264,9 +266,6 @@ class AnyLanguageGrammar:
 
     def bases_of(self, words: Iterable[str]) -> set[str]:
         return set(map(base_of, words))
-
-    def entity_type(self, label: str, pronouns: Set[str]) -> str:
-        return label
 
     def list_text(self, names: Sequence[str]) -> str:
         return " + ".join(names)

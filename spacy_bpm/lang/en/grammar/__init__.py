@@ -1,23 +1,23 @@
 """The English grammar, which names chains and rewrites their pronouns."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 
 from spacy.tokens import Span, Token
 
 from ....errors import BpmError
 from ...grammars import Grammar, Pronoun
+from ...naming import Naming
+from ..naming import EnglishNaming
 from . import heads, main_mention, short_phrase
 from .rewriter import EnglishRewriter
 from .word_classes import APOSTROPHES, PRONOUNS, TITLES, plain
-
-# What spaCy's English pipelines call a person whose name they do not know.
-_MISTAKEN_FOR_PERSONS = frozenset({"ORG", "GPE", "NORP", "FAC", "WORK_OF_ART"})
 
 
 class EnglishGrammar:
     """The `Grammar` protocol describes the methods."""
 
     can_replace = True
+    naming: Naming = EnglishNaming()
     head_of = staticmethod(heads.head_of)
     name_in_apposition = staticmethod(heads.name_in_apposition)
     phrase_of = staticmethod(short_phrase.phrase_of)
@@ -41,10 +41,6 @@ class EnglishGrammar:
 
     def name_words(self, name: str) -> set[str]:
         return main_mention.name_words(name) - TITLES
-
-    def entity_type(self, label: str, pronouns: Set[str]) -> str:
-        is_person = bool(pronouns & {"he", "she"}) and not pronouns & {"it", "they"}
-        return "PERSON" if is_person and label in _MISTAKEN_FOR_PERSONS else label
 
     def list_text(self, names: Sequence[str]) -> str:
         return f"{', '.join(names[:-1])} and {names[-1]}"
