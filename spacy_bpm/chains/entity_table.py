@@ -85,6 +85,8 @@ def _rows(doc: Doc, hints: Hints) -> list[Row]:
     definitions = list(_definitions(doc, owners))
     for row, other_name, _ in definitions:
         row["aliases"].append(other_name)
+        if naming.read(row["name"]).is_acronym and not naming.read(other_name).is_acronym:
+            row["name"] = other_name
 
     cards = {id(row): card_of(row, (span.text for span in row["spans"]), naming) for row in rows}
     for card in cards.values():
@@ -152,14 +154,16 @@ def _loose_rows(doc: Doc, owners: dict[int, Row]) -> list[Row]:
     rows: dict[tuple[str, str], Row] = {}
     for span, is_inverted in _whole_names(doc):
         holders = [owners[token.i] for token in span if token.i in owners]
-        if is_inverted and holders:
-            holders[0]["aliases"].insert(0, name := " ".join(span.text.split()))
-            if len(grammar.naming.read(holders[0]["name"]).words) < 2:
-                holders[0]["name"] = name
+        name = " ".join(span.text.split())
+        for row in holders if is_inverted else ():
+            row["aliases"] = [name, *(alias for alias in row["aliases"] if alias not in name)]
+            row["spans"] = [span if s[0] in span and s[-1] in span else s for s in row["spans"]]
+            if len(grammar.naming.read(row["name"]).words) < 2:
+                row["name"], row["label"] = name, span.label_
         if holders or any(token.like_email or "://" in token.text for token in span):
             continue
-        is_whole = is_inverted or span[-1].like_num or span[0].ent_type_ == "NORP"
-        name = " ".join(span.text.split()) if is_whole else grammar.phrase_of(span, set()).text
+        if not (is_inverted or span[-1].like_num or span[0].pos_ == "ADJ"):
+            name = grammar.phrase_of(span, frozenset()).text
         label = grammar.naming.entity_type(span.label_, name, [], [])
         row = rows.setdefault((name, label), _row(name, label or None, [name], [], chain=False))
         row["spans"].append(span)
@@ -207,7 +211,7 @@ def _with_opening(span: Span) -> Span:
     longer = Span(doc, word.i, span.end, span.label)
     name = read(longer.text)
     is_title = name.gender or (name.is_titled and len(span) == 1)
-    is_adjective = word.ent_type_ == "NORP" and word.ent_iob_ == "B" and word.head in span
+    is_adjective = word.pos_ == "ADJ" and word.head in span and not word.is_sent_start
     return longer if is_title or (is_adjective and read(span.text).label) else span
 
 
@@ -278,7 +282,7 @@ def _names(doc: Doc) -> list[Span]:
     if not doc.has_annotation("ENT_IOB"):
         return nouns
     # Taggers take the words of headings and menus for proper nouns, but those have no verb.
-    missed = [span for span in nouns if span.root.head.pos_ == "VERB" and span[0].is_title]
+    missed = [s for s in nouns if s.root.head.pos_ in {"VERB", "AUX"} and s[0].is_title]
     marked = [ent for ent in doc.ents if ent.label_ not in AMOUNTS and ent.text.strip()]
     names = [span for span in marked if not _is_adjective(span)] + missed
     return sorted(names, key=lambda span: span.start)

@@ -70,7 +70,7 @@ def card_of(row: Row, mentions: Iterable[str], naming: Naming, doc: int = 0) -> 
     aliases = list(map(naming.read, row["aliases"]))
     name = naming.read(row["name"]) if aliases and row["label"] not in AMOUNTS else Name(())
     pronoun, label = naming.pronoun_of(mentions), row["label"]
-    if pronoun != "it" and label in PLACES:
+    if pronoun != "it" and (label in PLACES or (name.is_acronym and label not in PERSONS)):
         pronoun = ""
     gender = _only(alias.gender for alias in aliases) or (pronoun if pronoun != "it" else "")
     is_thing = name.legal_form or pronoun == "it"
@@ -178,11 +178,15 @@ def merge_across(cards: Sequence[Card]) -> None:
         is_alias = any(alias.words == words for alias in full.aliases)
         if short.name.is_acronym and is_alias and len(words[0]) > 2:
             return True
-        if short.is_place or (short.is_person != full.is_person and not short.name.is_acronym):
+        is_alike = short.is_person == full.is_person or short.name.is_acronym
+        if short.is_place or not (is_alike or (full.name.legal_form and words == full.name.words)):
             return False
         return bool((topics[short.doc] & topics_of(full.name.words)) - {words, full.name.words})
 
     bearers = _grouped((form, card) for card in full for form in _short_forms(card, within=False))
+    for card in full:  # Recognizers take a rare firm for a person, once it has lost its "Ltd".
+        if card.name.legal_form and len(card.name.words) == 1 and not card.name.usual_gender:
+            bearers[card.name.words].append(card)
     _join_short_names(named, bearers, may_join)
     # "Mr. Dunn" may have no full name anywhere.
     halves = [card for card in named if _is_half_name(card) and card.name.words not in bearers]
