@@ -229,9 +229,10 @@ def _in_markup(view: ProseView, replacements: Iterable[Replacement]) -> Iterator
     for changes, confidence in replacements:
         if all(view.allows(*change) for change in changes):
             moved = [
-                Change(*view.outer(start, end), view.escape(start, text) or "")
+                Change(*bounds, view.escape(start, text) or "")
                 for start, end, text in changes
                 if text != view.doc[start:end].text
+                for bounds in view.with_echoes(start, end)
             ]
             yield Replacement(moved, confidence)
 

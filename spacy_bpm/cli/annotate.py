@@ -138,7 +138,10 @@ def annotate(
     config |= read_hints_file(hints) if hints else {}
     annotator = Annotator(partial(load_pipeline, model, config), writer)
     format = None if input_format == "auto" else input_format.value
-    options, report = ReadingOptions(format=format, text_column=text_column), Report()
+    options, report = (
+        ReadingOptions(format=format, text_column=text_column, keeps_tables=name == "resolved"),
+        Report(),
+    )
 
     with closing(Progress(sources)) as progress:
         for note in passed_over:

@@ -1,6 +1,7 @@
 """The one table of formats. Detection, folders, `process` and the commands' options go by it."""
 
 import pkgutil
+import re
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -107,9 +108,10 @@ _TABLE = [
     Format(
         "markdown",
         "document",
-        (".md", ".markdown"),
+        (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".rmd", ".qmd"),
         "documents.readers.markdown:read_markdown",
-        beginning=r"(?s:(?:.*\n)?```.*\n```|.*\]\(https?://)|#{1,6} \w.*\n\r?\n",
+        beginning=r"(?s:(?:.*\n)?```.*\n```|.*\]\(https?://)|#{1,6} \w.*\n\r?\n"
+        r"|---\r?\n\w+: ",
     ),
     Format("transcript", "document", (), "documents.readers.transcript:read_transcript"),
     Format(
@@ -129,6 +131,44 @@ INPUT_FORMATS = [format.name for format in _TABLE if format.reader]
 DOCUMENT_FORMATS = [format.name for format in _TABLE if format.kind == "document"]
 LABELLED_OUTPUTS = [format.name for format in _TABLE if format.writer or format.holds_labels]
 ANNOTATED_OUTPUTS = [format.name for format in _TABLE if format.output]
+
+_MARKITDOWN = "`markitdown FILE -o text.md` (pip install 'markitdown[all]')"
+_PANDOC = "`pandoc FILE -t gfm -o text.md`"
+# What we do not read: its name, its suffixes, its first bytes, and what converts it.
+_UNREAD = [
+    ("a PDF file", ".pdf", rb"\s*%PDF-\d", _MARKITDOWN),
+    ("an RTF file", ".rtf", rb"\s*\{\\rtf", _PANDOC),
+    ("a Word file", ".docx .docm .dotx", rb"PK\x03\x04.*word/", _MARKITDOWN),
+    ("an Excel file", ".xlsx .xlsm .xls", rb"PK\x03\x04.*xl/work", _MARKITDOWN),
+    ("a PowerPoint file", ".pptx", rb"PK\x03\x04.*ppt/", _MARKITDOWN),
+    ("an Outlook message", ".msg", None, _MARKITDOWN),
+    ("an old Word or Office file", ".doc .ppt", rb"\xd0\xcf\x11\xe0", "LibreOffice"),
+    (
+        "an OpenDocument file",
+        ".odt .ods .odp .fodt",
+        rb"PK\x03\x04.{26}mimetypeapplication/vnd",
+        "LibreOffice",
+    ),
+    ("an EPUB book", ".epub", rb"PK\x03\x04.{26}mimetypeapplication/epub", _PANDOC),
+    ("a LaTeX file", ".tex", rb"\s*\\documentclass", _PANDOC),
+    ("a reStructuredText file", ".rst", None, _PANDOC),
+    ("an Org file", ".org", None, _PANDOC),
+    ("a Jupyter notebook", ".ipynb", None, _PANDOC),
+    ("an AsciiDoc file", ".adoc .asciidoc", None, "`asciidoctor FILE`"),
+    ("a SubStation Alpha file", ".ass .ssa", rb"\[Script Info\]", "`ffmpeg -i FILE text.srt`"),
+]
+
+
+def refuse_unread_format(name: str, suffix: str, head: bytes) -> None:
+    """Raise a BpmError if a file's first bytes or its suffix give a format that we do not read."""
+    head = head.removeprefix(b"\xef\xbb\xbf")
+    found = [row for row in _UNREAD if row[2] and re.match(row[2], head, re.DOTALL)]
+    found += [row for row in _UNREAD if suffix.lower() in row[1].split()]
+    if found:
+        kind, _, _, converter = found[0]
+        raise BpmError(
+            f"{name} is {kind}, which spacy-bpm does not read. Get its text with {converter}."
+        )
 
 
 def code_at(place: str) -> Any:

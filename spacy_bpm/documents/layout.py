@@ -11,6 +11,7 @@ from ..hints.turns import Turn
 from ..spans.members import read_plurals, write_plurals
 from ..spans.store import StoredChain, last_run, read_own_chains, write_chains
 from ..util.arrays import Bools, Ints
+from ..util.text import counted
 from .pieces import LONGEST_WORD
 from .prose import Reading
 from .prose_view import note_markup
@@ -29,7 +30,7 @@ class Layout:
 
     def __init__(self, original: str, reading: Reading, speakers: Sequence[Turn]) -> None:
         self.original = original
-        self.layers, self.escapes = reading
+        self.reading, self.layers = reading, reading.layers
         self.tidy = TidyText(self.layers[-1].text if self.layers else original)
         self.text = self.tidy.text
         if speakers:
@@ -48,6 +49,16 @@ class Layout:
             self.turns = as_spelled_in(self.text, turns_of_voices(voices, said))
         else:
             self.turns = []
+
+    @property
+    def warning(self) -> str | None:
+        """What the reader was unsure of, and so left alone."""
+        doubts = list(dict.fromkeys(doubt for layer in self.layers for doubt in layer.doubts))
+        if len(doubts) < 2:
+            return next(iter(doubts), None)
+        return (
+            f"{doubts[0]} The reader is also unsure of {counted(len(doubts) - 1, 'other place')}."
+        )
 
     def _tidy_turn(self, turn: Turn) -> Turn:
         """Move a turn into the tidy text, without the whitespace at its ends."""
@@ -74,7 +85,15 @@ class Layout:
         )
         starts, ends, is_locked, is_code = self._locate(parsed, is_space == 1)
         drop_code_mentions(parsed, is_code)
-        doc, shared = spread_over(parsed, self.original, starts, ends)
+        # A repeated word gets a token too, so that it can be rewritten.
+        repeated, echo_starts = self._echoes(starts, ends, is_space == 1)
+        echo_ends = echo_starts + (ends - starts)[repeated]
+        cuts = np.union1d(echo_starts, echo_ends).tolist()
+        doc, shared = spread_over(parsed, self.original, starts, ends, cuts)
+        token_at = doc.to_array("IDX").astype(np.int64).searchsorted
+        escapes = {0: self.reading.escapes}
+        for start, end, others in self.reading.other_escapes:
+            escapes |= {int(token_at(start)): others, int(token_at(end)): self.reading.escapes}
 
         prose, old, new = self.tidy.with_own_quotes, shared.old, shared.new
         words = {}
@@ -91,9 +110,23 @@ class Layout:
             words=words,
             other_space=new[doc.to_array("SPACY")[new] != has_space[old]].tolist(),
             locked=new[is_locked[old]].tolist(),
-            escapes=self.escapes,
+            escapes=escapes,
+            echoes=zip(
+                token_at(starts[repeated]).tolist(), token_at(echo_starts).tolist(), strict=True
+            ),
         )
         return doc
+
+    def _echoes(self, starts: Ints, ends: Ints, is_space: Bools) -> tuple[Ints, Ints]:
+        """Return the tokens that the original repeats, and where each repeat starts."""
+        pairs = [
+            (i, starts[i] + again - start)
+            for start, end, again in self.layers[0].echoes
+            for i in range(*starts.searchsorted([start, end]))
+            if ends[i] <= end and not is_space[i]
+        ]
+        repeated, echo_starts = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
+        return repeated, echo_starts
 
     def _code_of(self, stand_in: re.Match[str]) -> str:
         codes = (layer.code_words.get(stand_in[0], "").strip() for layer in self.layers)
@@ -110,7 +143,8 @@ class Layout:
         # A paragraph break stands for the markup between its neighbours, or for the start of it.
         ends = np.maximum.accumulate(np.where(is_space, 0, ends))
         previous_ends = np.append(0, ends)[:-1]
-        gap_ends = np.minimum(np.append(starts[1:], 0)[: len(ends)], ends + LONGEST_WORD)
+        longest = 1 if self.layers[0].echoes else LONGEST_WORD  # It must not swallow a repeat.
+        gap_ends = np.minimum(np.append(starts[1:], 0)[: len(ends)], ends + longest)
         ends = np.where(is_space & ~np.roll(is_space, -1), np.maximum(gap_ends, ends), ends)
         starts = np.where(is_space, previous_ends, np.maximum(starts, previous_ends))
         return starts, ends, is_locked, is_code

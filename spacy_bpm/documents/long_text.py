@@ -23,6 +23,7 @@ from .speaker_turns import finish_turns, mark_turns
 
 FACTORY = "bpm_coref"
 MAX_LENGTH = 10_000_000
+MAX_LENGTH_WITH_MARKUP = 60_000_000  # A mail holds its attachments.
 FOREIGN_WARNING = (
     "The text does not look like the pipeline's language ({}), so nothing in it is rewritten. "
     "Use a pipeline for its language, with the weights xx_context."
@@ -52,7 +53,8 @@ class Processed(NamedTuple):
         """What the user should be told about the text."""
         foreign = self.parsed.spans.get(FOREIGN_KEY, ())
         is_foreign = any(len(span) == len(self.parsed) for span in foreign)
-        return FOREIGN_WARNING.format(self.doc.lang_) if is_foreign else None
+        doubt = self.layout.warning if self.layout else None
+        return FOREIGN_WARNING.format(self.doc.lang_) if is_foreign else doubt
 
 
 def process(
@@ -92,6 +94,8 @@ def process_passages(
     layouts = [
         Layout(p.text, read(p.text, p.format), list(map(Turn._make, p.speakers))) for p in passages
     ]
+    for layout in layouts:
+        check_length(layout.text, MAX_LENGTH)
     parsed = parse(nlp, names[:position], layouts, on_progress)
     for doc, passage in zip(parsed, passages, strict=True):
         if passage.hints is not None:
@@ -126,11 +130,7 @@ def check_passage(passage: Passage) -> None:
     check_document_format(passage.format)
     if not isinstance(text, str):
         raise BpmError(f"The text must be a string, not {type(text).__name__}.")
-    if len(text) > MAX_LENGTH:
-        raise BpmError(
-            f"The text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. "
-            "Split it into several documents."
-        )
+    check_length(text, MAX_LENGTH if passage.format == "text" else MAX_LENGTH_WITH_MARKUP)
     try:
         text.encode()
     except UnicodeEncodeError as error:
@@ -149,6 +149,14 @@ def check_passage(passage: Passage) -> None:
                 "Give the turns in order, as (start, end, name) in characters."
             )
         previous_end = end
+
+
+def check_length(text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise BpmError(
+            f"The text has {len(text):,} characters, and the limit is {limit:,}. "
+            "Split it into several documents."
+        )
 
 
 def is_turn(turn: Any) -> bool:

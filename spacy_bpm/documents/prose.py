@@ -1,7 +1,7 @@
 """What a reader says of a document: what is prose, where blocks end, and who speaks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ class Prose:
         self.locked: list[tuple[int, int]] = []  # Stretches that must not be rewritten.
         self.code: list[tuple[int, int]] = []  # Stretches that are no mentions either.
         self.code_words: dict[str, str] = {}  # The code that each stand-in replaces.
+        self.echoes: list[tuple[int, int, int]] = []  # A word's bounds, and where it is repeated.
+        self.doubts: list[str] = []  # What the reader left alone, and why, for the user.
         self._stand_ins: dict[str, str] = {}
         self._parts: list[str] = []
         self._stretches: list[tuple[int, int, int, int]] = []
@@ -118,6 +120,7 @@ class Reading(NamedTuple):
 
     layers: list[Prose]  # The first reads the document, and each other the text of the one before.
     escapes: tuple[str, ...] = ()  # How to write new words; see `prose_view.escape`.
+    other_escapes: Sequence[tuple[int, int, tuple[str, ...]]] = ()  # For stretches that differ.
 
 
 class TextLine(NamedTuple):

@@ -4,7 +4,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from .transfer import SharedTokens, copy_annotations
 # The notes are the labels and kb_ids of a group's spans, which is all that every copy keeps.
 MARKUP_KEY = "bpm_markup"
 LAYOUT = 2
-_DOCUMENT, _WORD = "document", "word"
+_DOCUMENT, _WORD, _ECHO = "document", "word", "echo"
 _HIDDEN, _OTHER_SPACE, _LOCKED = _MARKED = "hidden", "other_space", "locked"
 FOREIGN_KEY = "bpm_foreign"  # The stretches in another language, which are never rewritten.
 
@@ -33,7 +33,8 @@ def note_markup(
     words: Mapping[int, str] | None = None,
     other_space: Iterable[int] = (),
     locked: Iterable[int] = (),
-    escapes: Sequence[str] = (),
+    escapes: Mapping[int, Sequence[str]] | None = None,
+    echoes: Iterable[tuple[int, int]] = (),
 ) -> None:
     """Store in the Doc how its prose differs from its tokens, which are given by index.
 
@@ -41,9 +42,16 @@ def note_markup(
     words: What a token reads as, where that is not its text.
     other_space: The tokens that have a space after them in only one of Doc and prose.
     locked: The tokens that must not be rewritten.
-    escapes: How to write new words.
+    escapes: How to write new words, from each of these tokens on.
+    echoes: Each token of the prose that a hidden token repeats, with that token.
     """
-    spans = [Span(doc, 0, len(doc), _DOCUMENT, kb_id="\n".join(escapes))] if len(doc) else []
+    escapes = {0: (), **(escapes or {})}
+    spans = [
+        Span(doc, start, end, _DOCUMENT, kb_id="\n".join(escapes[start]))
+        for start, end in pairwise([*sorted(escapes), len(doc)])
+        if start < end
+    ]
+    spans += [Span(doc, i, echo + 1, _ECHO) for i, echo in echoes]
     spans += [Span(doc, i, i + 1, _WORD, kb_id=word) for i, word in (words or {}).items()]
     for label, tokens in zip(_MARKED, (hidden, other_space, locked), strict=True):
         for _, numbered in groupby(enumerate(sorted(tokens)), lambda pair: pair[1] - pair[0]):
@@ -63,11 +71,14 @@ def _read_notes(doc: Doc) -> dict[str, Any]:
     if attrs.get("layout") == 1:
         if attrs["length"] != len(doc):
             raise retokenized_error()
-        return {**attrs, "escapes": {0: attrs["escapes"]}}
-    notes: dict[str, Any] = {"words": [], "escapes": {0: []}} | {label: [] for label in _MARKED}
+        return {**attrs, "escapes": {0: attrs["escapes"]}, "echoes": {}}
+    notes: dict[str, Any] = {"words": [], "escapes": {0: []}, "echoes": {}}
+    notes |= {label: [] for label in _MARKED}
     for span in read_group(doc, MARKUP_KEY):
         if span.label_ == _DOCUMENT:  # Joined Docs have several, perhaps with plain text between.
             notes["escapes"] |= {span.start: span.kb_id_.splitlines(), span.end: []}
+        elif span.label_ == _ECHO:
+            notes["echoes"].setdefault(span.start, []).append(span.end - 1)
         elif span.label_ == _WORD:
             notes["words"].append((span.start, span.kb_id_))
         else:
@@ -88,6 +99,7 @@ class ProseView:
         self._places: list[int] = shown.tolist()
         self._shared = SharedTokens(shown, np.arange(len(shown)), len(whole))
         self._escapes = sorted(notes["escapes"].items())
+        self._echoes: Mapping[int, list[int]] = notes["echoes"]
         self._locked = set(notes["locked"])
         self._locked.update(i for i in notes["hidden"] if not words[i].isspace())
         self.foreign = {token.i for span in whole.spans.get(FOREIGN_KEY, []) for token in span}
@@ -108,6 +120,12 @@ class ProseView:
     def outer(self, start: int, end: int) -> tuple[int, int]:
         """Return the bounds in the whole document of one or more tokens of `doc`."""
         return self._places[start], self._places[end - 1] + 1
+
+    def with_echoes(self, start: int, end: int) -> list[tuple[int, int]]:
+        """Return what `outer` does, and the bounds of each repeat in rolling captions."""
+        start, end = self.outer(start, end)
+        echoes = zip(self._echoes.get(start, ()), self._echoes.get(end - 1, ()), strict=False)
+        return [(start, end), *((first, last + 1) for first, last in echoes)]
 
     def allows(self, start: int, end: int, text: str) -> bool:
         """Return whether `text` can replace these tokens of `doc` and leave all markup as it is."""

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from spacy.tokens import Doc, Span
 
-from ..hints.turns import Turn
+from ..hints.turns import Turn, addressees
 from ..spans.store import last_run, read_own_chains, write_chains
 from .prose import Voice
 from .transfer import stored_chain
@@ -20,6 +19,11 @@ UNKNOWN = "\ufffc"
 
 # What follows a name: an address, an aside, an employer, or the service that sent the message.
 AFTER_NAME = re.compile(r"[<\[(|]| (?:via|[-–]) ")
+# After a comma, these are a firm's legal form, a generation or a department.
+NO_GIVEN_NAME = re.compile(
+    r"(?:Inc|Incorporated|Ltd|Limited|Llc|Llp|Plc|Gmbh|Co|Corp|Corporation|Company|Jr|Sr|Esq|Phd"
+    r"|Support|Sales|Billing|Customer|Marketing|Team)\b"
+)
 
 
 def turns_of_voices(voices: Sequence[Voice], bounds: Sequence[tuple[int, int]]) -> list[Turn]:
@@ -69,13 +73,11 @@ def finish_turns(doc: Doc, key: str) -> None:
         return
     turns = list(doc.spans[key])
     # A lone "you" is in no chain, so no chain can say who it is.
-    addressees = []
-    addressee = next((turn.label_ for turn in turns if turn.label != turns[0].label), UNKNOWN)
-    for previous, turn in pairwise([turns[0], *turns]):
-        addressee = addressee if turn.label == previous.label else previous.label_
-        if len(turn) and not addressee.startswith(UNKNOWN):
-            addressees.append(Span(doc, turn.start, turn.end, addressee))
-    doc.spans[ADDRESSEES_KEY] = addressees
+    doc.spans[ADDRESSEES_KEY] = [
+        Span(doc, turn.start, turn.end, addressee)
+        for turn, addressee in zip(turns, addressees([turn.label_ for turn in turns]), strict=True)
+        if len(turn) and addressee and not addressee.startswith(UNKNOWN)
+    ]
     doc.spans[key] = [turn for turn in turns if len(turn) and not turn.label_.startswith(UNKNOWN)]
     run = last_run(doc)
     chains = [stored_chain(chain) for chain in read_own_chains(doc, run.prefix)]
@@ -90,6 +92,6 @@ def personal_name(written: str) -> str:
     """Return "Dana Cole" for '"Cole, Dana" <dana@example.org>', and nothing for an address."""
     name = AFTER_NAME.split(" ".join(written.split()), maxsplit=1)[0].strip("\"'*, ")
     name, _, given = name.partition(", ")
-    if given.istitle() and "." not in given and " " not in name:
+    if given.istitle() and "." not in given and " " not in name and not NO_GIVEN_NAME.match(given):
         name = f"{given} {name}"
     return "" if "@" in name or not name.isprintable() else name

@@ -1,5 +1,9 @@
 """Carry annotations between two Docs that share their words and differ in what lies between."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 from spacy.parts_of_speech import SPACE, X
 from spacy.tokens import Doc, Span, SpanGroup
@@ -28,11 +32,13 @@ class SharedTokens:
         return (self._new[first] if first < stop else new_end), new_end
 
 
-def spread_over(parsed: Doc, text: str, starts: Ints, ends: Ints) -> tuple[Doc, SharedTokens]:
+def spread_over(
+    parsed: Doc, text: str, starts: Ints, ends: Ints, cuts: Sequence[int] = ()
+) -> tuple[Doc, SharedTokens]:
     """Return a Doc of `text` with the annotations of `parsed`, and the tokens that they share.
 
     `starts` and `ends` say where in `text` each token of `parsed` stands. What lies between
-    becomes tokens too, as whitespace does in spaCy's tokenizer.
+    becomes tokens too, as whitespace does in spaCy's tokenizer. These also end at `cuts`.
     """
     words: list[str] = []
     spaces: list[bool] = []
@@ -46,17 +52,22 @@ def spread_over(parsed: Doc, text: str, starts: Ints, ends: Ints) -> tuple[Doc, 
             words.append(gap[cut : cut + LONGEST_WORD])
             spaces.append(False)
 
+    def add_gaps(start: int, end: int) -> None:
+        inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
+        for first, stop in pairwise([start, *inner, end]):
+            add_gap(text[first:stop])
+
     old = np.flatnonzero(starts < ends)
     position = 0
     for start, end in zip(starts[old].tolist(), ends[old].tolist(), strict=True):
         if position < start:
-            add_gap(text[position:start])
+            add_gaps(position, start)
         places.append(len(words))
         words.append(text[start:end])
         spaces.append(False)
         position = end
     if position < len(text):
-        add_gap(text[position:])
+        add_gaps(position, len(text))
 
     doc = Doc(parsed.vocab, words=words, spaces=spaces)
     shared = SharedTokens(old, np.array(places, dtype=np.int64), len(parsed))

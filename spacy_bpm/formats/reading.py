@@ -4,21 +4,22 @@
 labelled Documents in them.
 """
 
+import codecs
 import io
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, cast
 
-from ..documents.format_table import FORMATS, Format, code_at, format_by_name
+from ..documents.format_table import FORMATS, Format, code_at, format_by_name, refuse_unread_format
 from ..documents.long_text import Passage, check_passage
 from ..documents.prose import lines_of
 from ..documents.readers.transcript import looks_like_transcript
 from ..documents.sources import Paths, Source, find_sources
 from ..errors import BpmError
-from ..util.text import decode_with_encoding
+from ..util.text import codec_named, decode_as, decode_text
 from . import conll, corefud
 from .brackets import token_chains
 from .document import (
@@ -136,6 +137,9 @@ def detect_format(source: OpenSource) -> Format:
     """Return the format that the user names, or else the suffix, or else the first lines."""
     options = source.options
     named = format_by_name(source.path)
+    is_txt = named == FORMATS["text"]
+    if options.format != "text":
+        refuse_unread_format(source.name, "" if options.format else source.path.suffix, source.head)
     if options.format:
         named = FORMATS[options.format]
     elif named and (named.name == "text" or (options.labelled and not named.holds_labels)):
@@ -146,15 +150,17 @@ def detect_format(source: OpenSource) -> Format:
         return named
     if named or options.labelled:
         return FORMATS[_corpus_format(source, named.name if named else None)]
-    return FORMATS["csv" if options.text_column else guess_format(source.start)]
+    return FORMATS["csv" if options.text_column else guess_format(source.start, is_txt)]
 
 
-def guess_format(start: str) -> str:
+def guess_format(start: str, is_txt: bool = False) -> str:
     """Return the format of a file that may be in any, and that begins so."""
     if looks_like_json(start):
         return "jsonl"
     start = start[:_CHARACTERS_TO_DETECT].lstrip()
     for format in FORMATS.values():
+        if is_txt and format.name == "markdown":
+            continue  # Any plain text is also Markdown, so a link or a fence proves nothing.
         if format.beginning and re.match(format.beginning, start):
             return format.name
     return "transcript" if looks_like_transcript(lines_of(start)) else "text"
@@ -181,24 +187,39 @@ def _corpus_format(source: OpenSource, named: str | None) -> str:
 
 
 def _whole_document(source: OpenSource, format: Format) -> Record:
-    data = source.read(MAX_DOCUMENT_BYTES, TOO_LONG)
-    text, encoding = decode_with_encoding(data, source.name)
+    too_large = f"The file is over the limit of {MAX_DOCUMENT_BYTES:,} bytes. Split it."
+    data = source.read(MAX_DOCUMENT_BYTES, TOO_LONG if format.name == "text" else too_large)
     if format.name == "email":
-        from ..documents.readers.mail import without_base64
+        from ..documents.readers.mail import decode_mail
 
-        with suppress(BpmError):  # The reader raises it again, and is then told the place.
-            text = without_base64(text)
-    # A page or mail that names its encoding would be misread in another.
-    is_kept = (
-        format.name in ("html", "email") and encoding == "cp1252" and "charset" in text.lower()
-    )
+        text, encoding = decode_mail(data, source.name)
+    elif format.name == "html":
+        text, encoding = _decode_page(data, source.name)
+    else:
+        text, encoding = decode_text(data, source.name), "utf-8"
     return Record(
         source.name,
         len(data),
         passage=Passage(text, format=format.name),
         fields={"file": source.public_name} if source.is_named else {},
-        encoding=encoding if is_kept else "utf-8",
+        encoding=encoding,
     )
+
+
+def _decode_page(data: bytes, name: str) -> tuple[str, str]:
+    """Return a page's text, and the encoding in which a browser will read it back."""
+    from ..documents.readers.web_page import declared_charset
+
+    # A byte-order mark wins over a declaration, and UTF-16 cannot declare itself in ASCII.
+    if b"\0" in data[:4] or data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16)):
+        text = decode_text(data, name)
+        if codec_named(declared_charset(text.encode())) in (None, "utf-8"):
+            return text, "utf-8"
+        return text, "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-16"
+    codec = codec_named(declared_charset(data))
+    if codec is None or codec.startswith("utf-16"):
+        return decode_text(data, name), "utf-8"
+    return decode_as(data, codec, name), codec
 
 
 def _ready_for_pipeline(record: Record) -> Record:

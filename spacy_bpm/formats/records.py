@@ -47,6 +47,7 @@ class ReadingOptions(NamedTuple):
     labelled: bool = False
     format: str | None = None  # Otherwise it is detected.
     text_column: str | None = None
+    keeps_tables: bool = False  # A table without rows gives an empty record, to be written again.
     token_ends: str | None = None
     predicted: bool = False
     vocab: Vocab | None = None  # With it, the records of a .spacy file keep their Docs.

@@ -15,6 +15,8 @@ from .records import OpenSource, Record
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # For a table of one column, whose commas belong to the text.
 ROWS_ABOVE_HEADER = 30
+QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
+UNPAIRED = 'The quotes do not pair up. Within a cell, write " as "".'
 FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -27,6 +29,7 @@ class Row(NamedTuple):
     line: int
     written: str  # As it stands in the file, with its line break.
     cells: list[str]
+    bounds: list[tuple[int, int]]  # Of each cell in `written`, with its quotes.
     problem: str | None = None
 
 
@@ -65,6 +68,9 @@ def read_table(source: OpenSource) -> Iterator[Record]:
     if not text.strip():
         return
     table = Table(text, source.options.text_column, source.name)
+    if table.note:
+        source.report.notes.append(table.note)
+    row = None
     for row, cell in table.documents():
         record = Record(f"{source.name}, line {row.line}", len(row.written), line=row.line)
         if row.problem:
@@ -72,6 +78,8 @@ def read_table(source: OpenSource) -> Iterator[Record]:
         else:
             fields = table.fields(row)
             yield record._replace(passage=Passage(fields["text"]), fields=fields, cell=cell)
+    if row is None and source.options.keeps_tables:
+        yield Record(source.name, len(text), cell=TextCell(text, "", "", table.dialect))
 
 
 class Table:
@@ -95,8 +103,13 @@ class Table:
             self.dialect = Dialect(NO_SEPARATOR)
         # Programs write these two kinds without quoting, so a quote may begin a cell.
         is_bare = self.dialect.separator in ("\t", NO_SEPARATOR)
-        if is_bare and any(row.problem for row in rows_of(text, self.dialect)):
-            self.dialect = self.dialect._replace(has_quotes=False)
+        self.note = None
+        for row in rows_of(text, self.dialect) if is_bare else ():
+            if row.problem or self.holds_rows(row):
+                self.dialect = self.dialect._replace(has_quotes=False)
+                if not row.problem:
+                    self.note = f"{name}, line {row.line}: The quote is read as part of the text."
+                break
 
         names = [cell.strip() for cell in self.header.cells]
         matches = [i for i, cell in enumerate(names) if is_named(cell, wanted)]
@@ -109,6 +122,19 @@ class Table:
             )
         self.column = matches[0]
         self.keys = field_names(names, self.column)
+
+    def holds_rows(self, row: Row) -> bool:
+        """Return whether two stray quotes have joined lines that are each a whole row."""
+        lines = list(filter(str.strip, re.split(r"[\r\n]", row.written)))
+        widths = {line.count(self.dialect.separator) + 1 for line in lines}
+        return (
+            len(lines) > 1
+            and min(widths) > 1
+            and max(widths) >= len(self.header.cells)
+            and any(
+                self.dialect.separator in cell and len(cell.splitlines()) > 1 for cell in row.cells
+            )
+        )
 
     def documents(self) -> Iterator[tuple[Row, TextCell | None]]:
         """Yield each row below the header. The title, header and empty rows join a good row's."""
@@ -137,13 +163,7 @@ class Table:
             yield held[0], held[1]._replace(after=held[1].after + "".join(waiting))
 
     def text_cell(self, row: Row) -> TextCell:
-        start = end = -1
-        for cell in row.cells[: self.column + 1]:
-            start = end + 1
-            while row.written.startswith(" ", start):
-                start += 1
-            is_quoted = self.dialect.has_quotes and row.written.startswith('"', start)
-            end = start + len(quoted(cell) if is_quoted else cell)
+        start, end = row.bounds[: self.column + 1][-1]
         return TextCell(
             row.written[:start], row.written[start:end], row.written[end:], self.dialect
         )
@@ -169,24 +189,42 @@ def rows_of(text: str, dialect: Dialect) -> Iterator[Row]:
         delimiter=dialect.separator,
         quoting=csv.QUOTE_MINIMAL if dialect.has_quotes else csv.QUOTE_NONE,
         skipinitialspace=True,
-        strict=True,
     )
     while True:
-        number, problem = reader.line_num + 1, None
+        number = reader.line_num + 1
         limit = csv.field_size_limit(max(csv.field_size_limit(), len(text)))
         try:
             cells = next(reader)
         except StopIteration:
             return
-        except csv.Error as error:
-            cells = []
-            problem = f'The quotes do not pair up ({error}). Within a cell, write " as "".'
-            if reader.line_num > number:
-                problem += f" The lines up to {reader.line_num} are left out with it."
         finally:
             csv.field_size_limit(limit)  # It is the whole process's.
-        yield Row(number, "".join(taken), cells, problem)
+        row = located(Row(number, "".join(taken), cells, []), dialect)
+        if row.problem and reader.line_num > number:
+            row = row._replace(
+                problem=f"{row.problem} The lines up to {reader.line_num} are left out with it."
+            )
+        yield row
         taken.clear()
+
+
+def located(row: Row, dialect: Dialect) -> Row:
+    """Find the row's cells in its text. Only spaces may follow a closing quote."""
+    at = 0
+    for i, cell in enumerate(row.cells):
+        while row.written.startswith(" ", at):
+            at += 1
+        end = after = at + len(cell)
+        if dialect.has_quotes and row.written.startswith('"', at):
+            found = QUOTED.match(row.written, at)
+            content = found[1].replace('""', '"') if found else ""
+            if found is None or cell[len(content) :].strip():
+                return row._replace(cells=[], problem=UNPAIRED)
+            row.cells[i] = content
+            end, after = found.end(), found.end() + len(cell) - len(content)
+        row.bounds.append((at, end))
+        at = after + 1
+    return row
 
 
 def first_rows(text: str, dialect: Dialect) -> Iterator[Row]:
@@ -218,7 +256,7 @@ def likely_columns(text: str) -> str:
         for separator in SEPARATORS
         for row in islice((r for r in first_rows(text, Dialect(separator)) if width(r) > 1), 1)
     ] or [row for row in first_rows(text, Dialect(NO_SEPARATOR)) if width(row)][:1]
-    header = min(headers, key=lambda row: (row.line, -width(row)), default=Row(0, "", []))
+    header = min(headers, key=lambda row: (row.line, -width(row)), default=Row(0, "", [], []))
     return ", ".join(f'"{cell.strip()[:40]}"' for cell in header.cells[:30]) or "none"
 
 

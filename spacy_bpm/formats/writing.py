@@ -182,11 +182,11 @@ class ResolvedWriter(Writer):
         text = resolve(doc, **(self.resolve_options or {})).text
         if record.cell:
             text = record.cell.row_with(record.passage.text, text)
-        elif record.passage.format == "email":
-            from ..documents.readers.mail import with_short_lines
-
-            text = with_short_lines(text)
         text = text if text.endswith(("\n", "\r")) else f"{text}\n"
+        if record.passage.format == "email":
+            from ..documents.readers.mail import encode_mail
+
+            return encode_mail(text, record.encoding)
         return text.encode(record.encoding, "xmlcharrefreplace")
 
 

@@ -7,6 +7,10 @@ from ..errors import BpmError
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # Any even number of bytes reads as these, so they are offered only for data with zero bytes.
 UNMARKED_UTF_16 = ["utf_16_le", "utf_16_be"]
+# Letters, signs and words in UTF-8, which Windows-1252 would read as "Ã©" or "â€™".
+_UTF_8 = re.compile(
+    rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\xbf]{2}|\xef\xbb\xbf|\xf0\x9f|(?:[\xc6-\xef][\x80-\xbf]{1,2}){2}"
+)
 
 _OBEYED_BY_TERMINALS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 
@@ -27,11 +31,43 @@ def decode_with_encoding(data: bytes, name: str) -> tuple[str, str]:
     """Return what `decode_text` does, and the name of the encoding."""
     from charset_normalizer import from_bytes
 
-    encodings = ENCODINGS + UNMARKED_UTF_16 if b"\0" in data else ENCODINGS
-    match = from_bytes(data, cp_isolation=encodings).best()
+    is_wide = b"\0" in data
+    match = from_bytes(
+        data,
+        cp_isolation=ENCODINGS + UNMARKED_UTF_16 if is_wide else ENCODINGS,
+        threshold=0.2 if is_wide else 1.0,  # A short text with a few signs looks like noise.
+        preemptive_behaviour=False,
+    ).best()
+    if not is_wide and (match is None or (match.encoding == "cp1252" and is_meant_as_utf_8(data))):
+        return decode_as(data, "utf-8", name).removeprefix("\ufeff"), "utf_8"
     if match is None or "\0" in str(match):
         raise binary_error(name)
     return str(match), match.encoding
+
+
+def is_meant_as_utf_8(data: bytes) -> bool:
+    """Return whether bytes are UTF-8, or would be but for some stray ones."""
+    return data.decode(errors="ignore").encode() == data or bool(_UTF_8.search(data))
+
+
+def decode_as(data: bytes, codec: str, name: str, offset: int = 0) -> str:
+    """Decode bytes that lie at `offset` in a file, or say which of them does not fit."""
+    try:
+        return data.decode(codec)
+    except UnicodeDecodeError as error:
+        raise BpmError(
+            f"{name} is binary or damaged: byte {offset + error.start + 1:,} "
+            f"(0x{data[error.start]:02X}) is not {codec.upper()}. Correct it, or save it again."
+        ) from None
+
+
+def codec_named(charset: str | None) -> str | None:
+    """Return the codec with which browsers and mail programs read a declared charset."""
+    from webencodings import lookup
+
+    found = lookup(charset or "")
+    is_real = found and found.name not in ("replacement", "x-user-defined")
+    return found.codec_info.name if found and is_real else None
 
 
 def binary_error(name: str) -> BpmError:

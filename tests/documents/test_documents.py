@@ -203,7 +203,7 @@ def test_given_speakers_count_the_users_characters(nlp):
     [
         "Content-Disposition: attachment\n\nI left.",
         "Content-Type: message/rfc822\n\nFrom: Raj <r@example.org>\n\nI left.",
-        "Content-Type: text/html\n\n<p>I left.</p>",
+        "Content-Type: text/csv\n\nI left.",
     ],
 )
 def test_a_mails_own_text_is_found_among_parts_that_say_the_same(nlp, before):

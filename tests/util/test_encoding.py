@@ -17,6 +17,16 @@ def test_every_encoding_gives_the_same_text(encoding):
     assert decode_text(TEXT.encode(encoding), "notes.txt") == TEXT
 
 
+@pytest.mark.parametrize("text", ["£5–£10 (€6)", "é", "“CAFÉ”", "« café\xa0» ½ ±°"])
+def test_a_short_text_in_windows_1252_is_read(text):
+    assert decode_text(text.encode("cp1252"), "notes.txt") == text
+
+
+def test_a_stray_byte_in_utf_8_is_refused_with_its_place():
+    with pytest.raises(BpmError, match=r"byte 8 \(0x92\) is not UTF-8"):
+        decode_text("Zoë it".encode() + b"\x92s late", "notes.txt")
+
+
 @given(st.text(st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="\ufeff")))
 def test_any_utf_8_survives(text):
     for encoding in ("utf-8", "utf-8-sig"):

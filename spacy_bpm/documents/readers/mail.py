@@ -4,18 +4,19 @@ Mail programs introduce a quotation in the user's language, so quoted and forwar
 by the shape of their introduction: a line with a date that ends in a colon, or a block of headers.
 """
 
+import binascii
 import codecs
 import email.policy
-import quopri
 import re
+from collections.abc import Iterator
 from email.errors import MessageError
 from email.header import decode_header, make_header
-from email.message import EmailMessage
+from email.message import Message
 from email.utils import getaddresses
-from itertools import takewhile
 from typing import Any, NamedTuple, cast
 
 from ...errors import BpmError
+from ...util.text import codec_named, decode_as, decode_with_encoding
 from ..prose import Prose, Reading, TextLine, lines_of
 from ..speaker_turns import personal_name
 from .web_page import add_html
@@ -24,8 +25,9 @@ MAX_PARTS = 100
 LONGEST_HEADER = 1_000
 PARTS_NOT_FOUND = "The mail's parts cannot be found. Check that the file is complete."
 MULTIPART = re.compile(r"^content-type:\s*(?:multipart|message)/", re.IGNORECASE | re.MULTILINE)
-BASE64_HEADER = re.compile(r"^content-transfer-encoding:\s*(base64)", re.IGNORECASE | re.MULTILINE)
-ENCODED = re.compile(r"=[ \t]*(?:\r?\n|\Z)|=([0-9A-Fa-f]{2})")
+BASE64_HEADER = re.compile(r"(?<![\w-])content-transfer-encoding:\s*(base64)", re.IGNORECASE)
+# A soft line break, the code of a byte, or bytes as they stand.
+QUOTED_PRINTABLE = re.compile(r"(=[ \t]*(?:\r?\n|\r|\Z))|=([0-9A-Fa-f]{2})|[^=]+|=")
 LONG_LINE = re.compile(r"[^\r\n]{77,}")
 # The rest of a line if it fits, or else as much as fits without cutting a code such as "=C3".
 SHORT_LINE = re.compile(r".{1,76}\Z|.{1,75}(?<!=)(?<!=.)|.{75}")
@@ -43,62 +45,155 @@ AUTHOR = re.compile(
 BARE_INTRODUCTION = re.compile(
     r"(?:\S+ ){1,3}wrote:|(?:-+ ?|begin )(?:forwarded|original) message(?::| ?-+)", re.IGNORECASE
 )
+SIGNATURE = "-- "
 LIST_MARK = re.compile(r"(?:[-*•]|\d\d?[.)])\s")
 LONGEST_INTRODUCTION = 250
 
 
+class Part(NamedTuple):
+    """A part of the mail that its reader is shown as text, and the bounds of its content."""
+
+    message: Message
+    start: int
+    end: int
+
+    @property
+    def transfer_encoding(self) -> str:
+        return str(self.message.get("Content-Transfer-Encoding", "")).strip().lower()
+
+    @property
+    def is_encoded(self) -> bool:
+        return self.transfer_encoding in ("base64", "quoted-printable")
+
+    @property
+    def charset(self) -> str | None:
+        """The codec that the part declares."""
+        try:
+            name = codecs.lookup(self.message.get_content_charset() or "").name
+            b"a".decode(name, "replace")
+        except (LookupError, ValueError):
+            return codec_named(self.message.get_content_charset())
+        if name in ("utf-16", "utf-32") and self.is_encoded:
+            # Words that are put in must follow the order of the others' bytes.
+            first = cast(bytes, self.message.get_payload(decode=True))[:1]
+            return f"{name}-be" if first in (b"\0", b"\xfe") else f"{name}-le"
+        return name
+
+    @property
+    def codec(self) -> str | None:
+        """The codec to read with. Mail that says ASCII or Latin-1 often holds more."""
+        charset = self.charset
+        if charset is None or charset == "ascii":
+            return None
+        label = self.message.get_content_charset()
+        return charset if charset.startswith("utf") else codec_named(label) or charset
+
+    def has(self, parameter: str, value: str) -> bool:
+        return str(self.message.get_param(parameter, "")).lower() == value
+
+
 def read_email(text: str) -> Reading:
-    message, part, start, end = find_body(text)
-    encoding = transfer_encoding(part)
-    charset = charset_of(part)
-    layers = [Prose(text)]
-    if encoding == "base64":
-        raise BpmError(
-            "The mail's text is in base64, whose words cannot be pointed at or replaced. Save it "
-            "as quoted-printable, or use `spacy-bpm annotate`, which does so."
-        )
-    if encoding == "quoted-printable":
-        add_quoted_printable(layers[0], start, end, charset)
-        escape = encoding
-    else:
-        layers[0].add(start, end)
-        escape = "charset"
-    escapes: tuple[str, ...] = (f"{escape}:{charset}",)
-    if part.get_content_subtype() == "html":
-        page = Prose(layers[0].text)
-        add_html(page, 0, len(page.source), as_mail=True)
-        layers.append(page)
-        escapes = ("ascii-html", *escapes)
+    message, parts = find_parts(text)
+    decoded, escapes, bounds = Prose(text), [], []
+    for part in parts:
+        start, charset = decoded.length, part.charset or "utf-8"
+        if part.transfer_encoding == "base64":
+            raise BpmError(
+                "The mail's text is in base64, whose words cannot be pointed at or replaced. Save "
+                "it as quoted-printable, or use `spacy-bpm annotate`, which does so."
+            )
+        if part.is_encoded:
+            add_quoted_printable(decoded, part)
+        else:
+            decoded.add(part.start, part.end)
+        escape = f"{'quoted-printable' if part.is_encoded else 'charset'}:{charset}"
+        is_html = part.message.get_content_subtype() == "html"
+        escapes.append((part.start, part.end, ("ascii-html", escape) if is_html else (escape,)))
+        bounds.append((start, decoded.length))
+
+    shown, starts = Prose(decoded.text), []
+    for part, (start, end) in zip(parts, bounds, strict=True):
+        starts.append(shown.length)
+        if part.message.get_content_subtype() == "html":
+            add_html(shown, start, end, as_mail=True)
+        elif part.has("format", "flowed"):
+            add_flowed(shown, start, end, part.has("delsp", "yes"))
+        else:
+            shown.add(start, end)
+        shown.separate("\n")
+
+    prose = Prose(shown.text)
     parties = Parties(only_name(message, "From"), only_name(message, "To"))
-    return Reading([*layers, read_body(layers[-1].text, parties)], escapes)
+    add_body(prose, parties, set(starts))
+    return Reading([decoded, shown, prose], (), escapes)
+
+
+def decode_mail(data: bytes, name: str) -> tuple[str, str]:
+    """Return a mail's text, with each part read in its own charset, and the encoding of the rest.
+
+    Text in base64 becomes quoted-printable, whose words can be pointed at.
+    """
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)):
+        data = decode_with_encoding(data, name)[0].encode()
+    try:
+        parts = find_parts(data.decode("latin-1"))[1]
+    except BpmError as error:
+        raise BpmError(f"{name}: {error}") from None
+    own = [part for part in parts if part.codec and not part.is_encoded]
+    edges = [0, *(edge for part in own for edge in part[1:]), len(data)]
+    rest = [data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    try:
+        encoding = decode_with_encoding(b"".join(rest), name)[1]
+    except BpmError:
+        if any(not (part.codec or part.is_encoded or is_ascii(data, part)) for part in parts):
+            raise
+        encoding = "latin-1"  # It keeps the bytes of a binary attachment.
+    pieces = [decode_as(rest[0], encoding, name)]
+    for part, after in zip(own, rest[1:], strict=True):
+        pieces.append(decode_as(data[part.start : part.end], part.codec or "", name, part.start))
+        pieces.append(decode_as(after, encoding, name))
+    return without_base64("".join(pieces)), encoding
+
+
+def is_ascii(data: bytes, part: Part) -> bool:
+    return data[part.start : part.end].isascii()
+
+
+def encode_mail(text: str, encoding: str) -> bytes:
+    """Return the bytes of a mail that `decode_mail` read, in lines that its encodings allow."""
+    soft_break = "=\r\n" if "\r\n" in text else "=\n"
+    pieces, done = [], 0
+    for part in find_parts(text)[1]:
+        body = text[part.start : part.end]
+        if part.is_encoded:
+            body = LONG_LINE.sub(lambda line: soft_break.join(SHORT_LINE.findall(line[0])), body)
+        codec = encoding if part.is_encoded else part.codec or encoding
+        pieces += [text[done : part.start].encode(encoding), body.encode(codec)]
+        done = part.end
+    return b"".join([*pieces, text[done:].encode(encoding)])
 
 
 def without_base64(text: str) -> str:
-    """Return the mail with its body in quoted-printable if it is in base64, or else as it is."""
-    _, part, start, end = find_body(text)
-    headers = list(BASE64_HEADER.finditer(text, 0, start))
-    if transfer_encoding(part) != "base64" or not headers:
-        return text
-    content = cast(bytes, part.get_payload(decode=True)).replace(b"\r\n", b"\n")
-    body = quopri.encodestring(content).decode("ascii", "replace")
-    body = body.replace("\n--", "\n=2D-")  # So that no line can pass for a boundary.
-    body = body.replace("\n", "\r\n") if "\r\n" in text else body
-    word_start, word_end = headers[-1].span(1)
-    return f"{text[:word_start]}quoted-printable{text[word_end:start]}{body}{text[end:]}"
+    """Return the mail with its text in quoted-printable wherever that is in base64."""
+    pieces, done = [], 0
+    line_break = "\r\n" if "\r\n" in text else "\n"
+    for part in find_parts(text)[1]:
+        headers = list(BASE64_HEADER.finditer(text, done, part.start))
+        if part.transfer_encoding == "base64" and headers:
+            content = cast(bytes, part.message.get_payload(decode=True))
+            is_wide = b"\0" in content  # In UTF-16, the byte of a line break is half a character.
+            content = content if is_wide else content.replace(b"\r\n", b"\n")
+            body = binascii.b2a_qp(content, istext=not is_wide).decode("ascii")
+            body = re.sub(r"(?m)^--", "=2D-", body)  # So that no line can pass for a boundary.
+            word_start, word_end = headers[-1].span(1)
+            pieces += [text[done:word_start], "quoted-printable", text[word_end : part.start]]
+            pieces.append(re.sub(r"\r?\n", line_break, body))
+            done = part.end
+    return "".join([*pieces, text[done:]])
 
 
-def with_short_lines(text: str) -> str:
-    """Return the mail with soft breaks where a line is longer than quoted-printable allows."""
-    _, part, start, end = find_body(text)
-    if transfer_encoding(part) != "quoted-printable":
-        return text
-    soft_break = "=\r\n" if "\r\n" in text else "=\n"
-    body = LONG_LINE.sub(lambda line: soft_break.join(SHORT_LINE.findall(line[0])), text[start:end])
-    return text[:start] + body + text[end:]
-
-
-def find_body(text: str) -> tuple[EmailMessage, EmailMessage, int, int]:
-    """Return the mail, its part with the plain text or else the HTML, and that part's bounds."""
+def find_parts(text: str) -> tuple[Message, list[Part]]:
+    """Return the mail, and the parts that hold its own text."""
     if len(MULTIPART.findall(text)) > MAX_PARTS:
         raise BpmError(
             f"The mail has more than {MAX_PARTS} parts that hold other parts. "
@@ -107,14 +202,41 @@ def find_body(text: str) -> tuple[EmailMessage, EmailMessage, int, int]:
     policy = email.policy.default.clone(header_factory=parse_header)
     message = email.message_from_string(text.lstrip("\ufeff\r\n"), policy=policy)
     if not message.is_multipart() and message.get_content_maintype() == "text":
-        return message, message, len(text) - len(message.get_payload()), len(text)
-    for subtype in ("plain", "html") if message.is_multipart() else ():
-        part = cast(EmailMessage | None, message.get_body([subtype]))
-        if part is not None and part.get_payload():
-            return message, part, *bounds_of(part, message, text)
-    if message.defects:
+        return message, [Part(message, len(text) - len(message.get_payload()), len(text))]
+    shown = set(map(id, shown_parts(message)))
+    if message.defects and not shown:
         raise BpmError(PARTS_NOT_FOUND)
-    return message, EmailMessage(), 0, 0  # It has only attachments.
+    parts = [part for part in located(message, text) if id(part.message) in shown]
+    if len(parts) < len(shown):
+        raise BpmError(PARTS_NOT_FOUND)
+    return message, parts
+
+
+def shown_parts(message: Message) -> list[Message]:
+    """Return the texts that a mail program shows one below the other, preferring plain ones."""
+    if message.get_content_disposition() == "attachment" or message.get_filename():
+        return []
+    if message.get_content_maintype() != "multipart" or not message.is_multipart():
+        is_text = message.get_content_type() in ("text/plain", "text/html")
+        return [message] if is_text and str(message.get_payload()).strip() else []
+    inner = list(filter(None, map(shown_parts, cast(list[Message], message.get_payload()))))
+    if message.get_content_subtype() in ("alternative", "related"):
+        return min(inner, key=lambda parts: parts[0].get_content_subtype() != "plain", default=[])
+    return [part for parts in inner for part in parts]
+
+
+def located(message: Message, text: str) -> Iterator[Part]:
+    """Find each part's content in the mail's text, of which the parser keeps no offsets."""
+    end = 0
+    for leaf in message.walk():
+        if isinstance(content := leaf.get_payload(), str) and content:
+            start = text.find(content, end)
+            # A part's content follows an empty line, which no header can.
+            while start >= 0 and not text.endswith(("\n\n", "\n\r\n", "\r\r"), 0, start):
+                start = text.find(content, start + 1)
+            if start >= 0:
+                end = start + len(content)
+                yield Part(leaf, start, end)
 
 
 def parse_header(name: str, value: str) -> Any:
@@ -125,50 +247,60 @@ def parse_header(name: str, value: str) -> Any:
         raise BpmError(f"The mail's {name} header is damaged. Save the mail again.") from None
 
 
-def bounds_of(part: EmailMessage, message: EmailMessage, text: str) -> tuple[int, int]:
-    """Find a part's content in the mail's text, of which the parser keeps no offsets."""
-    end = 0
-    for leaf in [*takewhile(lambda other: other is not part, message.walk()), part]:
-        if isinstance(content := leaf.get_payload(), str) and content:
-            # A part's content follows an empty line, which no header can.
-            gaps = [at for gap in ("\n\n", "\n\r\n") if (at := text.find(gap + content, end)) >= 0]
-            if gaps:
-                end = text.index("\n", min(gaps) + 1) + 1 + len(content)
-                if leaf is part:
-                    return end - len(content), end
-    raise BpmError(PARTS_NOT_FOUND)
+def add_quoted_printable(prose: Prose, part: Part) -> None:
+    codec = part.codec or guessed_codec(part)
+    decoder = codecs.getincrementaldecoder(codec)("replace")
+    at_rest = decoder.getstate()
+    keeps_ascii = b"a".decode(codec, "replace") == "a"
+    start = part.start  # Of the bytes that have given no character yet.
+
+    def add_byte(byte: int, end: int) -> None:
+        nonlocal start
+        character = decoder.decode(bytes([byte]))
+        if character or not decoder.getstate()[0]:
+            prose.add(start, end, character.replace("\ufeff", ""))
+            start = end
+
+    for found in QUOTED_PRINTABLE.finditer(prose.source, part.start, part.end):
+        if found[2]:
+            add_byte(int(found[2], 16), found.end())
+        elif found[1]:
+            if start == found.start():
+                prose.add(start, found.end(), "")
+                start = found.end()
+        else:
+            # A letter may be half of a character, or stand for another after an escape.
+            at = found.start()
+            while at < found.end() and not (keeps_ascii and decoder.getstate() == at_rest):
+                add_byte(min(ord(prose.source[at]), 255), at + 1)
+                at += 1
+            if at < found.end():
+                prose.add(start, found.end())
+                start = found.end()
 
 
-def transfer_encoding(part: EmailMessage) -> str:
-    return str(part.get("Content-Transfer-Encoding", "")).strip().lower()
+def guessed_codec(part: Part) -> str:
+    """Return the encoding of a part that declares none, as that of a file would be found."""
+    data = binascii.a2b_qp(str(part.message.get_payload()).encode())
+    return decode_with_encoding(data, "The mail's text")[1]
 
 
-def charset_of(part: EmailMessage) -> str:
-    charset = part.get_content_charset() or "utf-8"
-    try:
-        b"a".decode(charset, "replace")
-    except (LookupError, ValueError):
-        return "utf-8"
-    return charset
+def add_flowed(prose: Prose, start: int, end: int, deletes_space: bool) -> None:
+    """Add text of RFC 3676, in which a line that ends in a space goes on in the next."""
+    open_depth = None  # The number of quotation marks before a line that goes on.
+    for line in lines_of(prose.source[start:end]):
+        depth = len(line.text) - len(line.text.lstrip(">"))
+        first = depth + line.text.startswith(" ", depth)
+        is_signature = line.text[first:] == SIGNATURE
+        if depth != open_depth or is_signature:
+            prose.separate("\n" if line.start else "")
+            prose.separate(">" * depth)
+        goes_on = line.text[first:].endswith(" ") and not is_signature
+        prose.add(start + line.start + first, start + line.end - (goes_on and deletes_space))
+        open_depth = depth if goes_on else None
 
 
-def add_quoted_printable(prose: Prose, start: int, end: int, charset: str) -> None:
-    decoder = codecs.getincrementaldecoder(charset)("replace")
-    is_unfinished = False  # Whether the bytes so far end within a character.
-    for code in ENCODED.finditer(prose.source, start, end):
-        if not is_unfinished:
-            prose.add(start, code.start())
-            start = code.start()
-        if code[1]:
-            character = decoder.decode(bytes.fromhex(code[1]))
-            is_unfinished = not character
-        if not is_unfinished:
-            prose.add(start, code.end(), character if code[1] else "")
-            start = code.end()
-    prose.add(start, end)
-
-
-def only_name(message: EmailMessage, header: str) -> str:
+def only_name(message: Message, header: str) -> str:
     """Return the name in a header that has one person in it, and otherwise an empty string."""
     values = [value for name, value in message.raw_items() if name.lower() == header.lower()]
     people = getaddresses(values) if sum(map(len, values)) < LONGEST_HEADER else []
@@ -192,18 +324,22 @@ class BodyLine(NamedTuple):
     start: int
     end: int
     text: str
+    is_signature: bool
 
 
-def read_body(text: str, parties: Parties) -> Prose:
-    """Return the prose of a mail's body, whose own words are between `parties`."""
-    prose = Prose(text)
-    lines = list(map(without_marks, lines_of(text)))
+def add_body(prose: Prose, parties: Parties, part_starts: set[int]) -> None:
+    """Add the prose of a mail's body, whose own words are between `parties`."""
+    written = list(lines_of(prose.source))
+    lines = list(map(without_marks, written))
     by_depth = {0: parties}
     speaking: Parties | None = None
     signed: int | None = None  # The depth at which a signature has begun.
     i = depth = 0
     while i < len(lines):
         line = lines[i]
+        if written[i].start in part_starts:
+            prose.end_block()
+            signed = None
         own = by_depth.get(line.depth, Parties())
         size, quoted = header_block(lines, i) or introduction(lines, i, own) or (0, None)
         if quoted:
@@ -212,9 +348,9 @@ def read_body(text: str, parties: Parties) -> Prose:
             by_depth = {d: known for d, known in by_depth.items() if d <= line.depth}
             by_depth[max(inner, line.depth)] = quoted
             speaking = signed = None
-        elif line.text == "--":
+        elif line.is_signature:
             signed = line.depth
-        elif not line.text or RULE.match(line.text) or line.depth == signed:
+        elif line.text in ("", "--") or RULE.match(line.text) or line.depth == signed:
             prose.end_block()
         else:
             if (own, line.depth) != (speaking, depth):
@@ -225,13 +361,14 @@ def read_body(text: str, parties: Parties) -> Prose:
             prose.add_words(line.start, line.end)
             prose.separate()
         i += size or 1
-    return prose
 
 
 def without_marks(line: TextLine) -> BodyLine:
     words = QUOTE_MARKS.sub("", line.text, count=1)
     marks = line.text[: len(line.text) - len(words)]
-    return BodyLine(marks.count(">"), line.start + len(marks), line.end, words.strip())
+    is_signature = words.lstrip().startswith(SIGNATURE) and words.strip() == "--"
+    start = line.start + len(marks)
+    return BodyLine(marks.count(">"), start, line.end, words.strip(), is_signature)
 
 
 def header_block(lines: list[BodyLine], i: int) -> tuple[int, Parties] | None:

@@ -1,73 +1,147 @@
-"""Read Markdown: CommonMark with tables, strikethrough, task lists, footnotes and front matter.
+"""Read Markdown: CommonMark, and what the dialects of site generators and notebooks add to it.
 
 The parser gives the lines of each block, but no places within them. So one layer holds the
 blocks' contents, and a second follows the parser's tokens through each content.
 """
 
 import re
-from collections.abc import Callable
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
+from urllib.parse import unquote
 
-from markdown_it import MarkdownIt, rules_inline
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.colon_fence import colon_fence_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.dollarmath.index import math_block_dollar
+from mdit_py_plugins.footnote import footnote_plugin
 
 from ...errors import BpmError
 from ..prose import Prose, Reading, TextLine, lines_of
-from .web_page import CODE, FOOTNOTE_MARK, add_html
+from .web_page import CODE, NO_PROSE, add_html, is_footnote_mark
 
 MAX_DEPTH = 50
-FRONT_MATTER = re.compile(r"(---|\+\+\+)\s*\n[\w\"#].*?\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
-# A task's box, a footnote's label, or the kind of an alert.
-BLOCK_LABEL = re.compile(r"\[[ xX]\]\s|\[\^[^\]\s]+\]:|\[![A-Za-z]+\]")
-# A footnote's mark or a heading's id, which are left out; a formula or a template's tag; or a
-# wiki's link, as in "[[page]]" and "[[page|words]]".
-EXTENSION = re.compile(
-    r"(\[\^[^\]\[\s]+\]|\{#[\w-]+\})|\$(?=[^\s\d$])[^$]*(?<=\S)\$(?!\d)|\{[{%][^{}]*[%}]\}"
-    r"|\[\[(?:[^\[\]|]*\|)?(?P<words>[^\[\]|]+)\]\]"
+# The plugin for front matter knows only YAML's.
+FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n(?:[\w\"#\[]|\s*[\w-]+ ?[:=]).*?\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)",
+    re.DOTALL,
 )
-TAG = re.compile(r"<(/?)(\w*)")
+# A task's box, or the kind of an alert.
+BLOCK_LABEL = re.compile(r"\[[ xX]\]\s|\[![A-Za-z]+\][+-]?")
+# A wiki's link, as in "[[page]]" and "[[page|words]]".
+WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
+TAG = re.compile(r"<(/?)([\w:-]*)")
+# Elements that hold no prose, and that a blank line does not end.
+RAW_EDGE = re.compile(
+    r"(?<!`)<(/?)(pre|code|script|style|textarea|svg|math)(?=[\s>])|<!--|(-->)", re.IGNORECASE
+)
+LINK_TARGET = re.compile(
+    r"(?<=[^\s#])#([^\s#()<>\[\]\"']+)|: #(\S+)|\[(?:[^\[\]#]*#)?([^\[\]|]+)[\]|]"
+)
+NOT_IN_ANCHOR = re.compile(r"\]\([^()]*\)|<[^<>]*>|&#?\w+;|\{[^{}]*\}")
+
+# No plugin reads Liquid, Jinja, Hugo or MDX, whose code is in braces or in a component's tag.
+BRACES = r"\{(?:[^{}]|" * 4 + r"\{[^{}]*\}" + r")*\}" * 4
+TEMPLATE = re.compile(
+    rf"{BRACES}|</?>|</?(?:[A-Z][\w.]*[a-z]\w*(?![\w:.@])|[a-z]\w*(?=\s[^<>{{}}]*=\{{))"
+    rf"""(?:"[^"]*"|'[^']*'|{BRACES}|[^<>"'{{}}])*>"""
+)
+TEMPLATE_OPENING = re.compile(r"(\{%-?|\{\{[<%]|<)\s*([\w.-]+)")
+TEMPLATE_CLOSING = re.compile(
+    r"(?:\{%-?\s*(?:end|/)|\{\{[<%]\s*/\s*|</(?=[A-Z]))([\w.-]+)[^<>{}]*[>}]+"
+)
+CODE_COMPONENT = re.compile(r"Code|Pre\b|Math|Te[xX]\b|Mermaid|Terminal|Script|Snippet|Highlight")
+# The tags of templates that are known to hold prose, and those known to hold none.
+PROSE_TAG = re.compile(
+    "if|unless|case|for|block|(?:block|pull)?quote|hint|note|notice|tip|info|warning|alert"
+    "|callout|admonition|aside|details|tabs?|steps?|stepper|columns?"
+)
+CODE_TAG = re.compile("highlight|code|codeblock|raw|comment|capture|katex|math|mermaid")
+# Attributes, a comment, a role or a tag: none of these stands for a word.
+WORDLESS = re.compile(r"<|\{(?:[#.:]|/\*)")
+TEMPLATE_IN_LINK = re.compile(r"(?<=\]\()[^()\n{]*\{[^()\n]*")
+# MDX's imports and exports, LaTeX's "\[", and the edges of a ":::" container that holds no code.
+OTHER_MARKUP = re.compile(
+    r"(?:import\s+(?:[\w\s{},*$]{1,500}?\sfrom\s*)?[\"']"
+    r"|export\s+(?:const|let|var|function|default|async|class|[{*]))"
+    rf"(?:{BRACES}|`[^`]*`|[^\n]|\n(?![ \t]*\n))*"
+    r"|\\\[(?:[^\\]|\\[^\[\]])*\\\](?=[ \t]*(?:\n|\Z))"
+    r"|:::+(?!:|\s*\{?(?:code|math|mermaid|raw|eval|literal|sourcecode))[^\n]*"
+)
+LINE_REST = re.compile(r"[ \t]*(?=\n|\Z)")
 
 
 def read_markdown(text: str) -> Reading:
     lines = list(lines_of(text))
-    source = "\n".join(line.text for line in lines)
+    source = "\n".join(line.text for line in lines).replace("\0", "\ufffd")
     if front_matter := FRONT_MATTER.match(source):
         source = "\n" * front_matter[0].count("\n") + source[front_matter.end() :]
-    references: dict[str, Any] = {}
-    tokens: list[Token] = []
-    parser().block.parse(source.replace("\0", "\ufffd"), parser(), references, tokens)
-    # The parser takes a footnote that holds one word or address for the target of a link.
-    targets = references.get("references", {})
-    references["references"] = {key: targets[key] for key in targets if not key.startswith("^")}
-
     blocks = Prose(text)
+    env: dict[str, Any] = {"doubts": blocks.doubts, "closings": {}}
+    tokens: list[Token] = []
+    parser().block.parse(source, parser(), env, tokens)
+    if any(token.level > MAX_DEPTH for token in tokens):
+        raise BpmError(f"Quotations and lists are nested more than {MAX_DEPTH} deep. Flatten them.")
+    targets = {anchor("".join(groups)) for groups in LINK_TARGET.findall(unquote(source))}
+
     bounds = []
+    in_html = []
     position = 0
-    for previous, token in pairwise([Token("", "", 0), *tokens]):
-        if token.level > MAX_DEPTH:
-            raise BpmError(
-                f"Quotations and lists are nested more than {MAX_DEPTH} deep. Flatten them."
-            )
-        if token.type in ("inline", "html_block") and token.map and not is_formula(token):
-            start, is_cell = blocks.length, previous.type in ("td_open", "th_open")
-            position = add_content(blocks, token, lines[slice(*token.map)], position, is_cell)
-            bounds.append((token.type, start, blocks.length))
-            blocks.end_block()
+    for previous, token, own in prose_blocks(tokens, source):
+        start, is_cell = blocks.length, previous.type in ("td_open", "th_open")
+        position = add_content(blocks, token, lines[own], position, is_cell)
+        bounds.append((token.type, start, blocks.length))
+        blocks.end_block()
+        if token.type == "html_block":
+            in_html.append((lines[own.start].start, position, ("ascii-html",)))
+        elif previous.type == "heading_open" and anchor(token.content) in targets:
+            blocks.locked.append((lines[own.start].start, position))
 
     prose = Prose(blocks.text)
     for kind, start, end in bounds:
         if kind == "inline":
-            add_inline(prose, start, end, references)
+            add_inline(prose, start, end, env)
         else:
             add_html(prose, start, end)
         prose.end_block()
-    return Reading([blocks, prose], ("markdown",))
+    return Reading([blocks, prose], ("markdown",), in_html)
 
 
-def is_formula(token: Token) -> bool:
-    return token.content.startswith("$$") and token.content.endswith("$$")
+def anchor(heading: str) -> str:
+    """Return the letters of a heading or a link's target, on which all site generators agree."""
+    words = unicodedata.normalize("NFKD", NOT_IN_ANCHOR.sub("", heading).casefold())
+    return "".join(filter(str.isalpha, words))
+
+
+def prose_blocks(tokens: list[Token], source: str) -> Iterator[tuple[Token, Token, slice]]:
+    """Yield each block that may hold prose, after the token before it and with its lines."""
+    line_ends = list(accumulate(len(line) + 1 for line in source.split("\n")))
+    last_lines = {}  # For each line on which a raw element opens, that on which it closes.
+    opened: dict[str, int] = {}
+    for edge in RAW_EDGE.finditer(source):
+        name, line = (edge[2] or "").lower(), bisect_right(line_ends, edge.start())
+        if not (edge[1] or edge[3]):
+            opened[name] = line
+        elif name in opened:
+            first = opened.pop(name)
+            last_lines[first] = max(line, last_lines.get(first, 0))
+    raw_end = -1
+    for previous, token in pairwise([Token("", "", 0), *tokens]):
+        if token.type in ("inline", "html_block") and token.map and token.map[0] > raw_end:
+            last = max(last_lines.get(line, -1) for line in range(*token.map))
+            if last >= token.map[1]:
+                raw_end = last
+            if last < token.map[1] or token.type == "html_block":
+                yield previous, token, slice(*token.map)
 
 
 def add_content(
@@ -87,83 +161,176 @@ def add_content(
     return position
 
 
-def add_inline(prose: Prose, start: int, end: int, references: dict[str, Any]) -> None:
+def add_inline(prose: Prose, start: int, end: int, env: dict[str, Any]) -> None:
     """Add the prose of one paragraph, heading or cell."""
     if label := BLOCK_LABEL.match(prose.source, start, end):
         start = label.end()
-    content = prose.source[start:end]
+    # A template is filled in before the Markdown is read, so its spaces break no link.
+    content = TEMPLATE_IN_LINK.sub(lambda target: "_" * len(target[0]), prose.source[start:end])
     tokens: list[Token] = []
-    parser().inline.parse(content, parser(), references, tokens)
+    parser().inline.parse(content, parser(), env, tokens)
+    names = list(map(name_of, tokens))
+    last_places = {name: i for i, name in enumerate(names)}
     at = link_start = 0
-    code: tuple[str, int, int] | None = None  # The token or tag that ends it, and its starts.
+    closing = ""  # The name of the token that ends the code or the hidden text that we are in.
+    code: tuple[int, int] | None = None  # Where that code starts, with and without its markup.
     is_superscript = False
-    for token in tokens:
-        kind = token.type
-        written = token.content if kind in ("text", "html_inline") else token.markup
-        if kind in ("link_open", "link_close") and written == "autolink":
-            written = "<" if kind == "link_open" else ">"
-        first = max(content.find(written, at), at)
+    for i, (token, name) in enumerate(zip(tokens, names, strict=True)):
+        written = token.content if token.type in ("text", "html_inline") else token.markup
+        if name in ("link_open", "link_close") and written == "autolink":
+            written = "<" if name == "link_open" else ">"
+        first = token.meta.get("start", max(content.find(written, at), at))
         at = token.meta.get("end", first + len(written))
-        tag = TAG.match(written) if kind == "html_inline" else None
-        if code:
-            if code[0] == (tag[0].lower() if tag else kind):
-                prose.add_code(start + code[1], start + at, content[code[2] : first])
-                code = None
-        elif kind == "text":
-            if not (is_superscript and FOOTNOTE_MARK.fullmatch(written)):
+        if name == "code_inline":
+            ticks = re.compile(f"(?<!`){written}(?!`)").search(content, at)
+            at = ticks.end() if ticks else at
+        if closing:
+            if closing == name and code:
+                prose.add_code(start + code[0], start + at, content[code[1] : first])
+            closing = "" if closing == name else closing
+        elif name == "text":
+            if not (is_superscript and is_footnote_mark(written)):
                 add_text(prose, start + first, start + at)
-        elif tag and tag[2].lower() == "sup":
-            is_superscript = not tag[1]
-        elif kind == "text_special":
+        elif name in ("<sup", "</sup"):
+            is_superscript = name == "<sup"
+        elif name == "text_special":
             prose.add(start + first, start + at, token.content)
-        elif kind == "code_inline":
-            closing = re.compile(f"(?<!`){written}(?!`)").search(content, at)
-            at = closing.end() if closing else at
+        elif name in ("code_inline", "math_inline", "math_inline_double", "template"):
             prose.add_code(start + first, start + at, token.content)
-        elif kind == "link_open" and written:
-            code = ("link_close", first, at)
-        elif kind == "link_open":
+        elif name == "link_open" and written:
+            closing, code = "link_close", (first, at)
+        elif name == "link_open":
             at = content.find("[", at) + 1
             link_start = at
-        elif kind == "link_close" and content[first:at] in ("]", "][]"):
+        elif name == "link_close" and content[first:at] in ("]", "][]"):
             prose.locked.append((start + link_start, start + at))  # Its words are its label.
-        elif tag and not tag[1] and tag[2].lower() in CODE:
-            code = (f"</{tag[2].lower()}", first, at)
-        elif kind in ("softbreak", "hardbreak") or (tag and tag[2].lower() == "br"):
+        elif name == "s_open":
+            closing, code = "s_close", None
+        elif name in ("softbreak", "hardbreak", "<br"):
             prose.separate()
+        elif name[0] == "<" and name[1:] in CODE | NO_PROSE:
+            # Without an end tag, the text only speaks of the tag.
+            closing = f"</{name[1:]}" if last_places.get(f"</{name[1:]}", 0) > i else ""
+            code = (first, at) if name[1:] in CODE else None
+            if not closing:
+                prose.add_code(start + first, start + at, written)
+
+
+def name_of(token: Token) -> str:
+    """Return a token's type, or for a tag its beginning, such as "</code"."""
+    tag = TAG.match(token.content) if token.type == "html_inline" else None
+    return tag[0].lower() if tag else token.type
 
 
 def add_text(prose: Prose, start: int, end: int) -> None:
-    for match in EXTENSION.finditer(prose.source, start, end):
-        prose.add_words(start, match.start())
-        if match["words"]:
-            prose.add_words(*match.span("words"))
-            prose.locked.append(match.span())
-        elif not match[1]:
-            prose.add_code(*match.span(), match[0])
-        start = match.end()
+    for link in WIKI_LINK.finditer(prose.source, start, end):
+        prose.add_words(start, link.start())
+        prose.add_words(*link.span(1))
+        prose.locked.append(link.span())
+        start = link.end()
     prose.add_words(start, end)
+
+
+def template_end(source: str, start: int, stop: int, env: Any) -> int | None:
+    """Return where a template's tag ends, or else its closing tag if no prose lies between."""
+    tag = TEMPLATE.match(source, start, stop)
+    if tag is None:
+        return None
+    opening = TEMPLATE_OPENING.match(tag[0])
+    if opening is None or tag[0].endswith("/>"):
+        return tag.end()
+    mark, name = opening.groups()
+    if not CODE_COMPONENT.search(name) if mark == "<" else PROSE_TAG.fullmatch(name):
+        return tag.end()
+    if source not in env["closings"]:
+        env["closings"][source] = closings = {}
+        for closing in TEMPLATE_CLOSING.finditer(source):
+            closings.setdefault(closing[1], []).append(closing.end())
+    ends = env["closings"][source].get(name, [])
+    i = bisect_right(ends, tag.end())
+    if i == len(ends) or ends[i] > stop:
+        return tag.end()
+    if mark != "<" and not CODE_TAG.fullmatch(name):
+        env["doubts"].append(f'The tag "{name}" may hold code, so its content is left as it is.')
+    return ends[i]
+
+
+def template_block(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """A rule of the parser, for lines that hold only a dialect's markup."""
+    start, stop = state.bMarks[line] + state.tShift[line], state.eMarks[end_line - 1]
+    if other := OTHER_MARKUP.match(state.src, start, stop):
+        end = other.end()
+    else:
+        end = start
+        while after := template_end(state.src, end, stop, state.env):
+            end = after
+        # Words may follow on the same line, and are then a paragraph's.
+        is_cut = "\n" in state.src[start:end]
+        if end == start or not (is_cut or LINE_REST.match(state.src, end)):
+            return False
+    if not silent:
+        state.line = bisect_left(state.eMarks, end, line, end_line - 1) + 1
+    return True
+
+
+def formula_block(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """A rule of the parser, for a formula between "$$", which may hold blank lines."""
+    before = state.line, len(state.tokens)
+    found = math_block_dollar(allow_blank_lines=True)(state, line, end_line, silent)
+    if silent:  # The plugin's rule takes the lines even when it is only asked about them.
+        state.line = before[0]
+        del state.tokens[before[1] :]
+    return found
+
+
+def template_inline(state: StateInline, silent: bool) -> bool:
+    """A rule of the parser, for a template's tag or expression within a paragraph."""
+    end = template_end(state.src, state.pos, state.posMax, state.env)
+    if end is None:
+        return False
+    if not silent:
+        written = state.src[state.pos : end]
+        is_tag = WORDLESS.match(written) and TEMPLATE.fullmatch(written)
+        is_role = state.src.startswith("`", end)
+        state.push("markup" if is_tag or is_role else "template", "", 0).content = written
+    state.pos = end
+    return True
 
 
 @cache
 def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 2})
     markdown.enable(["table", "strikethrough"])
-    markdown.inline.ruler.at("link", noting_end(rules_inline.link))
-    markdown.inline.ruler.at("image", noting_end(rules_inline.image))
+    for plugin in (admon_plugin, amsmath_plugin, colon_fence_plugin, deflist_plugin):
+        markdown.use(plugin)
+    markdown.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    markdown.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    interrupts: Any = {"alt": ["paragraph", "reference", "blockquote", "list"]}
+    markdown.block.ruler.before("table", "template", template_block, interrupts)
+    # The plugin's formulas would not interrupt a paragraph.
+    markdown.block.ruler.before("fence", "formula", formula_block, interrupts)
+    markdown.inline.ruler.before("html_inline", "template", template_inline)
+    inline = markdown.inline.ruler
+    rules = dict(zip(inline.get_active_rules(), inline.getRules(""), strict=True))
+    for name in ("link", "image", "footnote_ref", "math_inline", "template"):
+        inline.at(name, noting_bounds(rules[name]))
     # Nothing is rendered, so every address is markup as it stands.
     markdown.validateLink = lambda url: True  # type: ignore[method-assign]
     markdown.normalizeLink = markdown.normalizeLinkText = lambda url: url  # type: ignore[method-assign, assignment]
     return markdown
 
 
-def noting_end(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bool]:
-    """Wrap a rule of the parser so that its last token says where the markup ends."""
+def noting_bounds(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bool]:
+    """Wrap a rule of the parser so that its last token says where it lies."""
 
     def run(state: Any, silent: bool) -> bool:
+        start = state.pos
         found = rule(state, silent)
         if found and not silent:
-            state.tokens[-1].meta["end"] = state.pos
+            token = state.tokens[-1]
+            token.meta |= (
+                {"end": state.pos} if token.nesting else {"start": start, "end": state.pos}
+            )
         return found
 
     return run

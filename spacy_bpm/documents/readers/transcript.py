@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...util.text import one_line
 from ..prose import Prose, Reading, TextLine, lines_of
 from ..speaker_turns import personal_name
 
 CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?|Z)?"
-MOMENT = rf"(?:\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}(?:,?\s|T))?{CLOCK}(?:\s?(?:-->|[-–])\s?{CLOCK})?"
+DAY = r"\d{1,4}[-./]\d\d?[-./]\d{1,4}"
+MOMENT = rf"(?:{DAY}(?:,?\s|T)|(?:To|Yester)day (?:at )?)?{CLOCK}(?:\s?(?:-->|[-–])\s?{CLOCK})?"
 TIME = rf"(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT})"
 NAME = r"[^\W\d_][\w.'’-]{0,30}(?:,? [\w.'’-]{1,30}){0,4}?"
 OPENING = rf"[ \t\u200e]*(?:(?:>>|-) ?)?(?:(?P<before>{TIME})[ \t]*(?:[-–|] )?)?"
@@ -18,15 +20,30 @@ ASIDE = r"[(\[][^()\[\]]{1,40}[)\]]|\| [^:|]{1,40}|[\u2600-\u27bf\U0001f000-\U00
 # "Ana: ", "[10:02] Ana: ", "Ana (10:02): ", "Ana (host): ", "**Ana:** ", "<ana> " or
 # "10:02 From Ana to Everyone: ".
 LABEL = re.compile(
-    rf"{OPENING}(?:<(?P<handle>{NAME})>|(?(before)(?P<sent>From +)?)(?:\*\*)?@?(?P<name>{NAME})"
+    rf"{OPENING}(?:<(?P<handle>{NAME})>|(?(before)(?P<sent>From +)?)(?:\*\*)?"
+    rf"(?:@|~\s?)?(?P<name>{NAME})"
     r"(?(sent)(?: +to [^:]{1,60})?|(?: to Everyone)?)(?:\*\*)?"
     rf"(?: ?(?P<after>{TIME})| ?(?:{ASIDE}))? ?:(?:\*\*)?)"
     rf"(?:\s+|$)(?:\[{MOMENT}\]\s*|\({MOMENT}\)\s*)?"
 )
 # "Ana Silva  0:03" or "[Ana Silva] 10:02:11" on a line of its own, above the words.
-HEADING = re.compile(rf"\s*\[?(?P<name>{NAME})\]?(?:\s+(?:[-–] )?)(?P<after>{TIME})\s*$")
-# What has the shape of a label but no name in it, such as "Male voice: " or "+44 7700 900123: ".
-OTHER_LABEL = re.compile(rf"{OPENING}(?P<label>[^\s:,?!]+(?: [^\s:,?!]+){{0,6}}) ?:(?:\s+|$)")
+HEADING = re.compile(rf"\s*\[?(?P<name>{NAME})\]?(?:\s+(?:[-–—] )?)(?P<after>{TIME})\s*$")
+# What may begin a turn, whatever stands in it.
+OTHER_LABEL = re.compile(
+    # "Male voice: ", "+44 7700 900123: " or "raj patel:I"
+    rf"{OPENING}(?P<label>(?:[^\s:：]{{1,60}}\s{{1,3}}){{0,9}}[^\s:：]{{1,60}}"
+    r"\s?(?:：|:(?!//|\d|[()])))"
+    # A dated line, a dash or an arrow, "<@raj>", "[Raj]", "Raj> " or "Raj Patel - "
+    rf"|\W*{DAY}|\s*(?:[-–—]\s|>>|<[^<>]{{1,40}}>|\S{{1,30}}>\s)"
+    r"|\s*[\[(](?!(?i:[^\])]*(?:laugh|chuckl|applau|cheer|music|sigh|cough|pause|silence|noise"
+    r"|audible|intelligible|crosstalk)))[A-Z@][^\])]{0,60}[\])]"
+    rf"|{OPENING.replace('?P<before>', '')}(?:[A-Z][\w.'’]{{1,30}} ){{1,4}}[-–—|] "
+    # A few words with a time, and no sentence
+    rf"|\s*[^\s\d\[(].{{0,80}}?[\s(\[]{CLOCK}(?:\s[A-Z]{{2,4}})?[)\]]?\s*$(?<![^Mm]\.)"
+)
+# Labels with which a speaker goes on.
+OWN_LABEL = re.compile(r"(?i:\s*(?:note|edit|remember|reminder|todo|btw|fyi|p\.?s\.?):)")
+FIRST_OR_SECOND_PERSON = re.compile(r"\b(?:I|[Mm]y|[Yy]our?)\b")
 # Labels that name a part of a note, and no speaker.
 FIELD = re.compile(
     "(?i:action|agenda|answer|attendee|author|background|comment|date|decision|description|detail"
@@ -63,16 +80,30 @@ def label_of(line: str) -> Label | None:
     return Label(personal_name(name), match.end(), bool(found.get("before") or found["after"]))
 
 
-def nameless_label(line: str) -> re.Match[str] | None:
-    """Match a line that may well begin a turn, though its label is no name.
+def may_be_label(line: str) -> bool:
+    """Return whether a line may begin a turn. Its "I" must not go to the speaker before."""
+    return bool(OTHER_LABEL.match(line)) and not OWN_LABEL.match(line)
 
-    Its "I" then stays, where it would otherwise go to the speaker before.
-    """
-    match = OTHER_LABEL.match(line)
-    if match is None or label_of(line):
-        return None
-    is_running_text = match["label"][0].islower() or line[match.end() :][:1].islower()
-    return match if match["before"] or not is_running_text else None
+
+def may_be_name(above: str, line: str, below: str) -> bool:
+    """Return whether a line may be a name on its own, above someone's words."""
+    words = line.split()
+    if not 0 < len(words) < 6 or words[-1][-1] in ".?!,;…" or is_time(line):
+        return False
+    if is_time(above) != is_time(below):
+        return True
+    initials = [word[0] for word in words if word[0].isalpha()]
+    is_capitalised = bool(initials) and initials[0].isupper() and initials[-1].isupper()
+    is_marked = len(words) > 1 or line.isupper() or not above.strip()
+    return is_capitalised and is_marked and bool(below.strip())
+
+
+def doubt_speaker(prose: Prose, start: int) -> None:
+    """Begin a turn by someone unknown where a label is not understood, and say so."""
+    if prose.voices and prose.voices[-1].speaker:
+        words = one_line(re.split(r"[\r\n]", prose.source[start : start + 30])[0])
+        prose.doubts.append(f'"{words}" may begin a turn, whose speaker is taken as unknown.')
+    prose.speak("")
 
 
 def is_time(line: str) -> bool:
@@ -83,17 +114,19 @@ def read_transcript(text: str) -> Reading:
     prose = Prose(text)
     lines = list(lines_of(text))
     labels = speaker_labels(lines)
-    for line, label in zip(lines, labels, strict=True):
+    texts = ["", *(line.text for line in lines), ""]
+    for i, (line, label) in enumerate(zip(lines, labels, strict=True)):
         start = line.start
         if label:
             prose.speak("" if FIELD.fullmatch(label.speaker) else label.speaker)
             start += label.length
-        elif other := nameless_label(line.text):
-            prose.speak("")
-            start += other.start("label")
-        elif time := LEADING_TIME.match(line.text):
-            start += time.end()
-        elif not line.text.strip():
+        elif line.text.strip():
+            time = LEADING_TIME.match(line.text)
+            start += time.end() if time else 0
+            # Captions between times are no names, and without speakers nothing can go wrong.
+            if may_be_label(line.text) or (prose.voices and may_be_name(*texts[i : i + 3])):
+                doubt_speaker(prose, line.start)
+        else:
             prose.end_block()
             continue
         for mark in TIME_OR_SOUND.finditer(text, start, line.end):
@@ -139,9 +172,7 @@ def speaker_labels(lines: list[TextLine]) -> list[Label | None]:
         if is_header:
             labels[i] = Label("", len(line.text), False)
         elif is_lone and (is_timed or (is_cased and words[:1].islower())):
-            # "Remember: my train is late" goes on with a turn, but "Tom: ok, I will" begins one.
-            goes_on = is_timed or FIELD.fullmatch(label.speaker)
-            labels[i] = None if goes_on else Label("", 0, False)
+            labels[i] = None  # "Look: my train is late" differs too much from the other turns.
     return labels
 
 
@@ -160,8 +191,11 @@ def looks_like_transcript(lines: Iterable[TextLine]) -> bool:
     counts = Counter(label.speaker for label in labels if label)
     # Turns may run over several lines, but then speakers must come back.
     returns = counts.total() - len(counts)
-    # A programme has titles below its times too, so only a time in the label's line counts.
-    own_labels = (label_of(line.text) for line in lines[: 3 * FIRST_LINES])
+    # A programme has titles beside its times too, but nobody in it says "I".
+    first = lines[: 3 * FIRST_LINES]
+    own_labels = [label_of(line.text) for line in first]
+    if any(FIRST_OR_SECOND_PERSON.search(line.text) for line in first):
+        own_labels = labels
     is_timed = sum(label.has_time for label in own_labels if label) > 1
     is_dense = counts.total() >= 0.75 * len(labels)
     return (len(counts) > 1 and (is_dense or returns >= 1 + len(labels) // 15)) or is_timed
