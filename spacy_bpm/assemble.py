@@ -10,7 +10,7 @@ from .linker.mentions import LanguageFinder, MentionFinder
 from .linker.protocols import ANY_LANGUAGE, FeatureSet, Placement
 from .linker.resolver import Resolver
 from .ml.candidates import CandidateGenerator
-from .ml.confidence import N_CLASSES, N_INPUTS, calibration_size
+from .ml.confidence import BASIC_SHAPE, FULL_SHAPE, calibration_size
 from .ml.decoders import Decoder
 from .ml.linear import Scorer, fit_model, has_sound_parameters, sample_input, set_parameters
 from .ml.objectives import Objective
@@ -42,10 +42,10 @@ class Blueprint:
         features = self._features_for(weights.feature_set)
         check_language(self.lang, features.lang)
         shapes = [
-            (weights.calibration, (calibration_size(features.n_link_kinds),)),
-            (weights.naming, (N_CLASSES, N_INPUTS)),
+            (weights.calibration, [(calibration_size(features.n_link_kinds),)]),
+            (weights.naming, [BASIC_SHAPE, FULL_SHAPE]),
         ]
-        is_cut = any(array is not None and array.shape != shape for array, shape in shapes)
+        is_cut = any(array is not None and array.shape not in fit for array, fit in shapes)
         if is_cut:
             raise damaged_weights(weights.source)
         if not features.has_sound_tables(weights.tables):

@@ -60,10 +60,11 @@ class Weights:
     threshold: float | None = None  # the least confidence of a replacement, by default
     source: str = "the pipe"  # where they were read from, for messages
     encoder: EncoderFile | None = None
+    description_threshold: float | None = None  # `threshold` for nouns, where one was fitted
 
     def forget_calibration(self) -> None:
         """Drop the confidence models, so that no name counts as sure."""
-        self.calibration = self.naming = None
+        self.calibration = self.naming = self.description_threshold = None
         self.threshold = UNCALIBRATED
 
     def to_bytes(self) -> bytes:
@@ -72,6 +73,7 @@ class Weights:
             "format": FORMAT,
             "feature_set": self.feature_set,
             "threshold": self.threshold,
+            "description_threshold": self.description_threshold,
         }
         own_encoder = None
         if (encoder := self.encoder) is not None:
@@ -120,7 +122,9 @@ class Weights:
             for stem in (_PARAMS, _TABLES)
         )
         version, threshold = header["feature_set"], header.get("threshold")
-        if not isinstance(version, str) or not (threshold is None or 0 <= threshold <= 1):
+        of_nouns = header.get("description_threshold")
+        are_sound = all(x is None or 0 <= x <= 1 for x in (threshold, of_nouns))
+        if not isinstance(version, str) or not are_sound:
             raise ValueError("The header has a value that cannot be.")
         if not all(a.dtype.kind in "biuf" and np.isfinite(a).all() for a in arrays.values()):
             raise ValueError("An array holds something other than numbers.")
@@ -129,7 +133,9 @@ class Weights:
         if named := header.get("encoder"):
             contents = arrays["encoder"].tobytes() if "encoder" in arrays else None
             encoder = EncoderFile(Path(named["name"]).name, str(named["sha256"]), contents)
-        return cls(version, params, tables, calibration, naming, threshold, source, encoder)
+        return cls(
+            version, params, tables, calibration, naming, threshold, source, encoder, of_nouns
+        )
 
 
 def damaged_weights(source: str) -> BpmError:

@@ -19,6 +19,7 @@ from ..running import run
 from ..scoring import make_pipe
 from .characters import report_characters
 from .cost_tables import report_scale, report_time
+from .descriptions import report_descriptions
 from .documents import report_documents
 from .english import COMPARED, report_bases_and_finders, report_gum, report_other_data
 from .languages import report_languages
@@ -40,6 +41,9 @@ def benchmark(data: Path, corpus: Path, cases: Path, only: str = "") -> None:
     dev = splits["dev"]
     accuracy = {
         "gum": lambda: report_gum(splits, data),
+        "descriptions": lambda: report_descriptions(
+            COMPARED, base, splits, data, cases / "descriptions.tsv"
+        ),
         "other": lambda: report_other_data(base, data, cases),
         "bases": lambda: report_bases_and_finders(base, dev, data),
         "characters": lambda: report_characters(data, COMPARED),

@@ -11,7 +11,7 @@ from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import chain_keys, read_spans
-from spacy_bpm.training.calibration import calibration_error, judge_replacements
+from spacy_bpm.training.calibration import Replacement, calibration_error, judge_replacements
 from spacy_bpm.util.arrays import Bools, Floats
 
 from .. import corpora
@@ -30,6 +30,13 @@ class Replacements(NamedTuple):
     right: Bools
     pronoun: list[str]
     n_nameable: int  # the pronouns that a perfect resolver would replace
+
+    @classmethod
+    def gather(cls, judged: Sequence[Replacement], n_nameable: int) -> "Replacements":
+        """Return the judged replacements as arrays."""
+        confidence = np.array([1.0 if r.confidence is None else r.confidence for r in judged])
+        right = np.array([r.is_right for r in judged])
+        return cls(confidence, right, [r.head.lower_ for r in judged], n_nameable)
 
     def of(self, words: Sequence[str]) -> "Replacements":
         """Return the replacements of these pronouns alone. Their recall is still over all."""
@@ -83,12 +90,7 @@ def judged_replacements(docs: Sequence[Doc], references: Sequence[Doc]) -> Repla
         for doc, reference in zip(docs, references, strict=True)
         for replacement in judge_replacements(doc, reference, DEFAULT_PREFIX)
     ]
-    return Replacements(
-        np.array([1.0 if r.confidence is None else r.confidence for r in judged]),
-        np.array([r.is_right for r in judged]),
-        [r.pronoun.lower_ for r in judged],
-        sum(map(count_nameable, references)),
-    )
+    return Replacements.gather(judged, sum(map(count_nameable, references)))
 
 
 def count_nameable(reference: Doc) -> int:

@@ -36,15 +36,7 @@ def calibrate(
     n_links, error = calibration.calibrate(pipe, docs)
     threshold = calibration.calibrate_replacements(pipe, others, precision)
     cast(TrainablePipe, pipe).to_disk(pipeline / pipe.name)
-    print(f"Calibrated on {n_links:,} links, on which the expected error is {error:.3f}.")
-    if threshold is None:
-        print("The data has too few pronouns for a threshold, so that stays as it was.")
-    else:
-        print(
-            f"The threshold is {threshold.value:.2f}. It keeps {threshold.n_kept:,} of "
-            f"{threshold.n_replacements:,} replacements, and {threshold.precision:.0%} of those "
-            "are right."
-        )
+    print(calibration.summary(n_links, error, threshold))
 
 
 def descend(

@@ -10,7 +10,15 @@ from ..errors import BpmError
 from ..hints.reading import Hints
 from ..ml.candidates import NULL, CandidateGenerator, Pairs
 from ..ml.chain_builder import ChainBuilder, Constraints, Links
-from ..ml.confidence import calibrated, calibration_inputs, link_log_odds, naming_inputs
+from ..ml.confidence import (
+    DESCRIBED,
+    DESCRIPTION,
+    FULL_SHAPE,
+    Naming,
+    calibrated,
+    calibration_inputs,
+    link_log_odds,
+)
 from ..ml.decoders import Decoder
 from ..ml.linear import Scorer
 from ..ml.templates import Block
@@ -41,6 +49,7 @@ class Scored:
     pairs: Pairs
     scores: Floats
     constraints: Constraints
+    opinions: Floats | None = None  # the scores that a fine-tuned encoder gives on its own
 
 
 @dataclass
@@ -68,7 +77,8 @@ class Resolver:
         links, splits = self.split(scored, links, margin)
         confidence, naming = self.confidences(scored, links), self.name_confidences(scored, links)
         found = profile.tokens, scored.mentions, links
-        chains = collect_chains(*found, self.singletons, confidence, naming, self.weights.threshold)
+        thresholds = self.weights.threshold, self.weights.description_threshold
+        chains = collect_chains(*found, self.singletons, confidence, naming, *thresholds)
         plurals = collect_plurals(*found, splits, confidence)
         return [[*own, *more] for own, more in zip(chains, plurals, strict=True)]
 
@@ -102,7 +112,8 @@ class Resolver:
             scores += HINT_BONUS * self.features.fits_hint(profile, pairs)
         consistent = self.decoder.consistent
         constraints = self.features.constraints(final, hints, self.speakers_key, consistent)
-        return Scored(profile, final.mentions, pairs, scores, constraints)
+        opinions = None if context is None else _opinions(context, pairs)
+        return Scored(profile, final.mentions, pairs, scores, constraints, opinions)
 
     def batch(self, profile: MentionProfile) -> Batch:
         """List the candidate pairs of the mentions, a bounded number of mentions to a block."""
@@ -155,19 +166,26 @@ class Resolver:
         confidence[links.antecedent == NULL] = np.nan
         return confidence
 
-    def naming_inputs(self, scored: Scored, links: Links) -> tuple[Ints, Floats]:
-        """Return the mentions in chains, and the inputs of their replacements' confidences."""
+    def naming_inputs(self, scored: Scored, links: Links, full: bool) -> tuple[Ints, Ints, Floats]:
+        """Return the mentions in chains, the class of each, and the inputs of its confidence.
+
+        They are those of the `full` model only if the language has the cues for it.
+        """
         profile, mentions = scored.profile, scored.mentions
         cues, sentence = self.features.naming_cues(profile), profile.tokens.sentence[mentions.head]
-        return naming_inputs(scored.pairs, scored.scores, links, cues, sentence, mentions.certainty)
+        naming = Naming(scored.pairs, links, cues, sentence, mentions.certainty)
+        linked, classes = naming.linked, self.features.anaphor_classes(profile)
+        if not full or cues.traits is None:
+            return linked, classes[linked], naming.basic_inputs(scored.scores)
+        classes = np.where(cues.rank == DESCRIPTION, DESCRIBED, classes)
+        return linked, classes[linked], naming.full_inputs(scored.scores, scored.opinions)
 
     def name_confidences(self, scored: Scored, links: Links) -> Floats | None:
         """Return the probability that each mention's chain has the right name for it, if known."""
         if (naming := self.weights.naming) is None:
             return None
-        linked, inputs = self.naming_inputs(scored, links)
+        linked, classes, inputs = self.naming_inputs(scored, links, naming.shape == FULL_SHAPE)
         confidence = np.full(len(links.chain), np.nan)
-        classes = self.features.anaphor_classes(scored.profile)[linked]
         confidence[linked] = np.floor(1000 * calibrated(inputs, naming[classes])) / 1000
         return confidence
 
@@ -178,6 +196,16 @@ def block_features(batch: Batch, context: ContextFeatures | None) -> Iterator[Se
         yield batch.hashed(pairs) if context is None else [*batch.hashed(pairs), context(pairs)]
 
 
+def _opinions(context: ContextFeatures, pairs: Pairs) -> Floats | None:
+    """Return the encoder's score of each pair, or None if it gives features and no one score."""
+    if sum(context.groups.values()) != 1:
+        return None
+    which, _, values = context(pairs)
+    opinions = np.zeros(len(pairs.anaphor), dtype=np.float32)
+    opinions[which] = values[:, 0]
+    return opinions
+
+
 def collect_chains(
     tokens: Tokens,
     mentions: Mentions,
@@ -186,6 +214,7 @@ def collect_chains(
     confidence: Floats | None = None,
     name_confidence: Floats | None = None,
     threshold: float | None = None,
+    description_threshold: float | None = None,
 ) -> list[list[StoredChain]]:
     """Return the chains of each Doc of the batch, in order of first mention."""
     size = len(mentions)
@@ -223,6 +252,7 @@ def collect_chains(
                 speakers.get(first),
                 name_confidences and name_confidences[low:high],
                 threshold,
+                description_threshold,
             )
         )
     return chains

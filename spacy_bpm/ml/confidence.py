@@ -69,10 +69,18 @@ N_NAMING_KINDS = 16
 N_CLASSES = 3  # of anaphor; each has a logistic model of its own
 _N_MEASURES = 11
 N_INPUTS = _N_MEASURES + 2 * N_NAMING_KINDS
+# A language that gives traits gets a full model: more inputs, and a class for descriptions.
+DESCRIBED = N_CLASSES
+N_FAMILIES, N_TRAITS = 4, 48
+_N_CHANCES, _N_OF_CHAIN = 9, 20
+_N_FURTHER = 2 * _N_CHANCES + _N_OF_CHAIN + 2 * N_FAMILIES + N_FAMILIES * N_NAMING_KINDS + N_TRAITS
+BASIC_SHAPE, FULL_SHAPE = (N_CLASSES, N_INPUTS), (N_CLASSES + 1, N_INPUTS + _N_FURTHER)
 
 _SHARPNESS = 2.0  # Margins are narrower than log odds.
+_SHARPER = 4.0  # This also turns an encoder's feature back into its log odds.
 _FAR_BEHIND = 3.0  # A candidate this far below the accepted one has no weight worth computing.
 _RULE_PROBABILITY = 0.97
+_NO_RIVAL = 3.0  # the lead of a link that nothing threatens
 
 
 class NamingCues(NamedTuple):
@@ -81,57 +89,166 @@ class NamingCues(NamedTuple):
     rank: Ints  # NO_NAME, DESCRIPTION or NAME, as the grammar would judge the mention
     word: Hashes  # the head word; a chain's names that share it name the same thing
     kind: Ints  # a class of pronoun or noun, below N_NAMING_KINDS, that is calibrated apart
+    family: Ints | None = None  # a coarser class, below N_FAMILIES
+    traits: Ints | None = None  # a row of codes below N_TRAITS: what makes it a likely name
 
 
-def naming_inputs(
-    pairs: Pairs, scores: Floats, links: Links, cues: NamingCues, sentence: Ints, certainty: Floats
-) -> tuple[Ints, Floats]:
-    """Return the mentions that are in chains, in text order, and a row of inputs for each.
+class Naming:
+    """The evidence on whether a chain's name is the right one for each of its mentions.
 
-    `sentence` and `certainty` give each mention's sentence, and the probability of its bounds.
+    `linked` lists the mentions that are in chains, in text order. The methods return a row of
+    inputs for each. `sentence` and `certainty` give every mention's sentence, and the probability
+    of its bounds.
     """
-    size, chain = len(links.chain), links.chain
-    length = np.bincount(chain, minlength=size)
-    linked = (length[chain] > 1).nonzero()[0]
-    if not len(linked):
-        return linked, np.zeros((0, N_INPUTS))
-    main = _main_mentions(linked, chain, cues)
-    is_noun = cues.rank > NO_NAME
-    says_name = is_noun & (cues.word == cues.word[main])
-    is_source = (main == np.arange(size)) | says_name & (cues.rank[main] == NAME)
 
-    anaphor, antecedent, probability = _links_within_chains(pairs, scores, links)
-    stays = np.bincount(anaphor, probability, size)
-    # Mentions before the name are only as sure as the name's own link back to them.
-    first = links.antecedent == NULL
-    to_name, to_noun = (
-        _reach(np.where(goal, 1, stays[main] * first), goal, anaphor, antecedent, probability)
-        for goal in (is_source, is_noun | is_source)
-    )
-    by_chain = linked[chain[linked].argsort(kind="stable")]
-    last_noun = np.arange(size)
-    last_noun[by_chain] = by_chain[latest(is_noun[by_chain] | run_starts(chain[by_chain]))]
-    nouns, names = (np.bincount(chain, marked, size)[chain] for marked in (is_noun, says_name))
+    def __init__(
+        self, pairs: Pairs, links: Links, cues: NamingCues, sentence: Ints, certainty: Floats
+    ) -> None:
+        self._pairs, self._links, self._cues = pairs, links, cues
+        self._sentence, self._certainty = sentence, certainty
+        chain, rows = links.chain, np.arange(len(links.chain))
+        self.linked = linked = (np.bincount(chain)[chain] > 1).nonzero()[0]
+        self._main = main = _main_mentions(linked, chain, cues)
+        self._is_first = links.antecedent == NULL
+        self._is_noun = cues.rank > NO_NAME
+        self._says_name = self._is_noun & (cues.word == cues.word[main])
+        self._is_source = (main == rows) | self._says_name & (cues.rank[main] == NAME)
+        order = linked[chain[linked].argsort(kind="stable")]
+        opens = run_starts(chain[order])
+        self._last_noun, self._previous = rows.copy(), rows.copy()
+        self._last_noun[order] = order[latest(self._is_noun[order] | opens)]
+        self._previous[order] = np.where(opens, order, np.roll(order, 1))
 
-    measures = [
-        _log_odds(to_name),
-        _log_odds(to_noun),
-        _log_odds(np.where(first, 0.5, stays)),
-        np.ones(size),
-        cues.rank[main] == NAME,
-        main > np.arange(size),
-        says_name[last_noun],
-        np.log1p(sentence - sentence[last_noun]),
-        np.log(np.maximum(names, 1)),
-        1 - (names + 1) / (nouns + 1),
-        certainty[main] - 1,
-    ]
-    inputs = np.zeros((len(linked), N_INPUTS))
-    inputs[:, :_N_MEASURES] = np.array(measures)[:, linked].T
-    rows = np.arange(len(linked))
-    inputs[rows, _N_MEASURES + cues.kind[linked]] = 1
-    inputs[rows, _N_MEASURES + N_NAMING_KINDS + cues.kind[main[linked]]] = 1
-    return linked, inputs
+    def basic_inputs(self, scores: Floats) -> Floats:
+        """Return the inputs that serve any language. Stored weights rely on their order."""
+        cues, main, linked, last_noun = self._cues, self._main, self.linked, self._last_noun
+        stays, to_name, to_noun = self._chances(
+            scores, _SHARPNESS, self._is_source, self._is_noun | self._is_source
+        )
+        nouns, names = self._count(self._is_noun), self._count(self._says_name)
+        measures = [
+            _log_odds(to_name),
+            _log_odds(to_noun),
+            _log_odds(stays),
+            np.ones(len(main)),
+            cues.rank[main] == NAME,
+            main > np.arange(len(main)),
+            self._says_name[last_noun],
+            np.log1p(self._sentence - self._sentence[last_noun]),
+            np.log(np.maximum(names, 1)),
+            1 - (names + 1) / (nouns + 1),
+            self._certainty[main] - 1,
+        ]
+        kinds = np.stack([cues.kind, N_NAMING_KINDS + cues.kind[main]], axis=1)
+        return np.hstack([np.array(measures).T[linked], _flags(kinds[linked], 2 * N_NAMING_KINDS)])
+
+    def full_inputs(self, scores: Floats, opinions: Floats | None) -> Floats:
+        """Return the basic inputs and further ones. `opinions` are an encoder's own scores."""
+        cues, linked, main = self._cues, self.linked, self._main[self.linked]
+        assert cues.family is not None and cues.traits is not None
+        basic, family = self.basic_inputs(scores), cues.family[linked, None]
+        second = np.zeros((_N_CHANCES, len(self._main)))
+        if opinions is not None:
+            second = self._sharper_chances(opinions)
+        measures = np.vstack([self._sharper_chances(scores), second, self._of_chain(scores)])
+        of_family = _flags(family, N_FAMILIES)
+        parts = [
+            basic,
+            measures.T[linked],
+            of_family * basic[:, :1],
+            of_family * basic[:, 1:2],
+            _flags(family * N_NAMING_KINDS + cues.kind[main, None], N_FAMILIES * N_NAMING_KINDS),
+            _flags(cues.traits[main], N_TRAITS),
+        ]
+        return np.hstack(parts, dtype=np.float32)
+
+    def _count(self, values: Floats) -> Floats:
+        """Return for each mention the sum over its chain."""
+        return np.bincount(self._links.chain, values)[self._links.chain]
+
+    def _chances(self, scores: Floats, sharpness: float, *goals: Bools) -> list[Floats]:
+        """Return the chance that a mention's link stays in its chain, and leads to each goal."""
+        steps = _links_within_chains(self._pairs, scores, self._links, sharpness)
+        stays = np.bincount(steps[0], steps[2], len(self._main))
+        # Mentions before the name are only as sure as the name's own link back to them.
+        start = stays[self._main] * self._is_first
+        reached = (_reach(np.where(goal, 1, start), goal, *steps) for goal in goals)
+        return [np.where(self._is_first, 0.5, stays), *reached]
+
+    def _sharper_chances(self, scores: Floats) -> Floats:
+        source = self._is_source
+        goals = source, source | self._says_name, source | self._is_noun
+        chances = self._chances(scores, _SHARPER, *goals)
+        on_average = self._count(chances[0]) / self._count(np.ones(len(source)))
+        return np.array([*chances, *map(_log_odds, chances), on_average])
+
+    def _of_chain(self, scores: Floats) -> Floats:
+        """Return how the mention lies in its chain, and how closely its links were won."""
+        cues, links, sentence = self._cues, self._links, self._sentence
+        main, last_noun, previous = self._main, self._last_noun, self._previous
+        rows = np.arange(len(main))
+        word = group_ids(cues.word, links.chain)
+        words = self._count(self._is_noun / np.bincount(word)[word])
+        kind = group_ids(cues.kind.astype(np.uint64), links.chain)
+        size = self._count(np.ones(len(main)))
+        over_null, over_rival = _leads(self._pairs, scores, links)
+        weakest, n_steps = self._way_back(over_rival)
+        return np.array(
+            [
+                np.log(size),
+                np.log1p(self._count(self._is_noun)),
+                np.log1p(words),
+                np.bincount(kind)[kind] / size,
+                cues.kind == cues.kind[main],
+                self._says_name,
+                last_noun == main,
+                last_noun == previous,
+                sentence == sentence[main],
+                sentence == sentence[last_noun],
+                np.log1p(np.abs(sentence - sentence[main])),
+                np.log1p(sentence - sentence[previous]),
+                np.log1p(rows - last_noun),
+                np.log1p(rows - previous),
+                self._certainty[last_noun] - 1,
+                links.pair < 0,
+                over_null,
+                over_rival,
+                weakest,
+                np.log1p(n_steps),
+            ]
+        )
+
+    def _way_back(self, lead: Floats) -> tuple[Floats, Ints]:
+        """Return the least lead among the links from a mention back to the name, and how many."""
+        is_end = self._says_name | self._is_first
+        least, n_steps = np.where(is_end, _NO_RIVAL, lead), (~is_end).astype(np.intp)
+        target = np.where(is_end, np.arange(len(lead)), self._links.antecedent)
+        for _ in range(len(lead).bit_length()):  # Each round doubles the links that are covered.
+            if is_end[target].all():
+                break
+            least, n_steps = np.minimum(least, least[target]), n_steps + n_steps[target]
+            target = target[target]
+        return least, n_steps
+
+
+def _flags(codes: Ints, width: int) -> Floats:
+    """Return a row for each row of codes, with a 1 at each of them."""
+    flags = np.zeros((len(codes), width), dtype=np.float32)
+    np.put_along_axis(flags, codes, 1, axis=1)
+    return flags
+
+
+def _leads(pairs: Pairs, scores: Floats, links: Links) -> tuple[Floats, Floats]:
+    """Return by how much each link beat the null antecedent, and the best of another chain."""
+    anaphor, antecedent = pairs
+    is_null = antecedent == NULL
+    leads = []
+    for rivals in (is_null, ~is_null & (links.chain[anaphor] != links.chain[antecedent])):
+        best = np.full(len(links.chain), -np.inf, dtype=scores.dtype)
+        np.maximum.at(best, anaphor[rivals], scores[rivals])
+        lead = np.where(links.pair >= 0, scores[links.pair] - best, _NO_RIVAL)
+        leads.append(lead.clip(-1, _NO_RIVAL))
+    return leads[0], leads[1]
 
 
 def _main_mentions(linked: Ints, chain: Ints, cues: NamingCues) -> Ints:
@@ -146,14 +263,16 @@ def _main_mentions(linked: Ints, chain: Ints, cues: NamingCues) -> Ints:
     return main[chain]
 
 
-def _links_within_chains(pairs: Pairs, scores: Floats, links: Links) -> tuple[Ints, Ints, Floats]:
+def _links_within_chains(
+    pairs: Pairs, scores: Floats, links: Links, sharpness: float
+) -> tuple[Ints, Ints, Floats]:
     """Return the links that would leave a mention in its chain, in order, with their chances."""
     by_score = links.pair >= 0
     shortfall = scores - np.where(by_score, scores[links.pair], np.inf)[pairs.anaphor]
     shortfall[links.refused] = -np.inf
     rivals = (shortfall > -_FAR_BEHIND).nonzero()[0]
     anaphor, antecedent = pairs.anaphor[rivals], pairs.antecedent[rivals]
-    weight = np.exp(_SHARPNESS * shortfall[rivals].clip(max=_FAR_BEHIND).astype(float))
+    weight = np.exp(sharpness * shortfall[rivals].clip(max=_FAR_BEHIND).astype(float))
     probability = weight / np.bincount(anaphor, weight)[anaphor]
     inside = (antecedent != NULL) & (links.chain[antecedent] == links.chain[anaphor])
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span, Token
 
+from ..chains.index import index_of
 from ..chains.resolved_text import resolve
 from ..errors import BpmError
-from ..linker.protocols import ANY_LANGUAGE, THIRD_PERSON
+from ..linker.protocols import ANY_LANGUAGE, NOUN, THIRD_PERSON
 from ..linker.resolver import Scored, collect_chains
 from ..ml.candidates import NULL
 from ..ml.chain_builder import Links
-from ..ml.confidence import N_CLASSES, N_INPUTS, calibrated
+from ..ml.confidence import BASIC_SHAPE, DESCRIBED, FULL_SHAPE, N_INPUTS, calibrated
 from ..spans.keys import PARTIAL_KEY
 from ..spans.members import write_plurals
 from ..spans.store import read_spans, write_chains
@@ -24,9 +25,9 @@ from .minibatch import LearningPipe
 
 
 class Replacement(NamedTuple):
-    """A third-person pronoun that resolved text replaces when no threshold holds it back."""
+    """A mention that resolved text replaces when no threshold holds it back."""
 
-    pronoun: Token
+    head: Token
     confidence: float | None
     is_right: bool
 
@@ -61,12 +62,38 @@ def judge_replacements(doc: Doc, reference: Doc, prefix: str) -> list[Replacemen
     return judged
 
 
+def is_description(mention: Span) -> bool:
+    """Say whether a mention is like "the film": definite, with a common noun as its head."""
+    head = mention.root
+    return mention[0].lower_ in _DEFINITE and head.pos_ == "NOUN" and head.text.islower()
+
+
+def judge_descriptions(doc: Doc, reference: Doc, prefix: str) -> list[Replacement]:
+    """Return the descriptions that get a name when each sentence is resolved on its own."""
+    judge = NameJudge(reference, prefix)
+    # Of two mentions that start together, the longer is replaced.
+    mentions = sorted((mention for chain in doc._.bpm_chains for mention in chain), key=len)
+    described = {mention.start_char: mention for mention in mentions if is_description(mention)}
+    judged = []
+    for start, end in sorted({(m.sent.start, m.sent.end) for m in described.values()}):
+        for edit in resolve(doc[start:end], descriptions=True, min_confidence=0).edits:
+            if (mention := described.get(edit.start)) and mention.root.idx < edit.end:
+                is_right = judge.is_right(mention.root, mention._.bpm_chain.main)
+                if is_right is not None:
+                    judged.append(Replacement(mention.root, edit.confidence, is_right))
+    return judged
+
+
+_DEFINITE = ("the", "this", "that")
 DEFAULT_PRECISION = 0.8
 _FEWEST_LINKS = 20
 _BINS = 10
 # The replacements of one chain are right or wrong together, so they teach less than their number
 # suggests. This pull towards the prior had the least loss on documents that were left out in turn.
-_NAMING_STIFFNESS = 20.0
+_NAMING_STIFFNESS = (30.0, 30.0, 30.0, 80.0)  # for each class
+_FOLDS = 4
+# By default, no name is put in that is more likely wrong than right.
+_LOWEST_THRESHOLD = 0.5
 
 
 class Threshold(NamedTuple):
@@ -76,6 +103,22 @@ class Threshold(NamedTuple):
     n_replacements: int  # all that were judged
     n_kept: int
     precision: float  # of those kept
+
+
+class Thresholds(NamedTuple):
+    """What `calibrate_replacements` found. Too few descriptions give none for them."""
+
+    pronouns: Threshold
+    descriptions: Threshold | None
+
+
+class _Judged(NamedTuple):
+    """The mentions that could be given their chain's name. Each array has an entry for each."""
+
+    inputs: Floats
+    classes: Ints
+    right: Bools
+    is_replaced: Bools  # a pronoun or a description that resolved text would replace
 
 
 def calibrate(pipe: LearningPipe, docs: Sequence[Doc]) -> tuple[int, float]:
@@ -89,29 +132,72 @@ def calibrate(pipe: LearningPipe, docs: Sequence[Doc]) -> tuple[int, float]:
             f"chains under doc.spans['{pipe.spans_prefix}_1'] and so on."
         )
     inputs, right = map(np.concatenate, zip(*judged, strict=True))
-    pipe.weights.calibration = fitted = _fit(inputs, right, 1.0)
+    pipe.weights.calibration = fitted = _fit(inputs, right, np.eye(inputs.shape[1])[0], 1.0)
     return n_links, calibration_error(calibrated(inputs, fitted), right)
 
 
 def calibrate_replacements(
-    pipe: LearningPipe, docs: Sequence[Doc], precision: float = DEFAULT_PRECISION
-) -> Threshold | None:
-    """Fit the confidences of replacements, and the lowest threshold that gives `precision`.
+    pipe: LearningPipe,
+    docs: Sequence[Doc],
+    precision: float = DEFAULT_PRECISION,
+    of_descriptions: float | None = None,
+) -> Thresholds | None:
+    """Fit the confidences of replacements, and the lowest thresholds that give `precision`.
 
-    Where the Docs have too few pronouns for that, the pipe keeps what it had and None is returned.
+    `of_descriptions` is the precision for descriptions, where it differs. Where the Docs have too
+    few pronouns, the pipe keeps what it had and None is returned.
     """
     weights = pipe.weights
     judged = [_judge_names(pipe, *run) for doc in docs if (run := _run(pipe, doc))]
-    if sum((classes == THIRD_PERSON).sum() for _, classes, _ in judged) < _FEWEST_LINKS:
+    if sum((own.classes == THIRD_PERSON).sum() for own in judged) < _FEWEST_LINKS:
         return None
-    inputs, classes, right = map(np.concatenate, zip(*judged, strict=True))
-    by_class = [classes == number for number in range(N_CLASSES)]
-    weights.naming = np.stack([_fit(inputs[c], right[c], _NAMING_STIFFNESS) for c in by_class])
-    pronouns = by_class[THIRD_PERSON]
-    confidence = calibrated(inputs[pronouns], weights.naming[THIRD_PERSON])
-    threshold = _lowest_threshold(confidence, right[pronouns], precision)
-    weights.threshold = threshold.value
-    return threshold
+    inputs, classes, right, is_replaced = map(np.concatenate, zip(*judged, strict=True))
+    fold = np.repeat(np.arange(len(judged)) % _FOLDS, [len(own.right) for own in judged])
+    priors = _naming_priors(weights.naming, inputs.shape[1])
+
+    def fit(number: int, chosen: Bools) -> Floats:
+        return _fit(inputs[chosen], right[chosen], priors[number], _NAMING_STIFFNESS[number])
+
+    def threshold(number: int, wanted: float) -> Threshold:
+        """A model flatters what it was fitted on, so each fold is judged by that of the others."""
+        own, confidence = classes == number, np.zeros(len(right))
+        for held in (fold == k for k in range(_FOLDS)):
+            confidence[own & held] = calibrated(inputs[own & held], fit(number, own & ~held))
+        return _lowest_threshold(confidence[own & is_replaced], right[own & is_replaced], wanted)
+
+    weights.naming = np.stack([fit(number, classes == number) for number in range(len(priors))])
+    found = Thresholds(threshold(THIRD_PERSON, precision), None)
+    weights.threshold = found.pronouns.value
+    if (is_replaced & (classes == DESCRIBED)).sum() < _FEWEST_LINKS:
+        return found
+    descriptions = threshold(DESCRIBED, precision if of_descriptions is None else of_descriptions)
+    weights.description_threshold = descriptions.value
+    return found._replace(descriptions=descriptions)
+
+
+def summary(n_links: int, error: float, found: Thresholds | None) -> str:
+    """Return what `calibrate` and `calibrate_replacements` found, as lines for the user."""
+    lines = [f"Calibrated on {n_links:,} links, on which the expected error is {error:.3f}."]
+    if found is None:
+        lines.append("The data has too few pronouns for a threshold, so that stays as it was.")
+    for kind, own in found._asdict().items() if found else ():
+        if own is not None:
+            lines.append(
+                f"The threshold is {own.value:.2f} for {kind}. It keeps {own.n_kept:,} of "
+                f"{own.n_replacements:,} replacements, and {own.precision:.0%} of those are right."
+            )
+    return "\n".join(lines)
+
+
+def _naming_priors(fitted: Floats | None, width: int) -> Floats:
+    """Return the models that little data leaves as they are: the last ones, or the bare odds."""
+    priors = np.zeros(BASIC_SHAPE if width == N_INPUTS else FULL_SHAPE)
+    if fitted is None:
+        priors[:, 0] = 1
+    else:
+        priors[:, : fitted.shape[1]] = fitted[NOUN]
+        priors[: len(fitted), : fitted.shape[1]] = fitted
+    return priors
 
 
 def calibration_error(confidence: Floats, right: Bools) -> float:
@@ -121,26 +207,34 @@ def calibration_error(confidence: Floats, right: Bools) -> float:
 
 
 def _lowest_threshold(confidence: Floats, right: Bools, precision: float) -> Threshold:
-    """Where the data never shows `precision`, only replacements that are that sure pass."""
+    """Where the data never shows `precision`, only replacements that are that sure pass.
+
+    A few replacements can all be right by luck, so the confidences must promise as much, and the
+    threshold goes no lower than the data does.
+    """
 
     def at(value: float) -> Threshold:
-        value = min(value, 0.999)  # A threshold of 1 stands for no calibration.
         kept = right[confidence >= value]
         return Threshold(value, len(right), len(kept), float(kept.sum() / max(len(kept), 1)))
 
-    steps = (at(hundredths / 100) for hundredths in range(int(100 * precision) + 1))
-    return next((step for step in steps if step.precision >= precision), at(precision))
+    highest = min(precision, 0.999)  # A threshold of 1 stands for no calibration.
+    lowest = max(_LOWEST_THRESHOLD, confidence.min())
+    for hundredths in range(int(100 * lowest), int(100 * highest) + 1):
+        step = at(hundredths / 100)
+        if step.precision >= precision and confidence[confidence >= step.value].mean() >= precision:
+            return step
+    return at(highest)
 
 
-def _fit(inputs: Floats, right: Bools, stiffness: float) -> Floats:
-    """Fit a logistic model that, with little data, stays near its first input: the log odds."""
+def _fit(inputs: Floats, right: Bools, prior: Floats, stiffness: float) -> Floats:
+    """Fit a logistic model that, with little data, stays near the weights `prior`."""
     optimize = import_extra("scipy.optimize", "Calibrating")
-    prior = np.eye(inputs.shape[1])[0]
+    inputs = inputs.astype(float)
 
     def objective(w: Floats) -> tuple[float, Floats]:
         logits, pull = inputs @ w, stiffness * (w - prior)
         loss = (np.logaddexp(0, logits) - right * logits).sum() + pull @ (w - prior) / 2
-        return loss, inputs.T @ (calibrated(inputs, w) - right) + pull
+        return loss, inputs.T @ ((1 + np.tanh(logits / 2)) / 2 - right) + pull
 
     return optimize.minimize(objective, prior, jac=True, method="L-BFGS-B").x.astype(np.float32)
 
@@ -171,34 +265,36 @@ def _judge_links(
     return pipe.resolver.calibration_inputs(scored, links)[judged], right[judged]
 
 
-def _judge_names(
-    pipe: LearningPipe, reference: Doc, scored: Scored, links: Links
-) -> tuple[Floats, Ints, Bools]:
-    """Return the inputs, class and truth of each mention that could be given its chain's name."""
-    profile, resolver = scored.profile, pipe.resolver
-    position, (doc,) = profile.tokens.position, profile.tokens.docs
-    (chains,) = collect_chains(profile.tokens, scored.mentions, links, False)
-    write_plurals(doc, [], pipe.spans_prefix)
-    write_chains(doc, chains, pipe.spans_prefix, resolver.speakers_key)
-    judge = NameJudge(reference, pipe.spans_prefix)
-    replaced = {
-        r.pronoun.i: r.is_right for r in judge_replacements(doc, reference, pipe.spans_prefix)
-    }
-    classes = resolver.features.anaphor_classes(profile)
-    has_name = np.bincount(links.chain, resolver.features.naming_cues(profile).rank) > 0
+def _judge_names(pipe: LearningPipe, reference: Doc, scored: Scored, links: Links) -> _Judged:
+    resolver, prefix, mentions = pipe.resolver, pipe.spans_prefix, scored.mentions
+    position, (doc,) = scored.profile.tokens.position, scored.profile.tokens.docs
+    links, _ = resolver.split(scored, links, 0)
+    (chains,) = collect_chains(scored.profile.tokens, mentions, links, False)
+    write_plurals(doc, [], prefix)
+    write_chains(doc, chains, prefix, resolver.speakers_key)
+    judge, index = NameJudge(reference, prefix), index_of(doc)
+    edited = judge_replacements(doc, reference, prefix) + judge_descriptions(doc, reference, prefix)
+    replaced = {replacement.head.i for replacement in edited}
+    has_name = np.bincount(links.chain, resolver.features.naming_cues(scored.profile).rank) > 0
+    heads: list[int] = position[mentions.head].tolist()
 
-    def verdict(i: int) -> bool | None:
-        head = doc[int(position[scored.mentions.head[i]])]
-        if classes[i] == THIRD_PERSON:
-            return replaced.get(head.i)
-        start, last = position[[scored.mentions.start[i], scored.mentions.end[i] - 1]]
-        chain = doc[start : last + 1]._.bpm_chain
-        if chain is None or not has_name[links.chain[i]] or chain.main.root == head:
+    def verdict(i: int, own_class: int) -> bool | None:
+        head = doc[heads[i]]
+        if not has_name[links.chain[i]] or (own_class == THIRD_PERSON and head.i not in replaced):
             return None
-        return judge.is_right(head, chain.main)
+        start, last = position[[mentions.start[i], mentions.end[i] - 1]]
+        if (place := index.find(doc, int(start), int(last) + 1)) is None:
+            return None
+        main_place, name = place[0].main(doc)
+        main, name_head = place[0].span(doc, main_place), name.parts[0].head
+        if main.root == head:
+            return None
+        # Few schemes link the two in "Ada is a nurse", and either may be in the gold chain.
+        return judge.is_right(head, doc[name_head : name_head + 1]) or judge.is_right(head, main)
 
-    linked, inputs = resolver.naming_inputs(scored, links)
-    verdicts = list(map(verdict, linked))
+    linked, classes, inputs = resolver.naming_inputs(scored, links, full=True)
+    verdicts = list(map(verdict, linked, classes))
     known = np.array([v is not None for v in verdicts], dtype=bool)
     right = np.array([v for v in verdicts if v is not None], dtype=bool)
-    return inputs[known].reshape(-1, N_INPUTS), classes[linked[known]], right
+    is_replaced = np.array([heads[i] in replaced for i in linked[known]], dtype=bool)
+    return _Judged(inputs[known], classes[known], right, is_replaced)

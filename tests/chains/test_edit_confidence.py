@@ -167,3 +167,11 @@ def test_a_speaker_and_the_members_of_a_plural_have_names(base):
 def test_a_name_has_no_markup(nlp):
     doc = process(nlp, "<p><b>Anna</b> O&#39;Neil said she had won.</p>", format="html")
     assert [token._.bpm_name for token in doc if token.text == "she"] == ["Anna O'Neil"]
+
+
+@pytest.mark.parametrize(("least", "name"), [(0.65, "Norvik"), (0.75, "The firm")])
+def test_descriptions_have_a_threshold_of_their_own(base, least, name):
+    doc = base("Norvik grew. The firm lost its way.")
+    chain = StoredChain([0, 3, 6], [1, 5, 7], name_confidences=[1.0, 0.7, 0.7], threshold=0.9)
+    write_chains(doc, [chain._replace(description_threshold=least)])
+    assert resolve(doc[3:], descriptions=True).text == f"{name} lost its way."

@@ -24,7 +24,8 @@ def test_it_is_the_sum_over_all_ways_of_linking_inside_the_chain(scores):
     links = builder.links()
     rank = np.array([confidence.NAME] + [confidence.NO_NAME] * (SIZE - 1))
     cues = confidence.NamingCues(rank, zeros, zeros.astype(int))
-    linked, inputs = confidence.naming_inputs(PAIRS, scores, links, cues, rank * 0, np.ones(SIZE))
+    naming = confidence.Naming(PAIRS, links, cues, rank * 0, np.ones(SIZE))
+    linked, inputs = naming.linked, naming.basic_inputs(scores)
 
     weights = np.exp(confidence._SHARPNESS * scores)
     chance = weights / np.bincount(PAIRS.anaphor, weights)[PAIRS.anaphor]

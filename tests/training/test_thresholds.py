@@ -83,9 +83,29 @@ def test_weights_trained_from_zero_replace_nothing_and_say_why(base, held_out):
 
 
 @pytest.mark.parametrize(
-    ("right", "expected"),
-    [([0, 0, 1, 1], (0.41, 2, 1.0)), ([1, 1, 1, 1], (0, 4, 1.0)), ([1, 0, 0, 0], (0.8, 1, 0.0))],
+    ("confidence", "right", "expected"),
+    [
+        ([0.5, 0.6, 0.8, 0.9], [0, 0, 1, 1], (0.61, 2, 1.0)),
+        ([0.5, 0.6, 0.7, 0.9], [1, 0, 0, 0], (0.8, 1, 0.0)),
+        # Replacements that are all right by luck do not open the door to doubtful ones.
+        ([0.2, 0.6, 0.8, 0.9], [1, 1, 1, 1], (0.61, 2, 1.0)),
+        ([0.3, 0.99, 0.99, 0.99], [1, 1, 1, 1], (0.5, 3, 1.0)),
+        ([0.75, 0.9, 0.9, 0.9], [1, 1, 1, 1], (0.75, 4, 1.0)),
+    ],
 )
-def test_the_threshold_is_the_lowest_that_gives_the_precision(right, expected):
-    found = _lowest_threshold(np.array([0.2, 0.4, 0.6, 0.9]), np.array(right, dtype=bool), 0.8)
+def test_the_threshold_is_the_lowest_that_gives_the_precision(confidence, right, expected):
+    found = _lowest_threshold(np.array(confidence), np.array(right, dtype=bool), 0.8)
     assert (found.value, found.n_kept, found.precision) == expected
+
+
+def test_descriptions_get_a_threshold_of_their_own(base):
+    markup = "{Norvik Corp.|1} said {it|1} grew. {The company|%d} hired {its|%d} first lawyer."
+    pipe = spacy.blank("en").add_pipe("bpm_coref", config={"weights": "en_max_margin"})
+    resolved = []
+    for chain in (1, 2):
+        docs = [marked_doc(base, markup % (chain, chain))] * 60
+        found = calibrate_replacements(pipe, docs, 0.5, of_descriptions=0.7)
+        doc = pipe.from_bytes(pipe.to_bytes())(base(docs[0].text))
+        assert pipe.weights.description_threshold == found.descriptions.value
+        resolved.append(resolve(doc[-7:-5], descriptions=True).text)
+    assert resolved == ["Norvik Corp.", "The company"]

@@ -28,7 +28,7 @@ LENGTHS = Buckets(1, 2, 3, 4, 6, 9, 15)
 COMPLEMENTS = ("acomp", "attr", "ccomp", "xcomp", "dobj", "advcl")
 MODIFIERS = ("amod", "compound", "nummod", "prep", "relcl", "appos")
 
-_ROLE_OF_DEP = DEPS.mapping_to(
+ROLE_OF_DEP = DEPS.mapping_to(
     ROLES,
     {
         "subject": "nsubj nsubjpass",
@@ -59,7 +59,7 @@ def surface_columns(p: Profile) -> dict[str, Ints]:
     verb = p.clauses.verb[head]
     word = np.where(_GENDERED[t.word], np.uint64(GENDERED_PRONOUN), t.lower)
     pronoun = p.family > 0
-    role = _ROLE_OF_DEP[t.dep[head]]
+    role = ROLE_OF_DEP[t.dep[head]]
     role[(p.mention_at[head] != np.arange(size)) & ~pronoun] = ROLES["conjunct"]
     children = np.zeros(len(t), dtype=np.intp)
     np.bitwise_or.at(children, t.head, _CHILD_BITS[t.dep])
