@@ -50,6 +50,7 @@ class Phrase(NamedTuple):
     text: str
     kind: Kind
     is_plural: bool
+    is_sure: bool = True  # If False, the words may read wrongly, and are never put into a text.
 
 
 class Referent(NamedTuple):
@@ -107,7 +108,7 @@ class Rewriter(Protocol):
     ) -> str | None:
         """Return the phrase as written inside a sentence, with `inner(p)` for each pronoun `p`.
 
-        Return None if `inner` does, since the phrase would then mean something else.
+        Return None if the phrase is unsure, or if `inner` does and it would mean something else.
         """
 
     def pronoun_form(self, slot: Slot, referent: Referent) -> str:

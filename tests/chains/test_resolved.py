@@ -1,3 +1,4 @@
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,20 @@ def test_shared_cases_hold_with_any_part_of_the_pipeline(base, cases_dir, keep):
     rows = read_cases(cases_dir / "resolved.tsv")
     docs = [marked_doc(lambda text: base(text, disable=disable), row[1]) for row in rows]
     assert [doc._.bpm_resolved for doc in docs] == [row[2] for row in rows]
+
+
+@pytest.mark.parametrize("pipeline", ["nlp", "default_nlp"])
+def test_shared_wordings_are_right_or_the_pronoun_stays(request, cases_dir, pipeline):
+    for kind, text, expected in read_cases(cases_dir / "wording.tsv"):
+        resolved = request.getfixturevalue(pipeline)(text)._.bpm_resolved
+        made, wanted = changes(text, resolved), changes(text, text if expected == "=" else expected)
+        assert made <= wanted, (kind, resolved)
+
+
+def changes(text, resolved):
+    old, new = text.split(), resolved.split()
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return {(i, j, *new[k:m]) for step, i, j, k, m in steps if step != "equal"}
 
 
 def test_without_tags_a_they_stays_unless_its_verb_is_known():
@@ -113,6 +128,9 @@ def test_descriptions_name_each_entity_once_a_chunk(base):
         ("{Ada Roy|1} spoke. We hired {her|1} as {the chair|1}.", "We hired Ada Roy as the chair."),
         ("{The Beatles|1} split. {The band|1} is missed.", "The band is missed."),
         ("{The Beatles|1} split. We miss {the band's|1} songs.", "We miss the Beatles' songs."),
+        ("{Perl 5|1} is old. We like {Perl|1}.", "We like Perl."),
+        ("{Crux|1} is small. {Crux|1} shines. We saw {Las Guardas|1}.", "We saw Las Guardas."),
+        ("It has a {United Nations|1} seat. We like {the UN|1}.", "We like the United Nations."),
         ("Children play games. {The best game|1} is {Quidditch|1}.", "The best game is Quidditch."),
     ],
 )

@@ -34,10 +34,19 @@ def last_of_pair(pronoun: Token) -> Token:
     return pronoun
 
 
+def is_half_of_pair(pronoun: Token, last: Token) -> bool:
+    """Say whether the words from `pronoun` to `last` are only one side of "he or she"."""
+    others = pronoun.doc[max(pronoun.i - 3, 0) : pronoun.i]
+    return last_of_pair(pronoun) != last or any(last_of_pair(t) == pronoun for t in others)
+
+
 def is_fixed(pronoun: Token) -> bool:
     """Say whether the word must stay, whatever chain it is in."""
     if _is_other_word(pronoun) or _is_glued(pronoun) or _is_cited(pronoun):
         return True
+    own = word_after(pronoun)
+    if own is not None and plain(own) == "own" and own.dep_ not in {"", "amod"}:
+        return True  # "on its own"
     person = PRONOUNS[plain(pronoun)].person
     if person == 3:
         return False
@@ -45,12 +54,14 @@ def is_fixed(pronoun: Token) -> bool:
 
 
 def _is_other_word(pronoun: Token) -> bool:
-    """Say whether this is "the US", "call IT", "a mine" or "World War I"."""
+    """Say whether this is "the US", "call IT", "a mine", "World War I" or "Let It Be"."""
     if pronoun.text in {"US", "IT"}:
         return not is_shouted(pronoun) or pronoun.tag_.startswith("NN")
     if plain(pronoun) == "mine":
         return pronoun.tag_.startswith("VB") or any(t.dep_ == "det" for t in lefts_of(pronoun))
     before = word_before(pronoun)
+    if pronoun.is_title and pronoun.text != "I" and not pronoun.is_sent_start:
+        return pronoun.i > 0 and pronoun.nbor(-1).is_alpha
     is_numeral = plain(pronoun) == "i" and pronoun.dep_ in {"compound", "nummod", "appos"}
     return is_numeral and not (before is not None and before.is_punct)
 

@@ -188,5 +188,13 @@ def name_beside(head: Token) -> Token | None:
     return bearers[0]
 
 
+def is_modifier(head: Token) -> bool:
+    """Say whether a noun only describes a later one, as in "a United States subsidiary"."""
+    while head.dep_ == "conj" and head.head.i < head.i:
+        head = head.head
+    # Parsers are lost in capitals, and take an emoji for a noun.
+    return head.dep_ in {"compound", "nmod", "amod"} and head.head.text[-1].islower()
+
+
 def _subjects(verb: Token) -> list[Token]:
     return [token for token in lefts_of(verb) if token.dep_ in {"nsubj", "nsubjpass"}]

@@ -8,14 +8,18 @@ from typing import NamedTuple
 from spacy.tokens import Span, Token
 
 from ...grammars import Kind, Phrase
-from .heads import name_beside
-from .short_phrase import POSSESSIVE_END, is_bare, is_misattached, phrase_of
+from .heads import is_modifier, name_beside
+from .short_phrase import NAME_SUFFIXES, POSSESSIVE_END, is_bare, phrase_of
 from .word_classes import DETERMINERS, PREPOSITIONS, TITLES, plain, word_set
 
 RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.
 _DEFINITE = word_set("the this that these those my your his her its our their")
 _INDEFINITE = word_set("a an some more other this that these those")
 _PARTICLES = word_set("of for and the on de la le du da di del van von der den al el bin ibn")
+_BEFORE_ALIAS = re.compile(
+    r"\b((known|referred to) as|nicknamed|dubbed|a\.?k\.?a|alias|formerly|call\w* (it|him|her|them)"
+    r"|(also|often|once|sometimes|locally) (called|named|spel\w+))\W*(the )?$"
+)
 
 
 class _Option(NamedTuple):
@@ -37,13 +41,16 @@ def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phra
     for i, mention in enumerate(mentions):
         text = mention.text
         # A long chain is mostly pronouns and one name. A description needs its own offsets.
-        if text not in phrases or phrases[text].kind == Kind.DESCRIPTION:
-            phrases[text] = phrase_of(mention, pronouns)
-        options.append(_Option(i, phrases[text], mention))
-    best = max(option.phrase.kind for option in options)
-    rivals = [option for option in options if option.phrase.kind == best]
+        phrase = phrases.get(text)
+        if phrase is None or phrase.kind == Kind.DESCRIPTION or not phrase.is_sure:
+            phrase = phrases[text] = phrase_of(mention, pronouns)
+            if phrase.kind >= Kind.ROLE and _is_alias(mention.doc[phrase.parts[0].start]):
+                phrase = phrases[text] = phrase._replace(kind=Kind.CLAUSE, is_sure=False)
+        options.append(_Option(i, phrase, mention))
+    best, is_sure = max((option.phrase.kind, option.phrase.is_sure) for option in options)
+    rivals = [o for o in options if (o.phrase.kind, o.phrase.is_sure) == (best, is_sure)]
     if best == Kind.NAME:
-        chosen = _choose_name(rivals)
+        chosen = _with_article(_choose_name(rivals, pronouns), options)
     elif best == Kind.DESCRIPTION:
         later = (o for o in options[rivals[0].place :] if o.phrase.kind == Kind.PRONOUN)
         chosen = _choose_description(rivals, next(later, rivals[0]))
@@ -57,26 +64,54 @@ def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phra
     return chosen.place, chosen.phrase
 
 
-def _choose_name(options: list[_Option]) -> _Option:
+def _is_alias(first: Token) -> bool:
+    """Say whether the name that starts here is given in passing: "also known as the Rock"."""
+    return bool(_BEFORE_ALIAS.search(first.doc[max(first.i - 5, 0) : first.i].text_with_ws))
+
+
+def _choose_name(options: list[_Option], pronouns: Set[str]) -> _Option:
     """Return the fullest form of the commonest name, so one wrong link cannot rename a chain."""
     counts = Counter(option.phrase.text for option in options)
     names = list({option.phrase.text: option for option in reversed(options)}.values())
     names.sort(key=lambda name: name.place)
     usual = max(names, key=lambda name: counts[name.phrase.text])
     text = usual.phrase.text
-    # A longer name that holds a town's is that of something else: "Oslo", "Oslo Airport".
     labels = [option.mention[-1].ent_type_ for option in options if option.phrase.text == text]
     is_place = labels.count("GPE") > max(len(labels) / 2, 1)
+
+    def is_same(name: _Option) -> bool:
+        """A thing's full name comes first. "Oslo Airport" and a later "Falcon Heavy" are others."""
+        longer = name.phrase.text
+        is_first_name = longer.lower().endswith(text.lower()) and "it" not in pronouns
+        is_person = {usual.head.ent_type_, name.head.ent_type_} == {"PERSON"} and not pronouns
+        is_person = bool(pronouns & {"he", "she"}) or is_person or (is_first_name and not is_place)
+        is_other = not is_person or re.search(r"\w (the|of) ", longer)
+        is_longer = name_words(text) < name_words(longer) - NAME_SUFFIXES
+        if is_longer and is_other and (is_place or name.place > usual.place):
+            return False
+        return name.place <= usual.place or counts[name.phrase.text] * RAREST_NAME >= counts[text]
+
     fuller = [
         name
         for name in names
-        if _spells_out(name.phrase.text, text)
+        if spells_out(name.phrase.text, text)
         and len(name.phrase.parts) == len(usual.phrase.parts)
         and not (name.phrase.text.isupper() and not text.isupper())  # A heading or a signature.
-        and not (is_place and name_words(text) < name_words(name.phrase.text))
-        and (name.place <= usual.place or counts[name.phrase.text] * RAREST_NAME >= counts[text])
+        and is_same(name)
     ]
     return max(fuller, key=lambda name: _fullness(name.phrase.text), default=usual)
+
+
+def _with_article(name: _Option, options: list[_Option]) -> _Option:
+    """Give the name in "a United States subsidiary" the article of "the US"."""
+    first, *rest = name.phrase.parts
+    is_unknown = all(is_modifier(o.head) for o in options if o.phrase.text == name.phrase.text)
+    if is_unknown and plain(name.mention.doc[first.start]) != "the":
+        for text in (o.phrase.text for o in options if o.phrase.kind >= Kind.ROLE):
+            if text.lower().startswith("the ") and spells_out(name.phrase.text, text):
+                parts, text = [first._replace(joint="the "), *rest], f"the {name.phrase.text}"
+                return name._replace(phrase=name.phrase._replace(parts=parts, text=text))
+    return name
 
 
 def _choose_description(options: list[_Option], pronoun: _Option) -> _Option:
@@ -88,9 +123,7 @@ def _choose_description(options: list[_Option], pronoun: _Option) -> _Option:
     doc, head = first.mention.doc, first.head
     if len(first.phrase.parts) > 1:
         return first
-    rest = doc[head.i + 1 : first.mention.end]
-    is_misparsed = any(plain(t) in PREPOSITIONS and is_misattached(t, head) for t in rest)
-    needed = set() if is_misparsed else name_words(first.phrase.text) - _INDEFINITE
+    needed = name_words(first.phrase.text) - _INDEFINITE
     # In the pronoun's own sentence, the reader needs no adjective to know what is meant.
     adjectives = {t.lower_ for t in first.mention if t.tag_.startswith("JJ") and not t.ent_type}
 
@@ -110,8 +143,7 @@ def _choose_description(options: list[_Option], pronoun: _Option) -> _Option:
     ]
     if before := [option for option in repeated if option.place < pronoun.place]:
         return before[-1]
-    is_poor = is_misparsed or is_bare(doc, first.phrase.parts[0])
-    return repeated[0] if repeated and is_poor else first
+    return repeated[0] if repeated and is_bare(doc, first.phrase.parts[0]) else first
 
 
 def _name_beside(option: _Option, pronouns: Set[str]) -> Phrase | None:
@@ -122,8 +154,9 @@ def _name_beside(option: _Option, pronouns: Set[str]) -> Phrase | None:
     if name is None or ("it" in pronouns and name.ent_type_ == "PERSON"):
         return None
     phrase = phrase_of(name.doc[name.left_edge.i : name.right_edge.i + 1], pronouns)
-    has_article = plain(name.doc[phrase.parts[0].start]) in DETERMINERS
-    return phrase if phrase.kind == Kind.NAME and (name.ent_type or not has_article) else None
+    first = name.doc[phrase.parts[0].start]
+    is_name = phrase.kind == Kind.NAME and (name.ent_type or plain(first) not in DETERMINERS)
+    return phrase if is_name and phrase.is_sure and not _is_alias(first) else None
 
 
 def name_words(name: str) -> set[str]:
@@ -136,7 +169,7 @@ def _fullness(name: str) -> tuple[int, int, bool, int]:
     return len(words - TITLES), len(words), not name.isupper(), sum(map(len, words - TITLES))
 
 
-def _spells_out(full: str, short: str) -> bool:
+def spells_out(full: str, short: str) -> bool:
     """Say whether `full` is `short` or a longer form of it."""
     full_words, short_words = name_words(full), name_words(short)
     titles = full_words & TITLES, short_words & TITLES
@@ -144,11 +177,11 @@ def _spells_out(full: str, short: str) -> bool:
         return False
     if len(short_words) > 1 and (full_words - short_words) & PREPOSITIONS:
         return False  # "Ada Roy of Leeds" describes; it does not spell out.
-    added = [
-        word for word in full.split() if word.islower() and not name_words(word) <= short_words
-    ]
-    if set(added) - _PARTICLES:
+    added = [word for word in full.split() if not name_words(word) <= short_words]
+    if any(word.islower() and word not in _PARTICLES for word in added):
         return False  # So does "rich old Mr. Dunn".
+    if re.search(r"\d", "".join(added)):
+        return False  # "Perl 5" is one version of Perl.
     initials = "".join(word[0] for word in full.split() if word[0].isupper() and word != "The")
     letters = re.sub(r"^[Tt]he |\.", "", short)
     return short_words - TITLES <= full_words or (len(letters) > 1 and initials.startswith(letters))

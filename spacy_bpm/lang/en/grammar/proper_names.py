@@ -7,10 +7,10 @@ from spacy.tokens import Span, Token
 from .word_classes import (
     DETERMINERS,
     NAMELESS,
+    PREPOSITIONS,
     PRONOUNS,
     TITLES,
-    is_preposition,
-    opens_sentence,
+    has_own_capital,
     plain,
     word_set,
 )
@@ -39,11 +39,15 @@ def is_proper_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
         return True
     if word.isupper() and not is_bare and span.text.isupper():
         return False
+    own_capital = has_own_capital(head)
+    if own_capital is False and not head.ent_type:
+        return False  # The "Man" of a headline.
     if head.tag_.startswith("NNP") or not head.tag_:
         return span[0].lower_ not in {"a", "an"}
     # Taggers miss rare names, but a bare capitalized word that is "he" or "she" is one.
     is_entity = head.ent_type_ in {"ORG", "PERSON", "GPE", "PRODUCT"}
-    return is_bare and (bool(pronouns & {"he", "she"}) or is_entity or not opens_sentence(head))
+    is_numbered = span.end > head.i + 1 and head.nbor().text[0].isdigit()  # "Perl 5"
+    return is_bare and bool(pronouns & {"he", "she"} or is_entity or is_numbered or own_capital)
 
 
 def is_brand(head: Token, pronouns: Set[str]) -> bool:
@@ -51,14 +55,19 @@ def is_brand(head: Token, pronouns: Set[str]) -> bool:
     return head.dep_ in {"nsubj", "nsubjpass", "dobj", "pobj"} and pronouns == {"it"}
 
 
-def name_start(span: Span) -> int:
+def name_start(span: Span, pronouns: Set[str]) -> int:
     """Skip the description in "the Lisbon cellist Duarte Pinho" or "harmless Seller"."""
     doc, head = span.doc, span[-1]
-    if (person := _person_of(head)) and person.start > span.start + 1:
-        before = doc[span.start : person.start]
-        if not all(t.lower_.rstrip(".") in TITLES or t.text in NAME_PARTICLES for t in before):
+    first = head.i
+    while first > span.start and doc[first].ent_iob_ == "I":
+        first -= 1
+    is_person = head.ent_type_ == "PERSON" and (pronouns & {"he", "she"} or not pronouns)
+    if is_person and span.start < first < head.i:
+        before = doc[span.start : first]
+        is_rank = len(before) == 1 and before[0].is_title and has_own_capital(before[0])
+        if not is_rank and any(t.lower_.rstrip(".") not in TITLES | NAME_PARTICLES for t in before):
             is_joined = before[-1].text in NAME_PARTICLES
-            return span.start if is_joined else person.start  # "Home Secretary Ada Roy"
+            return span.start if is_joined else first  # "Home Secretary Ada Roy"
     i = head.i
     while i > span.start and not (doc[i - 1].is_lower and doc[i - 1].text not in NAME_PARTICLES):
         i -= 1
@@ -75,21 +84,16 @@ def name_start(span: Span) -> int:
     return i if is_stray and not has_article and not is_region else span.start
 
 
-def _person_of(head: Token) -> Span | None:
-    """Return the entity around `head`, if it is a person's name of two words or more."""
-    if head.ent_type_ != "PERSON":
-        return None
-    doc, start, end = head.doc, head.i, head.i + 1
-    while start and doc[start].ent_iob_ == "I":
-        start -= 1
-    while end < len(doc) and doc[end].ent_iob_ == "I":
-        end += 1
-    return doc[start:end] if sum(t.is_title for t in doc[start:end]) > 1 else None
-
-
-def person_end(head: Token) -> int | None:
-    """Return where "Ada Roy of Leeds" is cut, or None if no such phrase follows a person."""
-    person = _person_of(head)
-    if person is None or person.end == len(head.doc):
-        return None
-    return person.end if is_preposition(head.doc[person.end]) else None
+def is_cut(name: Span) -> bool:
+    """Say whether the words are a piece of a longer name, as "Two Doors" of "Two Doors Down"."""
+    for edge in {name.start, name.end} - {0, len(name.doc)}:
+        left, right = name.doc[edge - 1], name.doc[edge]
+        if plain(left) in {"the", "'s"} or left.is_space or left.is_quote or right.text == "I":
+            continue
+        is_link = right.text in NAME_PARTICLES or right.text in PREPOSITIONS or right.text in ",:"
+        if right.ent_iob_ == "I" and (right.is_title or is_link):
+            return True
+        are_capitals = left.is_title and right.is_title and not right.is_sent_start
+        if are_capitals and right.ent_iob_ != "B" and left.tag_.startswith("NN"):
+            return True
+    return False

@@ -5,10 +5,20 @@ from collections.abc import Callable, Set
 from spacy.tokens import Doc, Span, Token
 
 from ...grammars import Change, Kind, Phrase, Referent, Slot
+from ...quote_edges import quotation_at, quotation_edges
 from . import fixed_uses, verbs, word_forms
 from .heads import POSSESSIVE_MARKS
-from .short_phrase import is_bare, phrase_of, tidy, without_tail
-from .word_classes import DETERMINERS, PRONOUNS, opens_sentence, plain, rights_of, word_before
+from .main_mention import spells_out
+from .short_phrase import PLURAL_END, is_bare, phrase_of, tidy, without_tail
+from .word_classes import (
+    DETERMINERS,
+    PRONOUNS,
+    has_own_capital,
+    opens_sentence,
+    plain,
+    rights_of,
+    word_before,
+)
 
 
 class EnglishRewriter:
@@ -21,6 +31,7 @@ class EnglishRewriter:
 
     def __init__(self, doc: Doc) -> None:
         self.apostrophe = word_forms.apostrophe_of(doc)
+        self.quotations = quotation_edges(doc)
 
     def fitted(self, phrase: Phrase, pronouns: Set[str], site: Token) -> Phrase | None:
         doc, part = site.doc, phrase.parts[0]
@@ -31,6 +42,15 @@ class EnglishRewriter:
             return None  # "Sir" or "dear" is no name for whoever is addressed.
         if word_forms.is_partitive(site) and (len(phrase.parts) > 1 or is_bare(doc, part)):
             return None  # "one of people"
+        if plain(site) in word_forms.THEY and "they" in pronouns and not phrase.is_plural:
+            quotation, own = (quotation_at(self.quotations, t.i) for t in (site, head))
+            partners = head.conjuncts if head.dep and len(phrase.parts) == 1 else ()
+            is_member = any(not part.start <= other.i < part.end for other in partners)
+            if is_member or quotation not in {0, own}:
+                return None  # More likely "they" are both, or others than the one who is quoted.
+        is_lone = part.start == head.i and is_bare(doc, part) and "they" not in pronouns
+        if is_lone and head.is_title and has_own_capital(head) is None and not site.is_title:
+            return None  # "Rust" may be a language or a stain.
         # In "the police in Belgium's raid", the raid would seem to be Belgium's.
         is_owner = plain(site) in PRONOUNS and word_forms.is_possessive(site, None)
         return without_tail(doc, phrase) if is_owner else phrase
@@ -38,6 +58,8 @@ class EnglishRewriter:
     def phrase_text(
         self, doc: Doc, phrase: Phrase, inner: Callable[[Token], str | None]
     ) -> str | None:
+        if not phrase.is_sure:
+            return None
         text = ""
         for part in phrase.parts:
             words = ""
@@ -46,11 +68,15 @@ class EnglishRewriter:
                 if word is None:
                     return None
                 words += word + token.whitespace_
-            words = tidy(words, doc[part.end - 1])
+            words = tidy(doc[part.start : part.end], words)
             text += part.joint + word_forms.running_form(words, doc, part)
         return text
 
     def pronoun_form(self, slot: Slot, referent: Referent) -> str:
+        text = self._in_form(slot, referent)
+        return (self.without_owner(slot) or text) if word_forms.is_clumsy(text) else text
+
+    def _in_form(self, slot: Slot, referent: Referent) -> str:
         if plain(slot.last) == "his" or word_forms.is_possessive(slot.pronoun, slot.is_owner):
             return word_forms.possessive_of(referent.text, referent.is_plural, self.apostrophe)
         return referent.text
@@ -66,7 +92,12 @@ class EnglishRewriter:
             return []
         if person == 3 and verbs.is_question_tag(pronoun):
             return []
-        text = word_forms.cased_like(self.pronoun_form(slot, referent), pronoun)
+        text = self._in_form(slot, referent)
+        if word_forms.is_clumsy(text) or fixed_uses.is_half_of_pair(pronoun, last):
+            return []
+        text = word_forms.cased_like(text, pronoun)
+        if last.doc[last.i + 1 : last.i + 2].text == ".":
+            text = text.removesuffix(".")  # "Acme Inc."
         if pronoun.i and pronoun.nbor(-1).is_alpha and not pronoun.nbor(-1).whitespace_:
             text = " " + text  # "get'em"
         changes = [Change(pronoun.i, last.i + 1, text)]
@@ -81,6 +112,8 @@ class EnglishRewriter:
         agreeing = verbs.agreeing_verbs(pronoun, case == "subject") if becomes_singular else []
         if agreeing is None or (becomes_singular and word_forms.is_quantified(pronoun)):
             return []
+        if agreeing and referent.pronouns == {"they"} and PLURAL_END.search(referent.text):
+            return []  # "Makos" may be one person or many sharks.
         clitic = verbs.clitic_after(last)
         if clitic is not None:
             agreeing = [verb for verb in agreeing if verb != clitic]
@@ -117,6 +150,8 @@ class EnglishRewriter:
                 return []
             if word_forms.is_predicate(head):
                 return []
+        elif not spells_out(referent.text, phrase.text):
+            return []  # Two different names are more often two things than one.
         text = referent.text
         before = word_before(doc[part.start])
         is_modifier = before is not None and before.dep_ in {"det", "amod", "poss"}

@@ -1,4 +1,4 @@
-"""The short phrase that a mention gives its chain."""
+"""The short phrase that a mention gives its chain, and whether it is sure to read rightly."""
 
 import re
 from collections.abc import Set
@@ -7,8 +7,8 @@ from itertools import pairwise
 from spacy.tokens import Doc, Span, Token
 
 from ...grammars import Kind, Part, Phrase
-from .heads import BREAKS, POSSESSIVE_MARKS, conjuncts_of, head_of, name_in_apposition
-from .proper_names import is_brand, is_proper_name, name_start, person_end
+from .heads import POSSESSIVE_MARKS, conjuncts_of, head_of, is_modifier, name_in_apposition
+from .proper_names import NAME_PARTICLES, is_brand, is_cut, is_proper_name, name_start
 from .word_classes import (
     CONJUNCTIONS,
     DETERMINERS,
@@ -17,8 +17,9 @@ from .word_classes import (
     PRONOUNS,
     RELATIVES,
     TITLES,
-    is_preposition,
+    is_hyphen,
     is_symbol,
+    lefts_of,
     plain,
     word_set,
 )
@@ -26,14 +27,29 @@ from .word_classes import (
 CLAUSES = word_set("relcl acl advcl appos ccomp parataxis")
 NAME_SUFFIXES = word_set("inc ltd llc llp plc co corp jr sr")
 PLURALS = word_set("people police cattle men women children folk clergy feet teeth mice geese")
+OF_EITHER_NUMBER = word_set("sheep deer fish salmon trout moose bison aircraft offspring data")
+AMOUNTS = word_set("dozens hundreds thousands millions billions lots plenty percent cent % half")
 NO_ONE_IN_PARTICULAR = word_set("no neither none not n't n’t which what whose whatever how")
 POSSESSIVE_END = re.compile(r"(?<=\S)['’ʼ][sS]$|(?<=[sS])['’ʼ]$")
-# After their object, "of" belongs to these verbs, though parsers often give it to the object.
-VERBS_WITH_OF = ("accus", "acquit", "convict", "depriv", "inform", "notif", "remind", "suspect")
-HESITATION = re.compile(r"\b(uh|um),? ")
+PLURAL_END = re.compile(r"[^siu]s$")
 # What the tokenizer leaves on a word: a list's dash, a footnote's mark, or half of a bracket.
 STUCK_MARK = re.compile(r"^[-–](?=[A-Z])|(?<=[^\W\d]{3})[¹²³⁰⁴-⁹†‡]+$|(\[\w+\])*[\[(]\w+$")
+HEADING_END = re.compile(r"\n\s*\n|[a-z]{4}\s*\n\s*[A-Z]")
+# A phrase with one of these has run into other words, or lacks half of a pair of marks.
+GARBLE = re.compile(r'[!?;…—]\w|\.\.|\([^)]*$|^[^(]*\)|“[^”]*$|^[^“]*”|^[^"]*"[^"]*$')
+VAGUE = re.compile(r"(all|most|few|more|much|such) (?!(an?|the|these|those|my|our|his|her|their) )")
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
+
+# The shapes that a phrase may have before and after its head, in the letters of `_letter`.
+_LETTERS = {"NN": "n", "PR": "n", "FW": "n", "AD": "n", "CD": "9", "$": "9", "JJ": "a", "RB": "r"}
+_LETTERS |= {"VBN": "a", "VBD": "a", "VBG": "g", "": "n"}
+_OBJECT = "d*(?:[9arnN][9agrnN'&]*)?[9nN]"
+_OBJECTS = f"{_OBJECT}(?:(?:,{_OBJECT})*,?c{_OBJECT})?"
+MODIFIERS = re.compile("d*(?:(?:[9agnN]|(?<=d)r)[9agrnN'c&,]*)?")
+TAIL = re.compile(f"[9N]*(?:[op]{_OBJECTS})*")
+SHORT_TAIL = re.compile(f"[9N]*(?:o{_OBJECTS})?")
+NAME_TAIL = re.compile("[9N]*(?:(?:[dopc&']+|,(?=[N,]+&))[9N]+(?![9Nnag]))*'?")
+PERSON_TAIL = re.compile("[9N]*(?:[d&]+N+)*'?")
 
 
 def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
@@ -49,16 +65,23 @@ def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
         end = starts[i + 1] if i + 1 < len(heads) else mention.end
         joint = _joint(doc[heads[i - 1].i + 1 : starts[i]], i > 1) if i else ""
         parts.append(_part(joint, doc[starts[i] : end], conjunct, pronouns))
-    text = "".join(part.joint + part_text(doc, part) for part in parts)
+    text = "".join(part.joint + tidy(doc[part.start : part.end]) for part in parts)
     kinds = [part.kind for part in parts]
-    if len(parts) == 1:
-        return Phrase(parts, text, kinds[0], _is_plural(doc, parts[0], pronouns))
-    if plain(mention[0]) == "neither":
-        kinds = [Kind.CLAUSE]
-    elif max(kinds) >= Kind.DESCRIPTION:
-        kinds = [max(kind, Kind.DESCRIPTION) for kind in kinds]
-    is_plural = not pronouns & {"he", "she", "it"} and not parts[-1].joint.endswith(" or ")
-    return Phrase(parts, text, min(kinds), is_plural)
+    # Parsers join a heading to the words after it. Only those words can be what is meant.
+    is_sure = not HEADING_END.search(doc[parts[0].head : mention.end].text.rstrip())
+    is_sure = is_sure and all(_is_well_formed(doc, part, pronouns) for part in parts)
+    is_plural = _is_plural(doc, parts[-1], pronouns)
+    if len(parts) > 1:
+        if plain(mention[0]) == "neither":
+            kinds = [Kind.CLAUSE]
+        elif max(kinds) >= Kind.DESCRIPTION:
+            kinds = [max(kind, Kind.DESCRIPTION) for kind in kinds]
+        is_plural = is_plural or not parts[-1].joint.endswith(" or ")
+        is_plural = is_plural and not pronouns & {"he", "she", "it"}
+        is_sure = is_sure and parts[-1].joint != ", "
+    elif "they" in pronouns and any(t.text == "and" for t in doc[mention.start : parts[0].start]):
+        is_sure = False  # The parser has hidden a conjunct.
+    return Phrase(parts, text, min(kinds), is_plural, is_sure)
 
 
 def is_bare(doc: Doc, part: Part) -> bool:
@@ -72,35 +95,19 @@ def is_bare(doc: Doc, part: Part) -> bool:
 def without_tail(doc: Doc, phrase: Phrase) -> Phrase:
     """Cut a description before a preposition other than "of": "the police in Belgium"."""
     part = phrase.parts[-1]
-    if part.kind != Kind.DESCRIPTION:
+    end = _end_of(SHORT_TAIL, doc[part.head + 1 : part.end])
+    if part.kind != Kind.DESCRIPTION or end == part.end:
         return phrase
-    for token in doc[part.head + 1 : part.end]:
-        if is_preposition(token) and token.lower_ != "of" and not token.ent_type:
-            end = token.i if doc[part.head + 1].lower_ == "of" else part.head + 1
-            # Without its tail, "sailors from the ship" would mean sailors at large.
-            joint = part.joint + ("the " if is_bare(doc, part) else "")
-            return phrase._replace(parts=[*phrase.parts[:-1], part._replace(joint=joint, end=end)])
-    return phrase
+    # Without its tail, "sailors from the ship" would mean sailors at large.
+    joint = part.joint + ("the " if is_bare(doc, part) else "")
+    return phrase._replace(parts=[*phrase.parts[:-1], part._replace(joint=joint, end=end)])
 
 
-def is_misattached(preposition: Token, head: Token) -> bool:
-    """Say whether a phrase after the head belongs to the verb, or is itself a clause."""
-    following = preposition.doc[preposition.i + 1 : preposition.i + 2]
-    if any(t.dep_ == "pcomp" and t.tag_ == "VBG" for t in following) and head.dep_ == "dobj":
-        return True
-    is_governed = head.dep_ == "dobj" and plain(head.head).startswith(VERBS_WITH_OF)
-    return is_governed and preposition.lower_ == "of" and preposition.i == head.i + 1
-
-
-def part_text(doc: Doc, part: Part) -> str:
-    return tidy(doc[part.start : part.end].text, doc[part.end - 1])
-
-
-def tidy(text: str, last: Token) -> str:
-    """Return one line of text, without the marks that its first or last token has swallowed."""
-    text = HESITATION.sub("", " ".join(text.split()))
+def tidy(span: Span, text: str | None = None) -> str:
+    """Return a span, or `text` in its place, on one line and without swallowed marks."""
+    text = re.sub(r"\b(uh|um),? ", "", " ".join((text or span.text).split()))
     text = STUCK_MARK.sub("", text) or text
-    return POSSESSIVE_END.sub("", text) if POSSESSIVE_END.search(last.text) else text
+    return POSSESSIVE_END.sub("", text) if POSSESSIVE_END.search(span[-1].text) else text
 
 
 def _conjunct_start(doc: Doc, before: Token, conjunct: Token) -> int:
@@ -117,104 +124,115 @@ def _conjunct_start(doc: Doc, before: Token, conjunct: Token) -> int:
 
 def _joint(between: Span, is_list: bool) -> str:
     words = [plain(token) for token in between if not token.is_space]
-    if not words or words[-1] == ",":
+    if not words or words[-1] not in CONJUNCTIONS:
         return ", "
-    comma = "," if is_list and words[-2:-1] == [","] else ""
-    return f"{comma} {words[-1] if words[-1] in CONJUNCTIONS else 'and'} "
+    return f"{',' if is_list and words[-2:-1] == [','] else ''} {words[-1]} "
 
 
 def _part(joint: str, span: Span, head: Token, pronouns: Set[str]) -> Part:
     doc = span.doc
-    span = _paragraph_around(head, span)
-    start = span.start
-    name = name_in_apposition(span, head)
-    if name is not None:
+    breaks = [token.i for token in span if token.text.count("\n") > 1]
+    start = max((i + 1 for i in breaks if i < head.i), default=span.start)
+    end = min((i for i in breaks if i > head.i), default=span.end)
+    if name := name_in_apposition(doc[start:end], head):
         start, head = max(name.left_edge.i, head.i + 1), name
-    is_name = is_proper_name(doc[start : span.end], head, pronouns)
+    while end + 1 < len(doc) and doc[end].text == "&" and doc[end + 1].ent_iob_ == "I":
+        end += 2  # The parser has left "Procter" of "Procter & Gamble".
+    while head.i + 1 == end and is_hyphen(doc, end) and re.match("NNS?$", doc[end + 1].tag_):
+        head, end = doc[end + 1], end + 2  # Or the "e" of "e-mail".
+    is_name = is_proper_name(doc[start:end], head, pronouns)
+    rest = doc[head.i + 1 : end]
     if is_name:
-        start = name_start(doc[start : head.i + 1])
-        span = doc[span.start : min(span.end, person_end(head) or span.end)]
-    end = _phrase_end(doc[start : span.end], head, is_name)
+        start = name_start(doc[start : head.i + 1], pronouns)
+        is_full = start < head.i and head.ent_type_ == "PERSON"  # "Ada Roy of Leeds"
+        end = _end_of(PERSON_TAIL if is_full else NAME_TAIL, rest)
+    else:
+        clauses = [t.left_edge.i for t in rest if t.dep_ in CLAUSES and not t.like_num]
+        end = _end_of(TAIL, doc[rest.start : min([end, *(i for i in clauses if i > head.i)])])
+        if end - start > LONGEST_PHRASE:
+            end = _end_of(SHORT_TAIL, doc[rest.start : end])
     start, end = _trim(doc[start:end], head, keep_mark=is_name and is_brand(head, pronouns))
     return Part(joint, start, end, head.i, _kind(doc[start:end], head, is_name))
 
 
-def _paragraph_around(head: Token, span: Span) -> Span:
-    """Cut a mention at blank lines, since parsers join a heading to the words after it."""
-    breaks = [token.i for token in span if token.text.count("\n") > 1]
-    start = max((i + 1 for i in breaks if i < head.i), default=span.start)
-    return span.doc[start : min((i for i in breaks if i > head.i), default=span.end)]
+def _letter(token: Token) -> str:
+    """Return a letter for the token's class, or "" if it only wraps or continues a word.
+
+    d is a determiner, o is "of", p another preposition, c a conjunction, & what joins the words
+    of a name, N a word with a capital, n a noun, 9 a number, a an adjective, g a gerund,
+    r an adverb and x anything else. A comma and a possessive mark stand for themselves.
+    """
+    doc, word = token.doc, plain(token)
+    if word in POSSESSIVE_MARKS and token.tag_ not in {"``", "''"}:
+        return "'"
+    if token.is_space or token.is_quote or is_hyphen(doc, token.i) or is_hyphen(doc, token.i - 1):
+        return ""
+    if token.text != token.lower_ and not (token.is_sent_start and token.tag_[:2] != "NN"):
+        return "N"
+    following = doc[token.i + 1 : token.i + 2].text.lower().rstrip(".")
+    is_in_name = token.is_punct and token.ent_iob_ == "I" and not token.is_bracket
+    if is_hyphen(doc, token.i + 1) or word == "%":
+        return "N" if token.text != token.lower_ else "n"
+    if word in NAME_PARTICLES or word == "/" or is_in_name or following in NAME_SUFFIXES:
+        return "&"
+    for letter, words in _CLOSED_CLASSES.items():
+        if word in words:
+            return letter
+    return "9" if token.like_num else _LETTERS.get(token.tag_, _LETTERS.get(token.tag_[:2], "x"))
 
 
-def _phrase_end(span: Span, head: Token, is_name: bool) -> int:
-    doc = span.doc
-    rest = doc[head.i + 1 : span.end]
-    clauses = {token.left_edge.i for token in rest if token.dep_ in CLAUSES}
-    end = span.end
-    for token in rest:
-        if is_name and token.ent_iob_ == "I" and token.text[0].isupper():
-            continue
-        following = doc[min(token.i + 1, span.end - 1)]
-        if NAME_SUFFIXES & {token.lower_.rstrip("."), following.lower_.rstrip(".")}:
-            continue
-        if token.text == "," and token.nbor(-1).like_num and following.shape_ == "dddd":
-            continue  # "July 9, 1951"
-        is_dash = token.text == "-" and bool(token.whitespace_)
-        is_number = token.like_num and token.i == head.i + 1  # "Room 12", "Apollo 11"
-        starts_clause = token.i in clauses and not is_number
-        if starts_clause and is_name and token.i == head.i + 1 and token.text[0].isupper():
-            continue  # The parser took a surname for an apposition.
-        is_relative = plain(token) in RELATIVES and not (
-            token.dep_ == "det" and plain(token.nbor(-1)) in PREPOSITIONS
-        )
-        is_example = (token.lower_, following.lower_) == ("such", "as") or token.text == "including"
-        is_verb = token.tag_ in {"VBZ", "VBP", "VBD", "MD"} and token.is_stop and token.is_lower
-        if token.text in BREAKS or is_dash or starts_clause or is_relative or is_example or is_verb:
-            end = token.i
-            break
-    for token in doc[head.i + 1 : end]:
-        if is_preposition(token):
-            if is_misattached(token, head):
-                return token.i
-            tail = doc[token.i + 1 : end]
-            is_long = end - span.start > LONGEST_PHRASE
-            if token.lower_ == "between" and end < span.end and "and" not in tail.text.split():
-                return token.i
-            if is_name:
-                if any(word.is_lower and not word.is_stop for word in tail):
-                    return token.i
-            elif is_long and (token.lower_ != "of" or token.i > head.i + 1):
-                return token.i
-    return end
+_CLOSED_CLASSES = {
+    "o": {"of"},
+    "p": PREPOSITIONS,
+    "c": CONJUNCTIONS,
+    "d": DETERMINERS,
+    "x": RELATIVES | word_set("( ) [ ] : ; - – — -- including"),
+    ",": {","},
+}
+
+
+def _end_of(shape: re.Pattern[str], rest: Span) -> int:
+    """Return where the words after a head stop having this shape."""
+    words = [(letter, token.i) for token in rest if (letter := _letter(token))]
+    match = shape.match("".join(letter for letter, _ in words))
+    return words[match.end()][1] if match and match.end() < len(words) else rest.end
 
 
 def _trim(span: Span, head: Token, keep_mark: bool) -> tuple[int, int]:
     doc, start, end = span.doc, span.start, span.end
-    while start < head.i and (
-        doc[start].is_space or doc[start].text in BREAKS or is_symbol(doc[start])
-    ):
-        start += 1
-    while end - 1 > head.i:
-        last = doc[end - 1]
-        word = plain(last)
-        if word == "'s" and keep_mark:
-            break
-        is_closing = last.is_quote and any(
-            t.is_quote for t in doc[start:end][:-1] if t.tag_ != "POS"
-        )
-        if is_closing and last.tag_ != "POS":
-            break
-        is_dangling = last.is_lower and (word in PREPOSITIONS or word in CONJUNCTIONS)
-        is_dangling = is_dangling and doc[end - 2].text != "-"
-        is_kept = word == "%" or (word == ")" and "(" in doc[start:end].text)
-        is_mark = word in POSSESSIVE_MARKS or (last.is_punct and not is_kept)
-        if not (last.is_space or is_mark or is_dangling or is_symbol(last)):
-            break
+
+    def is_loose(token: Token) -> bool:
+        others = (t for t in doc[start:end] if t != token and t.tag_ != "POS")
+        if token.tag_ != "POS" and token.is_quote and any(t.is_quote for t in others):
+            return False
+        if plain(token) in POSSESSIVE_MARKS:
+            return not (keep_mark and plain(token) == "'s")
+        return token.is_space or is_symbol(token) or (token.is_punct and token.text not in "%@")
+
+    while end - 1 > head.i and is_loose(doc[end - 1]):
         end -= 1
-    if start < head.i and doc[start].is_punct and not doc[end - 1].is_punct:
-        is_unclosed = not any(t.is_quote or t.is_bracket for t in doc[start + 1 : end])
-        start += is_unclosed and doc[start].text not in {"#", "@"}
+    while start < head.i and is_loose(doc[start]):
+        start += 1
     return start, end
+
+
+def _is_well_formed(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
+    """Say whether the part has a shape that can be repeated, and is no piece of other words."""
+    span, head = doc[part.start : part.end], doc[part.head]
+    if is_hyphen(doc, part.start - 1) or is_hyphen(doc, part.end) or GARBLE.search(tidy(span)):
+        return False
+    before = "".join(map(_letter, doc[part.start : part.head]))
+    if part.kind >= Kind.ROLE:
+        return "," not in before and (bool(pronouns & {"he", "she"}) or not is_cut(span))
+    if part.kind != Kind.DESCRIPTION:
+        return True
+    if head.like_num or plain(head) in AMOUNTS | NAMELESS or VAGUE.match(span.text.lower()):
+        return False
+    if is_modifier(head) or (is_bare(doc, part) and pronouns & {"he", "she"}):
+        return False
+    # Taggers take many nouns for adjectives or verbs, but an article then shows what they are.
+    is_noun = _letter(head) in "nN" or ("d" in before and head.dep_.startswith(("nsubj", "dobj")))
+    return is_noun and bool(MODIFIERS.fullmatch(before))
 
 
 def _kind(span: Span, head: Token, is_name: bool) -> Kind:
@@ -239,21 +257,19 @@ def _is_plural(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
     word = plain(head).rpartition(" ")[2]
     if pronouns & {"he", "she"} and "they" not in pronouns:
         return False
-    after = [plain(token) for token in doc[head.i + 1 : part.end]]
     if head.tag_ in {"NNS", "NNPS"} or word in PLURALS:
         return True
-    # The entity recognizer may have taken two names for one.
-    is_pair = " and " in doc[part.start : part.end].text and "of" not in after
-    if is_pair and part.kind == Kind.NAME and "it" not in pronouns:
-        return True
-    if word in {"lot", "number", "couple", "majority", "rest", "half"} and after:
+    if word in {"lot", "number", "couple", "majority", "rest"} and part.end > head.i + 1:
         return doc[part.end - 1].tag_ != "NN"
-    if head.tag_ == "NN" or word in {"one", "each"}:
-        return False
-    if part.kind >= Kind.ROLE and doc[part.start].lower_.partition(" ")[0] != "the":
-        is_person = head.ent_type_ == "PERSON" or word.endswith(("as", "os", "es"))
-        if is_person or "they" not in pronouns or "it" in pronouns or part.end > part.start + 1:
-            return False
-    if head.tag_ in {"CD", "DT", "JJ", "JJS"}:  # "two of the men", "the poor"
-        return "they" in pronouns
-    return word.endswith("s") and not word.endswith(("ss", "us", "is"))
+    if pronouns & {"he", "she", "it"} or "they" not in pronouns:
+        is_unknown = not head.tag_ if part.kind < Kind.ROLE else plain(doc[part.start]) == "the"
+        return is_unknown and bool(PLURAL_END.search(word))
+    # The chain has only "they", so its verbs stay as they are if anything speaks for a plural.
+    verbs = [*lefts_of(head.head), head.head] if head.dep_.startswith("nsubj") else []
+    if any(verb.tag_ == "VBP" or plain(verb) == "were" for verb in verbs):
+        return True
+    if part.kind >= Kind.ROLE and plain(doc[part.start]) != "the" and not head.is_lower:
+        return head.ent_type_ == "NORP" or " and " in doc[part.start : part.end].text
+    is_counted = plain(doc[part.start]) in {"these", "those", "both", "many", "several"}
+    is_odd = word in OF_EITHER_NUMBER or head.ent_type_ == "NORP" or head.tag_.startswith("JJ")
+    return is_bare(doc, part) or is_counted or is_odd or bool(PLURAL_END.search(word))

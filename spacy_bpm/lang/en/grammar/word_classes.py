@@ -1,8 +1,10 @@
 """Closed word classes, and steps from one word to the next."""
 
+import re
 from unicodedata import category
+from weakref import WeakKeyDictionary
 
-from spacy.tokens import Token
+from spacy.tokens import Doc, Token
 
 from ...grammars import Pronoun
 from ..analysis import wordlists
@@ -53,6 +55,8 @@ TITLES = word_set(f"{wordlists.TITLES} lady st".replace(".", ""))
 # Unicode categories. Emoji are joined and varied by marks and invisible characters.
 _SYMBOLS = word_set("So Sk Mn Me Cf Cn")
 APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
+_INNER_WORD = re.compile(r"\b[a-z]+,? (?=([Tt]he \w+|\w+\b(?! [A-Z])))")
+_INNER_WORDS: "WeakKeyDictionary[Doc, set[str]]" = WeakKeyDictionary()
 
 
 def plain(token: Token) -> str:
@@ -118,6 +122,20 @@ def is_symbol(token: Token) -> bool:
     return all(category(character) in _SYMBOLS for character in token.text)
 
 
-def is_preposition(token: Token) -> bool:
-    """Say whether the word is a preposition, and not a piece of "mother-in-law"."""
-    return plain(token) in PREPOSITIONS and bool(token.whitespace_)
+def is_hyphen(doc: Doc, i: int) -> bool:
+    """Say whether token `i` joins the pieces of one word, as in "e-mail"."""
+    if not 0 < i < len(doc) - 1 or doc[i].text not in "-‐‑":
+        return False
+    return not (doc[i - 1].whitespace_ or doc[i].whitespace_ or doc[i - 1].is_space)
+
+
+def has_own_capital(token: Token) -> bool | None:
+    """Say whether the word keeps its capital inside a sentence, or None if the text never shows."""
+    doc, word = token.doc, token.text
+    if word[1:] != word[1:].lower() or not opens_sentence(token):
+        return True
+    if doc not in _INNER_WORDS:
+        _INNER_WORDS[doc] = set(_INNER_WORD.findall(doc.text))
+    word += f" {word_after(token)}" if word == "The" else ""
+    is_kept, is_lost = (form in _INNER_WORDS[doc] for form in (word, word[0].lower() + word[1:]))
+    return is_kept if is_kept != is_lost else None

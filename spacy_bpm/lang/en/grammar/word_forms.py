@@ -5,12 +5,14 @@ import re
 from spacy.tokens import Doc, Token
 
 from ...grammars import Kind, Part
+from .short_phrase import AMOUNTS, POSSESSIVE_END
 from .word_classes import (
     CONJUNCTIONS,
     DETERMINERS,
     NAMELESS,
     PREPOSITIONS,
     PRONOUNS,
+    has_own_capital,
     is_shouted,
     lefts_of,
     opens_sentence,
@@ -23,11 +25,16 @@ from .word_classes import (
 
 # An entity that has been mentioned is definite: "a sailor" comes back as "the sailor".
 DEFINITE = [
-    (r"an? (lot|number|couple) of (?!the\b|them\b|us\b)", "the "),
+    (r"(an? (lot|number|couple) of|(all|both)( of)?) (?=(the|these|those|my|our|your)\b)", ""),
+    (r"(an? (lot|number|couple) of|all|both) (?=\w+['’]s? )", ""),
+    (r"an? (lot|number|couple) of (?!them\b|us\b)", "the "),
     (r"another (?!of\b)", "the other "),
     (r"((such|many|quite) )?(a|an) (certain )?", "the "),
-    (r"(some|any|each|every|one|many|several) (?!of\b|hundred|thousand|million)", "the "),
-    (r"(?=(\d{1,3}|two|three|four|five|six|seven|eight|nine|ten|twelve) (?!of\b))", "the "),
+    (r"(some|any|each|every|one|many|several|both) (?!of\b|hundred|thousand|million)", "the "),
+    (
+        r"(?=([\d.]{1,3}(,\d+)*|two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen) )",
+        "the ",
+    ),
 ]
 NATIONALITY = (
     r"\w+(ian|ese)|(Americ|Afric|Europe|Germ|Mexic|Kore|Rom|Cub|Keny|Republic|Morocc|Chile)an|"
@@ -47,6 +54,8 @@ ESCORTING = word_set(
     "drive drives drove driven walk walks walked take takes took taken bring brings brought send "
     "sends sent carry carried escort escorted accompany accompanied follow followed"
 )
+WORKS = word_set("film movie novel book album song single play poem series episode game show")
+THEY = word_set("they them their theirs")
 REFLEXIVES = {"he": "himself", "she": "herself", "it": "itself"}
 
 
@@ -58,7 +67,7 @@ def running_form(text: str, doc: Doc, part: Part) -> str:
     is_own_word = word == first.text if plain(first) in PRONOUNS else True
     if part.kind < Kind.ROLE and text.isupper() and word.lower() in DETERMINERS:
         text = text.lower()
-    elif is_own_word and _has_capital_of_sentence(first, part):
+    elif is_own_word and _has_capital_of_sentence(word, first, part):
         text = text[0].lower() + text[1:]
     if part.kind == Kind.DESCRIPTION:
         for pattern, article in DEFINITE:
@@ -67,23 +76,27 @@ def running_form(text: str, doc: Doc, part: Part) -> str:
     return text
 
 
-def _has_capital_of_sentence(first: Token, part: Part) -> bool:
-    word = first.text.partition(" ")[0]
-    if word == "I" or word[1:] != word[1:].lower():
+def _has_capital_of_sentence(word: str, first: Token, part: Part) -> bool:
+    doc, head = first.doc, first.doc[part.head]
+    if word == "I" or word[1:] != word[1:].lower() or word[1:2] == "-":  # "T-shirts"
         return False
-    if part.kind >= Kind.ROLE and word.lower() != "the":
-        is_modifier = first.tag_ in {"JJ", "PRP$", "DT"} and first.i != part.head
-        return is_modifier and not first.ent_type and opens_sentence(first)
-    if word.lower() in {"yesterday", "today", "tonight", "tomorrow"}:
-        return opens_sentence(first)
-    if word.lower() in DETERMINERS:
-        return part.kind < Kind.ROLE or opens_sentence(first)
-    if first.tag_.startswith("NNP") or re.fullmatch(NATIONALITY, word):
+    if word.lower() in DETERMINERS and (part.kind < Kind.ROLE and head.is_lower):
+        return True
+    if (own_capital := has_own_capital(first)) or first.ent_type_ == "WORK_OF_ART":
         return False
+    if part.kind >= Kind.ROLE:
+        is_quoted = first.i and first.nbor(-1).is_quote and doc[part.end :][:1].text in {'"', "”"}
+        is_work = any(t.dep_ == "attr" and plain(t) in WORKS for t in rights_of(head.head))
+        is_modifier = first.tag_ in {"JJ", "PRP$", "DT"} and first != head and not first.ent_type
+        return (word == "The" or is_modifier) and not is_quoted and not is_work
+    if word.lower() in DETERMINERS or first.lower_ in {"yesterday", "today", "tonight", "tomorrow"}:
+        return True
     is_named = first.ent_type_ not in {"", "CARDINAL", "ORDINAL", "DATE", "TIME", "QUANTITY"}
-    following = word_after(first)
-    is_owner = first.tag_ != "NNS" and following is not None and plain(following) == "'s"
-    return not is_named and not is_owner and opens_sentence(first)
+    is_owner = first.tag_ != "NNS" and POSSESSIVE_END.search(word)
+    is_name = (
+        is_named or is_owner or first.tag_.startswith("NNP") or re.fullmatch(NATIONALITY, word)
+    )
+    return own_capital is False or not is_name
 
 
 def cased_like(text: str, token: Token) -> str:
@@ -105,6 +118,12 @@ def possessive_of(text: str, is_plural: bool, apostrophe: str) -> str:
         return text
     is_plural = is_plural or bool(re.search(r" of .*[^aeisu]e?s$", text))  # "the House of Lords"
     return text + apostrophe + ("" if is_plural and text[-1] in "sS" else "s")
+
+
+def is_clumsy(text: str) -> bool:
+    """Say whether possessives pile up, or one would mislead, as "the friends of Tom's" does."""
+    is_misleading = re.search(r"\b[a-z]\w* of .*['’]s?$", text)
+    return bool(is_misleading) or len(re.findall(r"\S['’]s\b|s['’](?!\w)", text)) > 1
 
 
 def apostrophe_of(doc: Doc) -> str:
@@ -174,7 +193,7 @@ def is_partitive(pronoun: Token) -> bool:
     share = word_before(of) if of is not None and plain(of) == "of" else None
     if share is None or plain(pronoun) not in {"them", "us"}:
         return False
-    return share.like_num or plain(share) in NAMELESS | DETERMINERS or share.tag_ == "JJS"
+    return share.like_num or plain(share) in NAMELESS | DETERMINERS | AMOUNTS
 
 
 def is_quantified(pronoun: Token) -> bool:
