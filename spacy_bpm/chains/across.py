@@ -72,7 +72,7 @@ def merge_tables(tables: Iterable[Table], given: Hints) -> list[Row]:
     for place, table in enumerate(tables):
         naming = grammar_for(table.language).naming
         for row in table.rows:
-            cards.append(card_of(row, (m["text"] for m in row["mentions"]), naming, place))
+            cards.append(card_of(row, [m["text"] for m in row["mentions"]], naming, place))
         content = [(r["name"], [(m["start"], m["end"]) for m in r["mentions"]]) for r in table.rows]
         marks.append((_digest(content), table.text_digest))
         # What one document calls "the Supplier" or "Helen" says nothing of the next.

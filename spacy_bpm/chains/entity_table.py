@@ -88,7 +88,7 @@ def _rows(doc: Doc, hints: Hints) -> list[Row]:
         if naming.read(row["name"]).is_acronym and not naming.read(other_name).is_acronym:
             row["name"] = other_name
 
-    cards = {id(row): card_of(row, (span.text for span in row["spans"]), naming) for row in rows}
+    cards = {id(row): card_of(row, [span.text for span in row["spans"]], naming) for row in rows}
     for card in cards.values():
         card.is_place &= any(naming.is_place(span[0]) for span in card.row["spans"])
     apply_hints(list(cards.values()), hints)

@@ -3,7 +3,7 @@
 A wrong merge harms more than a missed one, so a name that fits two entities joins neither.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,6 +20,7 @@ Traits = dict[Any, str]
 AMOUNTS = frozenset({"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"})
 PERSONS = frozenset({"PERSON", "PER"})
 PLACES = frozenset({"GPE", "LOC"})
+_TELLING_LABELS = frozenset({"PERSON", "GPE", "ORG", "NORP", "LANGUAGE"})
 _MOST_BEARERS = 20  # A short name with more is not even compared, which keeps the time linear.
 _DOMINANCE = 4  # A name goes to the namesake with this many times the rows of all others.
 _FEW_NAMES = 30  # Among so few names, two documents seldom have one surname by chance.
@@ -37,6 +38,7 @@ class Card:
     traits: Traits
     is_person: bool
     is_place: bool
+    is_backed: bool  # Whether a pronoun, a title or a description agrees with the label.
     size: int = 1
     joined: "Card | None" = field(default=None, repr=False)
 
@@ -65,7 +67,7 @@ class Card:
         return all(known.get(trait, value) == value for trait, value in self.lead.traits.items())
 
 
-def card_of(row: Row, mentions: Iterable[str], naming: Naming, doc: int = 0) -> Card:
+def card_of(row: Row, mentions: list[str], naming: Naming, doc: int = 0) -> Card:
     """Read a row whose mentions have these texts. A description gets a name without words."""
     aliases = list(map(naming.read, row["aliases"]))
     name = naming.read(row["name"]) if aliases and row["label"] not in AMOUNTS else Name(())
@@ -85,7 +87,9 @@ def card_of(row: Row, mentions: Iterable[str], naming: Naming, doc: int = 0) -> 
         and (label in PERSONS or (len(name.words) > 1 and name.usual_gender in {"he", "she"}))
     )
     known = {trait: value for trait, value in traits.items() if value}
-    return Card(row, doc, naming, name, aliases, known, is_person, label in PLACES)
+    is_described = any(text.rpartition(" ")[2].islower() and " " in text for text in mentions)
+    is_backed = traits["being"] == "person" or is_described
+    return Card(row, doc, naming, name, aliases, known, is_person, label in PLACES, is_backed)
 
 
 def _only(values: Iterable[str]) -> str:
@@ -148,12 +152,10 @@ def merge_within(cards: Sequence[Card]) -> None:
 def merge_across(cards: Sequence[Card]) -> None:
     """Join the cards of many documents. Their order must not depend on that of the documents."""
     named = [card for card in cards if card.name.words and not _is_role(card)]
-    for card in named:
-        # Recognizers guess at the type of a longer name, which seldom has two bearers anyway.
-        if len(card.name.words) == 1 and not (card.name.is_acronym or card.name.legal_form):
-            label = "PERSON" if card.is_person else "GPE" if card.is_place else card.row["label"]
-            if label in {"PERSON", "GPE", "ORG"}:
-                card.lead.traits.setdefault("label", label)
+    # Recognizers guess at the type of a longer name, which seldom has two bearers anyway.
+    single = (c for c in named if len(c.name.words) == 1 and not c.name.is_acronym)
+    for group in _grouped((c.name.words, c) for c in single if not c.name.legal_form).values():
+        _tell_apart_by_label(group)
     # Documents are taken to be about the same matter if they share a telling name.
     topics: dict[int, set[Key]] = defaultdict(set)
     is_small = len({card.name.words for card in named}) <= _FEW_NAMES
@@ -178,6 +180,10 @@ def merge_across(cards: Sequence[Card]) -> None:
         is_alias = any(alias.words == words for alias in full.aliases)
         if short.name.is_acronym and is_alias and len(words[0]) > 2:
             return True
+        if not short.name.is_acronym and short.lead.size > max(full.lead.size, _DOMINANCE):
+            return False  # One wrong link must not hand a common name to a rare one.
+        if len(words) == 1 and short.name.usual_gender in {"he", "she"}:
+            return False  # Too many people share a first name.
         is_alike = short.is_person == full.is_person or short.name.is_acronym
         if short.is_place or not (is_alike or (full.name.legal_form and words == full.name.words)):
             return False
@@ -197,6 +203,19 @@ def merge_across(cards: Sequence[Card]) -> None:
     )
     for group in _grouped(pairs).values():
         _join_namesakes(group)
+
+
+def _tell_apart_by_label(cards: list[Card]) -> None:
+    """Keep "Jordan" the man from the country. A rare label with nothing to back it is a slip."""
+    labels = ["PERSON" if c.is_person else "GPE" if c.is_place else c.row["label"] for c in cards]
+    votes = Counter(label for label in labels if label in _TELLING_LABELS)
+    usual = max(votes, key=votes.__getitem__, default="")
+    for card, label in zip(cards, labels, strict=True):
+        is_backed = card.is_backed or (card.is_person and (usual == "GPE" or card.name.usual_gender))
+        if label in votes and usual != "PERSON" and votes[usual] >= 2 * votes[label] and not is_backed:
+            card.is_person, label = False, usual
+        if label in votes:
+            card.lead.traits.setdefault("label", label)
 
 
 def is_local(text: str, naming: Naming) -> bool:
@@ -244,11 +263,7 @@ def _join_namesakes(cards: list[Card]) -> None:
 def _short_forms(card: Card, *, within: bool) -> Iterator[Key]:
     """Yield what else the bearer of a name may be called. Initials follow an empty word."""
     name, words = card.name, card.name.words
-    forms = {
-        alias.words
-        for alias in card.aliases
-        if within or (not alias.is_role and alias.version == name.version)
-    }
+    forms = {alias.words for alias in card.aliases if within or _travels(alias, name)}
     if len(words) > 1 and not name.version:
         initials = [word[0] for word in words if word not in card.naming.small_words]
         if card.is_person and len(initials) == len(words):
@@ -260,8 +275,14 @@ def _short_forms(card: Card, *, within: bool) -> Iterator[Key]:
         if len(initials) > 2 and not card.is_person:
             forms.add(("", "".join(initials)))
     if card.is_person and not within:
-        forms.discard(words[:1])  # Too many people share a first name.
+        forms.discard(words[:1])
     yield from forms - {words, ()}
+
+
+def _travels(alias: Name, name: Name) -> bool:
+    """Say whether an alias holds in other documents. One that is merely alike is a wrong link."""
+    is_other = set(alias.words).isdisjoint(name.words)
+    return not alias.is_role and not name.version and (is_other or alias.words == name.stem)
 
 
 def _join_short_names(

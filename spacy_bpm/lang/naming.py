@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from spacy.tokens import Token
@@ -40,8 +41,12 @@ class Naming:
     spelling = Spelling()
     small_words: Set[str] = frozenset()  # They give no letter to an acronym.
 
+    @lru_cache(maxsize=2**14)  # noqa: B019 (A language has one instance, which lives on.)
     def read(self, text: str) -> Name:
         """Return the name without what varies between uses, such as case and full stops."""
+        return self._read(text)
+
+    def _read(self, text: str) -> Name:
         text = _DOTTED.sub(lambda letters: letters[0].replace(".", "") + " ", text)
         plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
         words = self.spelling.key(plain)

@@ -41,7 +41,8 @@ _HONOURS = _words("OBE MBE CBE KBE DBE KCB CMG QC KC MP MEP MSP PhD DPhil MD MBA
 _LEGAL_FORMS = {form: form for form in _words(f"{wordlists.COMPANY_SUFFIXES} ag sa nv bv asa ab")}
 _LEGAL_FORMS |= {"limited": "ltd", "corporation": "corp", "incorporated": "inc"}
 _LABELS = _table(
-    ORG="academy agency airline army association authority band bank board bureau charity club "
+    ORG="academy agency airline army assembly association authority band bank board bureau cabinet "
+    "charity club parliament "
     "college commission committee company corporation council court department federation firm "
     "foundation fund government group hospital institute league ministry museum navy newspaper "
     "office organisation organization party school society team union university",
@@ -52,23 +53,19 @@ _LABELS = _table(
     "library palace road square stadium station street theater theatre tower",
     WORK_OF_ART="album award awards book film medal movie novel prize scholarship song trophy",
     EVENT="championship championships conference cup festival games olympics summit tournament war",
-    LAW="act agreement treaty",
+    LAW="act agreement constitution treaty",
     PRODUCT="aircraft app boat car device rocket ship spacecraft vessel",
 )
 # "State Department" is "Department of State", but "China Bank" is not "Bank of China".
 _OFFICES = _words("department ministry")
 # Texts use these without ever defining them.
-_WELL_KNOWN = {
-    tuple(short.split()): tuple(full.split())
-    for full, shorts in {
-        "united states": "US, USA, america, united states of america",
-        "united kingdom": "UK, britain, great britain",
-        "united nations": "UN",
-        "european union": "EU",
-        "soviet union": "USSR",
-    }.items()
-    for short in shorts.lower().split(", ")
-}
+_US, _UK = ("united", "states"), ("united", "kingdom")
+_ACRONYMS = {"US": _US, "USA": _US, "UK": _UK, "UN": ("united", "nations")}
+_ACRONYMS |= {"EU": ("european", "union"), "USSR": ("soviet", "union")}
+_SYNONYMS = {("america",): _US, (*_US, "of", "america"): _US}
+_SYNONYMS |= {("britain",): _UK, ("great", "britain"): _UK}
+# Each document has its own "Figure 1" and "Exhibit A".
+_PARTS = _words("annex appendix article chapter clause exhibit fig figure part section step table")
 # What spaCy's English pipelines call a person or a firm whose name they do not know.
 _GUESSES = _words("PERSON ORG GPE LOC NORP FAC WORK_OF_ART PRODUCT")
 _INVERTED = re.compile(r"([\w'’-]+), ([\w'’-]+(?: [A-Z]\.?)?)")
@@ -106,22 +103,25 @@ class EnglishNaming(Naming):
     spelling = Spelling(articles=_words("the"), possessive=re.compile(r"['’]s\b"))
     small_words = _words("of for and the on in at to")
 
-    def read(self, text: str) -> Name:
+    def _read(self, text: str) -> Name:
         parts = text.replace(" & ", " and ").split()
         while len(parts) > 2 and parts[-1].strip(".,").replace(".", "") in _HONOURS:
             parts.pop()
         text = " ".join(parts).rstrip(",")
         if (inverted := _INVERTED.fullmatch(text)) and _word(inverted[2].lower().split()[0])[0]:
             text = f"{inverted[2]} {inverted[1]}"
-        name = super().read(text)
+        name = super()._read(text)
         words, has_article = name.words, text.lower().startswith("the ")
         if not words:
             return name
-        if words in _WELL_KNOWN:
-            return Name(_WELL_KNOWN[words])
-        is_noun = len(words) == 1 and (words[0] in _LABELS or _word(words[0]).is_firm_noun)
-        if is_noun or (words[-1] in _TITLES and (len(words) == 1 or words[-1] not in _WEAK_TITLES)):
-            return name._replace(is_role=len(words) == 1 or not _word(words[0]).usual_gender)
+        if (first := words[0].upper()) in _ACRONYMS and first in text.replace(".", ""):
+            words = _ACRONYMS[first] + words[1:]
+        if words[-4:] == ("of", "the", *_US) and words[0] not in _TITLES:
+            words = _US + words[:-4]
+        words = _SYNONYMS.get(words, words)
+        name = Name(words, name.is_acronym and len(words) == 1)
+        if self._is_role(words):
+            return name._replace(is_role=True)
 
         legal_form = ""
         while len(words) > 1 and words[-1] in _LEGAL_FORMS and words[-2] != "and":
@@ -151,6 +151,17 @@ class EnglishNaming(Naming):
             label=label,
             stem=stem,
         )
+
+    def _is_role(self, words: Key) -> bool:
+        """Say whether the name is like "the Supplier", "the Prime Minister" or "Figure 1"."""
+        head = words[words.index("of", 1) - 1] if "of" in words[1:] else words[-1]
+        if len(words) == 1:
+            return head in _LABELS or head in _TITLES or len(head) == 1 or _word(head).is_firm_noun
+        if words[0] in _PARTS and (Name(words).version or len(words[1]) == 1):
+            return True
+        if head in _WEAK_TITLES:  # "Ada King" is a name.
+            return words[0] in {"chief", "attorney", "secretary", "first"} or "of" in words
+        return head in _TITLES and not _word(words[0]).usual_gender
 
     def _label_of(self, words: Key) -> str:
         """Return the type of the noun that ends the name, comes before its "of", or opens it."""
