@@ -17,6 +17,7 @@ from spacy_bpm.training.corpus import read_docs
 from .. import corpora
 from ..running import run
 from ..scoring import make_pipe
+from .across import report_across, report_across_time
 from .characters import report_characters
 from .cost_tables import report_scale, report_time
 from .descriptions import report_descriptions
@@ -48,12 +49,14 @@ def benchmark(data: Path, corpus: Path, cases: Path, only: str = "") -> None:
         "bases": lambda: report_bases_and_finders(base, dev, data),
         "characters": lambda: report_characters(data, COMPARED),
         "plurals": lambda: report_split_antecedents(make_pipe(), base, dev, data),
+        "across": lambda: report_across(splits, data),
         "languages": lambda: report_languages(corpus / "languages", cases / "languages.tsv"),
     }
     cost = {
         "time": lambda: report_time(base, data),
         "scale": lambda: report_scale(base, data),
         "markup": lambda: report_documents(nlp, _paragraphs(data), runs=5),
+        "merging": lambda: report_across_time(base),
         "hints": lambda: report_long_lists(base),
         "chat": lambda: report_chat(nlp),
     }

@@ -64,7 +64,7 @@ class Chain:
 
     @property
     def label(self) -> str | None:
-        """The entity type, by `doc.ents` and the chain's words. None if the name has no entity."""
+        """The entity type, by `doc.ents` and the chain's words. None if they give none."""
         return label_of(*self._entry.prose or (self._doc, self._entry))
 
     @property
@@ -163,8 +163,11 @@ def label_of(doc: Doc, entry: Entry) -> str | None:
                     of_others[label] += 1
         votes = of_main or of_others
         label = max(votes, key=lambda label: (votes[label], of_others[label]), default="")
-        texts = [mention.text for mention in entry.spans(doc)]
-        entry.label = grammar_of(doc).naming.entity_type(label, main.text, texts, nouns)
+        is_name = main.kind == Kind.NAME and len(main.parts) == 1
+        if label or (is_name and doc[main.parts[0].head].ent_iob):
+            texts = [mention.text for mention in entry.spans(doc)]
+            label = grammar_of(doc).naming.entity_type(label, main.text, texts, nouns)
+        entry.label = label
     return entry.label or None
 
 

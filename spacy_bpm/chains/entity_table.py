@@ -12,7 +12,17 @@ from ..hints.reading import Hints, read_hints
 from ..lang.grammars import Kind, grammar_of
 from .chain import Chain
 from .index import index_of
-from .namesakes import AMOUNTS, PERSONS, PLACES, Card, Row, apply_hints, card_of, merge_within
+from .namesakes import (
+    AMOUNTS,
+    PERSONS,
+    PLACES,
+    Card,
+    Row,
+    abbreviates,
+    apply_hints,
+    card_of,
+    merge_within,
+)
 
 # An empty span group holds the hints, because a DocBin keeps those even without user data.
 HINTS_KEY = "bpm_hints"
@@ -118,7 +128,7 @@ def _merged(cards: list[Card]) -> Row:
         labelled = (card.row for card in cards if card.row["label"] and card.row["is_chain"])
         label = max(labelled, key=lambda row: len(row["spans"]), default={"label": label})["label"]
         texts = [span.text for span in spans.values()]
-        label = main.naming.entity_type(label, main.row["name"], texts, [])
+        label = label and main.naming.entity_type(label, main.row["name"], texts, [])
     row = {"name": main.row["name"], "label": label or None, "aliases": list(aliases.values())}
     return row | {"spans": list(spans.values())}
 
@@ -164,7 +174,7 @@ def _loose_rows(doc: Doc, owners: dict[int, Row]) -> list[Row]:
             continue
         if not (is_inverted or span[-1].like_num or span[0].pos_ == "ADJ"):
             name = grammar.phrase_of(span, frozenset()).text
-        label = grammar.naming.entity_type(span.label_, name, [], [])
+        label = span.label_ and grammar.naming.entity_type(span.label_, name, [], [])
         row = rows.setdefault((name, label), _row(name, label or None, [name], [], chain=False))
         row["spans"].append(span)
         owners.update((token.i, row) for token in span)
@@ -255,23 +265,12 @@ def _definitions(doc: Doc, owners: dict[int, Row]) -> Iterator[tuple[Row, str, R
         last = doc[opener - 1].lower_
         for row in before:
             names = (name for name in row["aliases"] if name.lower().endswith(last))
-            if any(_abbreviates(match[1], n) or _abbreviates(n, match[1]) for n in names):
+            if any(abbreviates(match[1], n) or abbreviates(n, match[1]) for n in names):
                 is_same = other and read(match[1]).words in [
                     read(a).words for a in other["aliases"]
                 ]
                 yield row, match[1], other if is_same else None
                 break
-
-
-def _abbreviates(short: str, full: str) -> bool:
-    """Say whether an acronym's letters come in order in a name, and mostly begin its words."""
-    letters = "".join(filter(str.isalnum, short.split()[-1]))
-    if sum(map(str.isupper, letters)) < 2 or len(full.split()) < 2 or full.islower():
-        return False
-    initials = "".join(word[0] for word in re.findall(r"\w+", full)).lower()
-    rest = iter(full.lower())
-    begin = sum(letter in initials for letter in letters.lower())
-    return begin >= max(2, len(letters) / 2) and all(letter in rest for letter in letters.lower())
 
 
 def _names(doc: Doc) -> list[Span]:

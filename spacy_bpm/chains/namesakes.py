@@ -3,6 +3,7 @@
 A wrong merge harms more than a missed one, so a name that fits two entities joins neither.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -144,7 +145,7 @@ def merge_within(cards: Sequence[Card]) -> None:
             return False
         # Recognizers mislabel rare first names, but a surname may be a firm's or a town's too.
         is_first_name = words == full.name.words[:1] and not short.is_place
-        return short.is_person or not short.row["label"] or is_first_name
+        return short.is_person or short.row["label"] in {None, "NORP"} or is_first_name
 
     _join_short_names(named, bearers, may_join)
 
@@ -175,19 +176,27 @@ def merge_across(cards: Sequence[Card]) -> None:
     def topics_of(words: Key) -> set[Key]:
         return set().union(*(topics[card.doc] for card in namesakes[words]))
 
+    def is_related(short: Card, full: Card) -> bool:
+        shared = topics[short.doc] & topics_of(full.name.words)
+        return bool(shared - {short.name.words, full.name.words})
+
     def may_join(short: Card, full: Card) -> bool:
         words = short.name.words
         is_alias = any(alias.words == words for alias in full.aliases)
         if short.name.is_acronym and is_alias and len(words[0]) > 2:
-            return True
+            return abbreviates(words[0].upper(), full.row["name"]) or is_related(short, full)
         if not short.name.is_acronym and short.lead.size > max(full.lead.size, _DOMINANCE):
             return False  # One wrong link must not hand a common name to a rare one.
         if len(words) == 1 and short.name.usual_gender in {"he", "she"}:
             return False  # Too many people share a first name.
         is_alike = short.is_person == full.is_person or short.name.is_acronym
-        if short.is_place or not (is_alike or (full.name.legal_form and words == full.name.words)):
+        if (
+            short.is_place
+            or full.is_place
+            or not (is_alike or (full.name.legal_form and words == full.name.words))
+        ):
             return False
-        return bool((topics[short.doc] & topics_of(full.name.words)) - {words, full.name.words})
+        return is_related(short, full)
 
     bearers = _grouped((form, card) for card in full for form in _short_forms(card, within=False))
     for card in full:  # Recognizers take a rare firm for a person, once it has lost its "Ltd".
@@ -211,11 +220,29 @@ def _tell_apart_by_label(cards: list[Card]) -> None:
     votes = Counter(label for label in labels if label in _TELLING_LABELS)
     usual = max(votes, key=votes.__getitem__, default="")
     for card, label in zip(cards, labels, strict=True):
-        is_backed = card.is_backed or (card.is_person and (usual == "GPE" or card.name.usual_gender))
-        if label in votes and usual != "PERSON" and votes[usual] >= 2 * votes[label] and not is_backed:
+        is_backed = card.is_backed or (
+            card.is_person and (usual == "GPE" or card.name.usual_gender)
+        )
+        if (
+            label in votes
+            and usual != "PERSON"
+            and votes[usual] >= 2 * votes[label]
+            and not is_backed
+        ):
             card.is_person, label = False, usual
         if label in votes:
             card.lead.traits.setdefault("label", label)
+
+
+def abbreviates(short: str, full: str) -> bool:
+    """Say whether an acronym's letters come in order in a name, and mostly begin its words."""
+    letters = "".join(filter(str.isalnum, short.split()[-1]))
+    if sum(map(str.isupper, letters)) < 2 or len(full.split()) < 2 or full.islower():
+        return False
+    initials = "".join(word[0] for word in re.findall(r"\w+", full)).lower()
+    rest = iter(full.lower())
+    begin = sum(letter in initials for letter in letters.lower())
+    return begin >= max(2, len(letters) / 2) and all(letter in rest for letter in letters.lower())
 
 
 def is_local(text: str, naming: Naming) -> bool:

@@ -115,3 +115,109 @@ def test_an_address_is_no_name(base):
     link, mail = "https://example.org/it", "tom@example.org"
     doc = with_entities(base(f"See {link} or {mail} now."), (link, "PERSON"), (mail, "ORG"))
     assert entities(doc) == []
+
+
+@pytest.mark.parametrize(
+    ("markup", "name", "given", "label"),
+    [
+        (
+            "{Tarlow|1} said {it|1} would drill. {The oil giant|1} is rich.",
+            "Tarlow",
+            "PERSON",
+            "ORG",
+        ),
+        ("{Tarlow|1} is small. {The village|1} has one shop.", "Tarlow", "PERSON", "GPE"),
+        ("{Tarlow|1} grew. {The company|1} hired us.", "Tarlow", "GPE", "ORG"),
+        ("{Tarlow Ltd|1} grew, and {they|1} hired us.", "Tarlow Ltd", "PERSON", "ORG"),
+        ("{Tarlow Lake|1} is deep, and {it|1} is cold.", "Tarlow Lake", "PERSON", "LOC"),
+        ("{Sara Bridge|1} waved. We like {Sara Bridge|1}.", "Sara Bridge", "PERSON", "PERSON"),
+        ("{Tarlow|1} said {he|1} lost {his|1} hat. {It|1} rained.", "Tarlow", "ORG", "PERSON"),
+        ("{Chile|1} guards {her|1} coast. {The country|1} is long.", "Chile", "GPE", "GPE"),
+        ("{Tarlow|1} said {it|1} would drill.", "Tarlow", "DRILLER", "DRILLER"),
+    ],
+)
+def test_a_label_follows_all_the_evidence_of_its_chain(base, markup, name, given, label):
+    doc = with_entities(marked_doc(base, markup), (name, given))
+    assert doc._.bpm_chains[0].label == entities(doc)[0]["label"] == label
+
+
+def test_a_name_that_the_recognizer_missed_is_labelled_by_its_pronouns(base):
+    doc = marked_doc(base, "{Orlov|1} said that {he|1} knew Tom.")
+    assert table(with_entities(doc, ("Tom", "PERSON")))[0] == ("Orlov", "PERSON", 2)
+
+
+@pytest.mark.parametrize(
+    ("markup", "names", "rows"),
+    [
+        (
+            "{Korvath Ltd|1} cut {its|1} prices. {Korvath|2} says {it|2} must.",
+            "Korvath Ltd/ORG; Korvath/ORG",
+            [("Korvath Ltd", 4)],
+        ),
+        (
+            "Korvath Mining grew. We sold Korvath.",
+            "Korvath Mining/ORG; Korvath/ORG",
+            [("Korvath Mining", 2)],
+        ),
+        ("The NTB met. We rang the NTB.", "The NTB/ORG; NTB/ORG", [("The NTB", 2)]),
+        (
+            "The Nordic Timber Board (NTB) met. We rang NTB.",
+            "The Nordic Timber Board/ORG; NTB/ORG; NTB/ORG",
+            [("The Nordic Timber Board", 3)],
+        ),
+        (
+            "We rang NTB (Nordic Timber Board).",
+            "NTB/ORG; Nordic Timber Board/ORG",
+            [("Nordic Timber Board", 2)],
+        ),
+        ("Ida Berg (NTB) spoke.", "Ida Berg/PERSON; NTB/ORG", [("Ida Berg", 1), ("NTB", 1)]),
+        (
+            "We met Ida Berg OBE. We like Ida Berg.",
+            "Ida Berg OBE/PERSON; Ida Berg/PERSON",
+            [("Ida Berg OBE", 2)],
+        ),
+        ("We met Ida Berg, OBE, today.", "Ida Berg/PERSON; OBE/ORG", [("Ida Berg", 1)]),
+        ("A Danish crew won. The cook is Polish.", "Danish/NORP; Polish/NORP", []),
+        ("We met Ida. We like Ida Berg.", "Ida/GPE; Ida Berg/PERSON", [("Ida Berg", 2)]),
+        (
+            "We met Ida, Ida Berg and Ida Holm.",
+            "Ida/PERSON; Ida Berg/PERSON; Ida Holm/PERSON",
+            [("Ida", 1), ("Ida Berg", 1), ("Ida Holm", 1)],
+        ),
+        (
+            "Florence Berg lives in Florence.",
+            "Florence Berg/PERSON; Florence/GPE",
+            [("Florence Berg", 1), ("Florence", 1)],
+        ),
+        (
+            "Peter Berg waved to Mrs Berg.",
+            "Peter Berg/PERSON; Berg/PERSON",
+            [("Peter Berg", 1), ("Mrs Berg", 1)],
+        ),
+        (
+            "We admitted BERG, PETER today. We like Peter Berg.",
+            "BERG/ORG; PETER/PERSON; Peter Berg/PERSON",
+            [("BERG, PETER", 2)],
+        ),
+        ("We saw NATO, PETER, ANNA.", "PETER/PERSON", [("PETER", 1)]),
+        ("We gave Ida 9 pens.", "Ida/PERSON", [("Ida", 1)]),
+    ],
+)
+def test_one_entity_is_one_row(base, markup, names, rows):
+    doc = with_entities(marked_doc(base, markup), *(n.split("/") for n in names.split("; ")))
+    assert [(name, count) for name, _, count in table(doc)] == rows
+
+
+@pytest.mark.parametrize("marked", ["Ida Berg", "the Ida Berg Award"])
+def test_an_award_is_not_the_person_it_is_named_after(base, marked):
+    doc = base("We won the Ida Berg Award. We thank Ida Berg.")
+    (award, label, _), person = table(
+        with_entities(doc, (marked, "PERSON"), ("Ida Berg", "PERSON"))
+    )
+    assert award.endswith("Ida Berg Award") and label == "WORK_OF_ART"
+    assert person == ("Ida Berg", "PERSON", 1)
+
+
+def test_rows_stay_apart_where_a_hint_says_so(resolver):
+    doc = resolver(apart=[["Ida", "Ida Berg"]])("We like Ida Berg. We met Ida.")
+    assert [row["name"] for row in entities(doc)] == ["Ida Berg", "Ida"]

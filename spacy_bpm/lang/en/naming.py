@@ -187,7 +187,7 @@ class EnglishNaming(Naming):
         return next((base for base, n in counts.items() if 2 * n > counts.total()), "")
 
     def entity_type(self, label: str, name: str, mentions: list[str], nouns: list[str]) -> str:
-        if label not in _GUESSES:
+        if label and label not in _GUESSES:
             return label
         read, pronoun = self.read(name), self.pronoun_of(mentions)
         described = Counter(filter(None, map(_LABELS.get, nouns)))
@@ -201,7 +201,7 @@ class EnglishNaming(Naming):
             return label if is_thing else "PERSON"
         if read.is_titled and (read.gender or label == "PERSON") and pronoun != "it":
             return "PERSON"
-        if read.label and label in {"PERSON", "NORP"}:
+        if read.label and label in {"PERSON", "NORP", ""}:
             is_surname = len(read.words) == 2 and _word(read.words[0]).usual_gender in {"he", "she"}
             if pronoun == "it" or not is_surname:  # "Sara Bridge"
                 return read.label
