@@ -131,6 +131,9 @@ def test_descriptions_name_each_entity_once_a_chunk(base):
         ("{Perl 5|1} is old. We like {Perl|1}.", "We like Perl."),
         ("{Crux|1} is small. {Crux|1} shines. We saw {Las Guardas|1}.", "We saw Las Guardas."),
         ("It has a {United Nations|1} seat. We like {the UN|1}.", "We like the United Nations."),
+        ("{Google Maps|1} is free. We like {Google|1}.", "We like Google."),
+        ("{Norvik Marine Ltd|1} grew. We like {Norvik|1}.", "We like Norvik Marine Ltd."),
+        ("{Poland|1} grew. We saw {nearly all the country|1}.", "We saw nearly all the country."),
         ("Children play games. {The best game|1} is {Quidditch|1}.", "The best game is Quidditch."),
     ],
 )

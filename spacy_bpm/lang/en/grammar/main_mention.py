@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
-from spacy.tokens import Span, Token
+from spacy.tokens import Doc, Span, Token
 
-from ...grammars import Kind, Phrase
+from ...grammars import Kind, Phrase, Referent
 from .heads import is_modifier, name_beside
+from .proper_names import is_cut
 from .short_phrase import NAME_SUFFIXES, POSSESSIVE_END, is_bare, phrase_of
 from .word_classes import DETERMINERS, PREPOSITIONS, TITLES, plain, word_set
 
@@ -94,7 +95,7 @@ def _choose_name(options: list[_Option], pronouns: Set[str]) -> _Option:
     fuller = [
         name
         for name in names
-        if spells_out(name.phrase.text, text)
+        if _spells_out(name.phrase.text, text)
         and len(name.phrase.parts) == len(usual.phrase.parts)
         and not (name.phrase.text.isupper() and not text.isupper())  # A heading or a signature.
         and is_same(name)
@@ -108,7 +109,7 @@ def _with_article(name: _Option, options: list[_Option]) -> _Option:
     is_unknown = all(is_modifier(o.head) for o in options if o.phrase.text == name.phrase.text)
     if is_unknown and plain(name.mention.doc[first.start]) != "the":
         for text in (o.phrase.text for o in options if o.phrase.kind >= Kind.ROLE):
-            if text.lower().startswith("the ") and spells_out(name.phrase.text, text):
+            if text.lower().startswith("the ") and _spells_out(name.phrase.text, text):
                 parts, text = [first._replace(joint="the "), *rest], f"the {name.phrase.text}"
                 return name._replace(phrase=name.phrase._replace(parts=parts, text=text))
     return name
@@ -159,6 +160,23 @@ def _name_beside(option: _Option, pronouns: Set[str]) -> Phrase | None:
     return phrase if is_name and phrase.is_sure and not _is_alias(first) else None
 
 
+def may_become(doc: Doc, short: Phrase, full: Referent) -> bool:
+    """Say whether a name is surely short for another, as "Google" is not for "Google Maps"."""
+    part, words = short.parts[0], name_words(full.text)
+    if is_cut(doc[part.start : part.end]) or _adds_number(full.text, short.text):
+        return False
+    is_person = doc[part.head].ent_type_ == "PERSON" and "it" not in full.pronouns
+    is_plain = is_person or full.pronouns & {"he", "she"} or short.text.lower().startswith("the ")
+    is_plain = is_plain or words & NAME_SUFFIXES or not name_words(short.text) <= words
+    return short.kind == Kind.ROLE or bool(is_plain and _spells_out(full.text, short.text))
+
+
+def _adds_number(full: str, short: str) -> bool:
+    """Say whether `full` is one version of `short`, as "Perl 5" is of "Perl"."""
+    words, own = name_words(full), name_words(short)
+    return own < words and any(word[0].isdigit() for word in words - own)
+
+
 def name_words(name: str) -> set[str]:
     """Return the words of a name in lower case, without its article."""
     return set(re.findall(r"\w+", name.lower())) - {"the"}
@@ -169,19 +187,17 @@ def _fullness(name: str) -> tuple[int, int, bool, int]:
     return len(words - TITLES), len(words), not name.isupper(), sum(map(len, words - TITLES))
 
 
-def spells_out(full: str, short: str) -> bool:
+def _spells_out(full: str, short: str) -> bool:
     """Say whether `full` is `short` or a longer form of it."""
     full_words, short_words = name_words(full), name_words(short)
     titles = full_words & TITLES, short_words & TITLES
-    if all(titles) and titles[0] != titles[1]:
+    if (all(titles) and titles[0] != titles[1]) or _adds_number(full, short):
         return False
     if len(short_words) > 1 and (full_words - short_words) & PREPOSITIONS:
         return False  # "Ada Roy of Leeds" describes; it does not spell out.
     added = [word for word in full.split() if not name_words(word) <= short_words]
     if any(word.islower() and word not in _PARTICLES for word in added):
         return False  # So does "rich old Mr. Dunn".
-    if re.search(r"\d", "".join(added)):
-        return False  # "Perl 5" is one version of Perl.
     initials = "".join(word[0] for word in full.split() if word[0].isupper() and word != "The")
     letters = re.sub(r"^[Tt]he |\.", "", short)
     return short_words - TITLES <= full_words or (len(letters) > 1 and initials.startswith(letters))

@@ -16,7 +16,6 @@ from .word_classes import (
 )
 
 NAME_PARTICLES = word_set("van von de der den del della di da du la le bin ibn al el - & .")
-_ENDEARING = word_set("my your our all")
 # Contracts use these as names, without an article.
 _PARTIES = word_set(
     "Buyer Seller Purchaser Vendor Supplier Customer Client Contractor Consultant Company Licensee "
@@ -43,7 +42,7 @@ def is_proper_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
     if own_capital is False and not head.ent_type:
         return False  # The "Man" of a headline.
     if head.tag_.startswith("NNP") or not head.tag_:
-        return span[0].lower_ not in {"a", "an"}
+        return span[0].lower_ not in {"a", "an", "another", "some", "many", "every"}
     # Taggers miss rare names, but a bare capitalized word that is "he" or "she" is one.
     is_entity = head.ent_type_ in {"ORG", "PERSON", "GPE", "PRODUCT"}
     is_numbered = span.end > head.i + 1 and head.nbor().text[0].isdigit()  # "Perl 5"
@@ -77,7 +76,7 @@ def name_start(span: Span, pronouns: Set[str]) -> int:
     if doc[i - 1].tag_ == "NN":
         is_word = head.is_title and len(head) > 2  # Not "vitamin C".
         return i if has_article or is_word or head.ent_type_ in {"PERSON", "ORG"} else span.start
-    if head.ent_type_ == "PERSON" and head.tag_ == "NNP" and plain(span[0]) in _ENDEARING:
+    if is_person and plain(span[0]) in {"my", "your", "our", "all"}:
         return i  # "your Elizabeth"
     is_stray = doc[i - 1].tag_[:2] in {"JJ", "RB", "VB", "UH"} and not doc[i - 1].ent_type
     is_region = doc[i - 1].text.startswith(_REGIONS)  # "northern Italy" is not Italy.
@@ -86,14 +85,17 @@ def name_start(span: Span, pronouns: Set[str]) -> int:
 
 def is_cut(name: Span) -> bool:
     """Say whether the words are a piece of a longer name, as "Two Doors" of "Two Doors Down"."""
-    for edge in {name.start, name.end} - {0, len(name.doc)}:
-        left, right = name.doc[edge - 1], name.doc[edge]
+    doc = name.doc
+    if not name[-1].whitespace_ and doc[name.end :][:1].text in {'"', "”"}:
+        return not doc[max(name.start - 1, 0)].is_quote
+    for edge in {name.start, name.end} - {0, len(doc)}:
+        left, right = doc[edge - 1], doc[edge]
         if plain(left) in {"the", "'s"} or left.is_space or left.is_quote or right.text == "I":
             continue
-        is_link = right.text in NAME_PARTICLES or right.text in PREPOSITIONS or right.text in ",:"
-        if right.ent_iob_ == "I" and (right.is_title or is_link):
+        is_capital = right.text[0].isupper() and not right.is_sent_start
+        is_link = right.text in NAME_PARTICLES | PREPOSITIONS or right.text in ",:"
+        if right.ent_iob_ == "I" and (is_capital or is_link):
             return True
-        are_capitals = left.is_title and right.is_title and not right.is_sent_start
-        if are_capitals and right.ent_iob_ != "B" and left.tag_.startswith("NN"):
+        if is_capital and right.ent_iob_ != "B" and left.is_title and not left.is_stop:
             return True
     return False

@@ -8,7 +8,7 @@ from ...grammars import Change, Kind, Phrase, Referent, Slot
 from ...quote_edges import quotation_at, quotation_edges
 from . import fixed_uses, verbs, word_forms
 from .heads import POSSESSIVE_MARKS
-from .main_mention import spells_out
+from .main_mention import may_become
 from .short_phrase import PLURAL_END, is_bare, phrase_of, tidy, without_tail
 from .word_classes import (
     DETERMINERS,
@@ -36,9 +36,9 @@ class EnglishRewriter:
     def fitted(self, phrase: Phrase, pronouns: Set[str], site: Token) -> Phrase | None:
         doc, part = site.doc, phrase.parts[0]
         head = doc[part.head]
-        if word_forms.is_identified_as(site, head):
-            return None
-        if "you" in pronouns and phrase.kind < Kind.NAME and word_forms.is_vocative(head):
+        if site.dep_ == "nsubj" and head.dep_ == "attr" and head.head == site.head:
+            return None  # "Anna is Anna"
+        if "you" in pronouns and phrase.kind < Kind.NAME and head.dep_ in {"npadvmod", "intj"}:
             return None  # "Sir" or "dear" is no name for whoever is addressed.
         if word_forms.is_partitive(site) and (len(phrase.parts) > 1 or is_bare(doc, part)):
             return None  # "one of people"
@@ -101,23 +101,20 @@ class EnglishRewriter:
         if pronoun.i and pronoun.nbor(-1).is_alpha and not pronoun.nbor(-1).whitespace_:
             text = " " + text  # "get'em"
         changes = [Change(pronoun.i, last.i + 1, text)]
-        if quantifier := word_forms.quantifier_after(pronoun):
-            if not referent.is_plural or not referent.text.startswith(("the ", "these ", "those ")):
-                return []
-            text = f"{quantifier.lower_} {referent.text}"  # "I like them all"
-            return [Change(pronoun.i, quantifier.i + 1, word_forms.cased_like(text, pronoun))]
+        if word_forms.is_quantified(pronoun) and (case == "object" or not referent.is_plural):
+            return []
         if case not in {"subject", "either"}:
             return changes
         becomes_singular = base in {"they", "i", "you", "we"} and not referent.is_plural
         agreeing = verbs.agreeing_verbs(pronoun, case == "subject") if becomes_singular else []
-        if agreeing is None or (becomes_singular and word_forms.is_quantified(pronoun)):
+        may_be_plural = referent.pronouns == {"they"} and PLURAL_END.search(referent.text)
+        if agreeing is None or (agreeing and may_be_plural):
             return []
-        if agreeing and referent.pronouns == {"they"} and PLURAL_END.search(referent.text):
-            return []  # "Makos" may be one person or many sharks.
         clitic = verbs.clitic_after(last)
         if clitic is not None:
             agreeing = [verb for verb in agreeing if verb != clitic]
-            word = verbs.spell_out(clitic)
+            if (word := verbs.spell_out(clitic)) is None:
+                return []
             changes.append(
                 _verb_change(clitic, verbs.singular_of(word) if becomes_singular else word)
             )
@@ -137,7 +134,7 @@ class EnglishRewriter:
         phrase = phrase_of(mention, referent.pronouns)
         part = phrase.parts[0]
         head = doc[part.head]
-        if len(phrase.parts) > 1 or phrase.kind < Kind.DESCRIPTION:
+        if len(phrase.parts) > 1 or phrase.kind < Kind.DESCRIPTION or not phrase.is_sure:
             return []
         rest = [token for token in doc[part.end : mention.end] if not token.is_space]
         has_mark = bool(rest) and plain(rest[0]) in POSSESSIVE_MARKS
@@ -146,12 +143,11 @@ class EnglishRewriter:
             disagrees = head.dep_ in verbs.SUBJECTS and phrase.is_plural != referent.is_plural
             is_indefinite = plain(doc[part.start]) in {"a", "an"}
             is_named_here = any(child.dep_ == "appos" for child in rights_of(head))
-            if is_restricted or disagrees or is_indefinite or is_named_here:
+            is_predicate = head.dep_ in {"attr", "appos", "oprd"} or plain(head.head) == "as"
+            if is_restricted or disagrees or is_indefinite or is_named_here or is_predicate:
                 return []
-            if word_forms.is_predicate(head):
-                return []
-        elif not spells_out(referent.text, phrase.text):
-            return []  # Two different names are more often two things than one.
+        if phrase.kind >= Kind.ROLE and not may_become(doc, phrase, referent):
+            return []
         text = referent.text
         before = word_before(doc[part.start])
         is_modifier = before is not None and before.dep_ in {"det", "amod", "poss"}

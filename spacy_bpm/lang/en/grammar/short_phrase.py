@@ -37,7 +37,9 @@ STUCK_MARK = re.compile(r"^[-–](?=[A-Z])|(?<=[^\W\d]{3})[¹²³⁰⁴-⁹†�
 HEADING_END = re.compile(r"\n\s*\n|[a-z]{4}\s*\n\s*[A-Z]")
 # A phrase with one of these has run into other words, or lacks half of a pair of marks.
 GARBLE = re.compile(r'[!?;…—]\w|\.\.|\([^)]*$|^[^(]*\)|“[^”]*$|^[^“]*”|^[^"]*"[^"]*$')
-VAGUE = re.compile(r"(all|most|few|more|much|such) (?!(an?|the|these|those|my|our|his|her|their) )")
+VAGUE = re.compile(
+    r"(.*(many|and) )?(all|most|few|fewer|more|much) (?!(the|these|my|our|his|her) )"
+)
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
 
 # The shapes that a phrase may have before and after its head, in the letters of `_letter`.
@@ -170,7 +172,7 @@ def _letter(token: Token) -> str:
     if token.text != token.lower_ and not (token.is_sent_start and token.tag_[:2] != "NN"):
         return "N"
     following = doc[token.i + 1 : token.i + 2].text.lower().rstrip(".")
-    is_in_name = token.is_punct and token.ent_iob_ == "I" and not token.is_bracket
+    is_in_name = word in {",", ":", "!"} and token.ent_iob_ == "I"
     if is_hyphen(doc, token.i + 1) or word == "%":
         return "N" if token.text != token.lower_ else "n"
     if word in NAME_PARTICLES or word == "/" or is_in_name or following in NAME_SUFFIXES:

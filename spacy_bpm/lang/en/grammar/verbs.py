@@ -15,28 +15,15 @@ ADVERBS = word_set(
     "long since sometimes seldom soon too almost rather quite so very himself herself itself "
     "themselves themself myself yourself"
 )
-# Participles that make a perfect tense even with no object after them.
-ACTIVE_PARTICIPLES = word_set(
-    "been got gotten had become come gone arrived left fallen risen grown died happened lived "
-    "worked stayed remained seemed appeared slept stood sat lain waited travelled traveled "
-    "returned agreed decided tried wanted promised refused failed managed begun started learned "
-    "learnt spoken talked run flown swum won escaped vanished disappeared resigned quit lied "
-    "moved changed stopped forgotten eaten walked looked felt thought apologized apologised "
-    "collapsed crashed sunk cost lasted ended expired emerged occurred struggled succeeded "
-    "graduated fled laughed cried smiled complained replied responded recovered proved"
-)
-# Participles that stay passive although a noun or a clause follows: "he's called Tom".
-PASSIVE_PARTICIPLES = word_set(
-    "called named nicknamed considered supposed allowed expected meant bound believed tired "
-    "worried pleased surprised convinced scared determined interested excited married used"
-)
+# After "he's", these are passive whatever follows them.
+PASSIVES = word_set("called named nicknamed considered supposed allowed expected born based")
 IRREGULAR_PARTICIPLES = word_set(
     "been got gotten had gone fallen risen grown slept stood sat begun spoken flown won done "
     "forgotten eaten felt thought seen taken given written known made said told found left lost "
     "brought bought caught taught kept met paid sent sold spent heard held broken chosen driven"
 )
-PERFECT_ADVERBS = word_set("just already never since yet recently finally")
-OBJECTS = word_set("me you him it us them two three four five six seven eight nine ten")
+PERFECTS = word_set("been got had become come just already never since recently finally")
+OBJECTS = word_set("me you him her it us them the a an my your his its our their")
 SUBJECTS = word_set("nsubj nsubjpass csubj expl")
 
 
@@ -48,20 +35,24 @@ def clitic_after(pronoun: Token) -> Token | None:
     return following if plain(following) in CLITICS else None
 
 
-def spell_out(clitic: Token) -> str:
-    """Return the full verb for a contraction, as it agrees with the pronoun."""
+def spell_out(clitic: Token) -> str | None:
+    """Return the full verb for a contraction, or None if it may be either "is" or "has"."""
     full = CLITICS[plain(clitic)]
     verb = _next_verb(clitic)
     if verb is None:
         return full
     word = plain(verb)
-    if full == "is" and _is_perfect(clitic, verb):
-        return "has"
     if full == "would" and word not in {"have", "'ve"}:
         is_past = _is_participle(verb) and not word.endswith("eed")
-        if is_past or word in {"better", "best"} or word in DETERMINERS:
-            return "had"
-    return full
+        return "had" if is_past or word in {"better", "best"} or word in DETERMINERS else full
+    if full != "is" or word in PASSIVES or not (_is_participle(verb) or word in PERFECTS):
+        return full
+    after = plain(word_after(verb) or verb)
+    if word in PERFECTS or after in OBJECTS or any(t.dep_ == "dobj" for t in rights_of(verb)):
+        return "has"
+    if after in {"by", "of"} or verb.tag_ == "JJ":
+        return full
+    return "has" if any(plain(t) in PERFECTS for t in clitic.doc[clitic.i : verb.i]) else None
 
 
 def _next_verb(token: Token) -> Token | None:
@@ -82,32 +73,6 @@ def _is_adverb(token: Token) -> bool:
 def _is_participle(token: Token) -> bool:
     word = plain(token)
     return token.tag_ in {"VBN", "VBD"} or word in IRREGULAR_PARTICIPLES or word.endswith("ed")
-
-
-def _is_perfect(clitic: Token, verb: Token) -> bool:
-    """Say whether 's is "has". Parsers call nearly every 's before a participle a passive."""
-    word = plain(verb)
-    if not _is_participle(verb) and word not in ACTIVE_PARTICIPLES:
-        return False
-    roles = {child.dep_ for child in rights_of(verb)}
-    following = word_after(verb)
-    after = "" if following is None else plain(following)
-    has_object = after in DETERMINERS - {"that", "every", "each", "all", "most"}
-    has_object = has_object or after in OBJECTS
-    if word in {"been", "got", "had"}:
-        return True
-    if "agent" in roles or after == "by":
-        return False
-    if word in PASSIVE_PARTICIPLES:
-        return has_object and word != "considered" and after not in {"a", "an"}
-    if word in {"said", "thought", "known"} and after in {"to", "as", "for"}:
-        return False
-    if has_object or word in ACTIVE_PARTICIPLES or roles & {"dobj", "dative"}:
-        return True
-    if verb.tag_ == "JJ":
-        return False
-    adverbs = {plain(token) for token in clitic.doc[clitic.i + 1 : verb.i]}
-    return bool(adverbs & PERFECT_ADVERBS) or "ccomp" in roles or clitic.dep_ == "aux"
 
 
 def singular_of(verb: str) -> str:
@@ -139,9 +104,12 @@ def agreeing_verbs(subject: Token, is_surely_subject: bool) -> list[Token] | Non
             finite = verb  # The auxiliary of another clause.
         if before is not None and plain(finite) not in AUXILIARIES and finite.tag_ != "VBP":
             finite = before
-        if _is_present(finite, is_surely_subject) or finite.tag_ in {"VBD", "MD", "VBZ"}:
-            first = [finite] if _is_present(finite, is_surely_subject) else []
-            return first + _coordinated_verbs(verb, finite)
+        if _has_second_verb(verb, finite):
+            return None
+        if _is_present(finite, is_surely_subject):
+            return [finite]
+        if finite.tag_ in {"VBD", "MD", "VBZ"}:
+            return []
     if not is_surely_subject and subject.dep and subject.dep_ not in {"ROOT", "attr"}:
         return []
     if following is not None and plain(following) in AUXILIARIES:
@@ -186,26 +154,14 @@ def _is_present(verb: Token, is_surely_finite: bool) -> bool:
     return verb.tag_ == "VBP" or (verb.tag_ == "VB" and (is_surely_finite or verb.dep_ == "ROOT"))
 
 
-def _coordinated_verbs(verb: Token, finite: Token) -> list[Token]:
-    """Return the "sleep" of "they work and sleep", but not of "they can work and sleep"."""
-    found = []
-    pending = [(verb, finite)]
-    while pending:
-        verb, finite = pending.pop()
-        shares_auxiliary = finite != verb and verb.tag_ in {"VB", "VBP"}
-        for other in rights_of(verb):
-            if other.dep_ != "conj" or any(child.dep_ in SUBJECTS for child in lefts_of(other)):
-                continue
-            own = _finite_part(other)
-            is_contrast = any(plain(child) == "but" for child in rights_of(verb))
-            if own == other and shares_auxiliary and not (is_contrast and other.tag_ == "VBP"):
-                pending.append((other, finite))
-                continue
-            is_past = finite.tag_ == "VBD" and own == other
-            if _is_present(own, is_surely_finite=not is_past):
-                found.append(own)
-            pending.append((other, own))
-    return found
+def _has_second_verb(verb: Token, finite: Token) -> bool:
+    """Say whether another verb may agree too, as in "they work and sleep" but not "can sleep"."""
+    tags = {"VBP"} if finite != verb or finite.tag_ == "VBD" else {"VBP", "VB"}
+    return any(
+        _finite_part(other).tag_ in tags and not any(t.dep_ in SUBJECTS for t in other.lefts)
+        for other in verb.conjuncts
+        if other.i > verb.i
+    )
 
 
 def is_question_tag(pronoun: Token) -> bool:

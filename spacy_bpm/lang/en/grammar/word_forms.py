@@ -5,6 +5,7 @@ import re
 from spacy.tokens import Doc, Token
 
 from ...grammars import Kind, Part
+from .heads import QUANTIFIERS
 from .short_phrase import AMOUNTS, POSSESSIVE_END
 from .word_classes import (
     CONJUNCTIONS,
@@ -122,7 +123,7 @@ def possessive_of(text: str, is_plural: bool, apostrophe: str) -> str:
 
 def is_clumsy(text: str) -> bool:
     """Say whether possessives pile up, or one would mislead, as "the friends of Tom's" does."""
-    is_misleading = re.search(r"\b[a-z]\w* of .*['’]s?$", text)
+    is_misleading = re.search(r"\b[a-z]\w* (of|in|at|on|for|from|with) .*['’]s?$", text)
     return bool(is_misleading) or len(re.findall(r"\S['’]s\b|s['’](?!\w)", text)) > 1
 
 
@@ -182,11 +183,6 @@ def subject_over(pronoun: Token) -> Token | None:
         verb = verb.head
 
 
-def is_identified_as(subject: Token, head: Token) -> bool:
-    """Say whether the clause says who its subject is, which "Anna is Anna" would not."""
-    return subject.dep_ == "nsubj" and head.dep_ == "attr" and head.head == subject.head
-
-
 def is_partitive(pronoun: Token) -> bool:
     """Say whether this is the "them" of "one of them"."""
     of = word_before(pronoun)
@@ -197,26 +193,8 @@ def is_partitive(pronoun: Token) -> bool:
 
 
 def is_quantified(pronoun: Token) -> bool:
-    """Say whether "all", "both" or "each" follows the pronoun, as in "they all"."""
-    following = word_after(pronoun)
-    return following is not None and plain(following) in {"all", "both", "each"}
-
-
-def quantifier_after(pronoun: Token) -> Token | None:
-    """Return the "all" of "I like them all.", which would have to stand before a name."""
-    following = word_after(pronoun)
-    if following is None or plain(pronoun) != "them" or plain(following) not in {"all", "both"}:
-        return None
-    end = word_after(following)
-    return following if end is None or end.is_punct or following.head == pronoun else None
-
-
-def is_vocative(head: Token) -> bool:
-    return head.dep_ in {"npadvmod", "intj"}
-
-
-def is_predicate(head: Token) -> bool:
-    """Say whether a description says what something is, so that its name cannot replace it."""
-    if head.dep_ in {"attr", "appos", "oprd"}:
-        return True
-    return head.dep_ == "pobj" and plain(head.head) == "as"
+    """Say whether "all", "both" or "each" goes with the pronoun, as in "I like them all"."""
+    word = word_after(pronoun)
+    if word is None or plain(word) not in QUANTIFIERS:
+        return False
+    return plain(pronoun) != "them" or plain(word_after(word) or word) not in DETERMINERS - {"all"}
