@@ -25,6 +25,7 @@ from ..formats import Report
 from ..formats.annotation import Annotator, Result, annotate_targets
 from ..formats.records import ReadingOptions
 from ..formats.writing import annotated_format, check_output, output_suffix, writer_for
+from ..util.atomic import check_ours
 from ..util.text import one_line
 from .common import choices, given, load_pipeline, print_report, read_hints_file
 
@@ -170,6 +171,8 @@ def checked_targets(
     for target in targets:
         if target.path:
             check_output(target.path, format)
+            if is_folder(output):  # The user has named none of its files.
+                check_ours(target.path)
     return targets
 
 

@@ -50,7 +50,7 @@ def convert(
         Path | None, typer.Option(help="A corpus with the words of inputs that have only offsets.")
     ] = None,
     parse: Annotated[
-        bool, typer.Option("--parse", help="Give CoNLL-U the pipeline's tree where there is none.")
+        bool, typer.Option("--parse", help="Add trees to CoNLL-U, or replace the parse of .spacy.")
     ] = False,
 ) -> None:
     """Convert labelled data between CoNLL-2012, CoNLL-U, JSON Lines, brat and .spacy.
@@ -70,18 +70,18 @@ def convert(
     refuse_overwriting([output], sources + word_sources)
     if output:
         format = labelled_format(output, format)
-    if parse and format != "conllu":
-        raise BpmError("--parse adds trees to CoNLL-U. Leave it out, or write a .conllu file.")
+    if parse and format not in ("conllu", "spacy"):
+        raise BpmError("--parse adds trees. Leave it out, or write a .conllu or a .spacy file.")
     ends = token_ends.value if token_ends else None
     documents = read_labelled(sources, report, skip_bad=skip_bad, partial=partial, token_ends=ends)
     if word_sources:
         documents = fill_words(documents, read_labelled(word_sources, Report()))
-    if parse:
+    if parse and format == "conllu":
         documents = with_trees(documents, model)
     counts: Counter[str] = Counter()
     checked = with_progress(_checked(documents, counts, report))
     try:
-        write_labelled(checked, str(format), output, Writing(model, report))
+        write_labelled(checked, str(format), output, Writing(model, report, reparse=parse))
         if report.treeless:
             report.notes.append(
                 f"No dependency tree in {counted(len(report.treeless), 'document')}: "

@@ -14,19 +14,22 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from functools import cached_property
 from itertools import chain, groupby
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from spacy.language import Language
 
 from ..chains.resolved_text import resolve
+from ..documents.format_table import LABELLED_OUTPUTS
 from ..documents.long_text import Processed, Progress, process_passages
 from ..documents.sources import Target
 from ..errors import BpmError
+from ..util.atomic import mark_as_ours
 from .prediction import annotate_document
 from .reading import read_records
 from .records import ReadingOptions, Record
 from .report import Report
-from .writing import Writer
+from .writing import Writer, note_extras
 
 BATCH_CHARACTERS = 30_000
 BATCH_RECORDS = 256
@@ -80,7 +83,11 @@ class Annotator:
     def output(self, processed: Processed, record: Record) -> tuple[bytes, None, str | None]:
         """Return a good record's output, problem and warning."""
         warning = processed.warning and f"{record.place}: {processed.warning}"
-        return self.writer.format(processed.doc, record), None, warning
+        return (
+            self.writer.format(processed.doc, record._replace(processed=processed)),
+            None,
+            warning,
+        )
 
 
 class Monitor(Protocol):
@@ -100,8 +107,19 @@ def annotate_targets(
     report: Report,
 ) -> None:
     """Read each target's sources, annotate their records, and write the good ones."""
+
+    def item(number: int, record: Record | None) -> Item:
+        if record and record.document and annotator.writer.name in LABELLED_OUTPUTS:
+            note_extras(record.document, annotator.writer.name, report)
+        return (number, record) if record else None
+
+    def write(outputs: Iterable[bytes], path: Path | None) -> None:
+        annotator.writer.write(outputs, path, report)
+        if path:
+            mark_as_ours(path)
+
     items = (
-        (number, record) if record else None
+        item(number, record)
         for number, target in enumerate(targets)
         for source in target.sources
         for record in read_records(source, options, report)
@@ -123,9 +141,9 @@ def annotate_targets(
             path, outputs = without_records.pop(number).path, good_outputs(group)
             # Where every record is bad, an earlier output stays as it is.
             if (first := next(outputs, None)) is not None:
-                annotator.writer.write(chain([first], outputs), path, report)
+                write(chain([first], outputs), path)
     for target in without_records.values():
-        annotator.writer.write([], target.path, report)
+        write([], target.path)
 
 
 def process_records(
@@ -134,12 +152,7 @@ def process_records(
     """Run the pipeline on the records: on its own tokens, for a document of a corpus."""
     passages = [record.passage for record in records if not record.document]
     texts = iter(process_passages(nlp, passages, on_progress) if passages else [])
-    return [
-        Processed(doc := annotate_document(nlp, r.document, r.passage.hints), doc, None)
-        if r.document
-        else next(texts)
-        for r in records
-    ]
+    return [annotate_document(nlp, r.document) if r.document else next(texts) for r in records]
 
 
 def in_batches(items: Iterable[Item]) -> Iterator[Batch]:

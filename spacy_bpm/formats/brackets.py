@@ -1,11 +1,19 @@
 """Chains as token offsets, and the bracket notation that both CoNLL formats use for them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from .document import Document, TokenIndex, TokenMention, text_order, trimmed
 from .report import Report, error_at
+
+# Is told why a mention is left out.
+Drop = Callable[[str, TokenMention], None]
+
+
+def dropping(document: Document, index: TokenIndex, report: Report) -> Drop:
+    """Return what reports a mention that is given on the tokens of `index`."""
+    return lambda reason, mention: report.drop(reason, document.name, index.starts[mention.start])
 
 
 class Bracket(NamedTuple):
@@ -65,17 +73,17 @@ def token_chains(document: Document, index: TokenIndex, report: Report) -> list[
             if bounds := index.exact(*trimmed(document.text, start, end)):
                 kept.append(TokenMention(*bounds, label))
             else:
-                report.dropped["off_token"] += 1
+                report.drop("off_token", document.name, start)
         if kept:
             chains.append(sorted(kept, key=text_order))
     return sorted(chains, key=lambda chain: text_order(chain[0]))
 
 
 def brackets_by_token(
-    chains: Iterable[tuple[str, list[TokenMention]]], report: Report
+    chains: Iterable[tuple[str, list[TokenMention]]], drop: Drop
 ) -> dict[int, list[Bracket]]:
     """Return the brackets of each token that has any, for chains given with their ids."""
-    mentions = [(m, id) for id, chain in chains for m in without_crossing(chain, report)]
+    mentions = [(m, id) for id, chain in chains for m in without_crossing(chain, drop)]
     opening, single, closing = (defaultdict[int, list[Bracket]](list) for _ in range(3))
     for (start, end, label), id in sorted(mentions, key=lambda pair: text_order(pair[0])):
         if end - start == 1:
@@ -92,7 +100,7 @@ def brackets_by_token(
     }
 
 
-def without_crossing(chain: list[TokenMention], report: Report) -> list[TokenMention]:
+def without_crossing(chain: list[TokenMention], drop: Drop) -> list[TokenMention]:
     """Return a chain in text order without the mentions that begin in another and end after it."""
     kept = []
     open_ends: list[int] = []
@@ -100,7 +108,7 @@ def without_crossing(chain: list[TokenMention], report: Report) -> list[TokenMen
         while open_ends and open_ends[-1] <= mention.start:
             open_ends.pop()
         if open_ends and open_ends[-1] < mention.end:
-            report.dropped["crossing"] += 1
+            drop("crossing", mention)
         else:
             kept.append(mention)
             open_ends.append(mention.end)

@@ -4,7 +4,6 @@ import codecs
 import json
 import re
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count, pairwise
@@ -15,8 +14,9 @@ from ..errors import BpmError
 from ..util.atomic import check_writable
 from ..util.text import decode_text, one_line
 from .document import Document, Mention, Offsets, Plural, text_order, with_members_in_chains
-from .jsonl import json_line, unlabelled_fields
+from .jsonl import encode, json_line, unlabelled_fields
 from .jsonl_records import read_record
+from .other_fields import CHARACTER_KEYS, keep_other_fields, with_other_fields
 from .records import Line, OpenSource, Record
 from .report import Report, error_at
 
@@ -29,6 +29,7 @@ _RELATION = re.compile(r"(?:R\S*|\*)\s+(\S+)((?:\s+\S+){2,})")
 _EVENT = re.compile(r"(E[0-9]+)\s+\S+:(T\S*)")
 # Other events, attributes, normalizations and notes.
 _OTHER_LINE = re.compile(r"(?:[EAMN][0-9]+\s|#)")
+_UNREAD = "brat's events, attributes and notes"
 # Each project names its relations in its own annotation.conf.
 _SAME_ENTITY = re.compile(r"co[-_]?ref|ident|equiv|alias|same|anaphor|cataphor", re.IGNORECASE)
 _OTHER_ENTITY = re.compile(r"^no[nt]|^near|^quasi|bridg|assoc", re.IGNORECASE)
@@ -71,9 +72,13 @@ def _read_document(path: Path, source: OpenSource, report: Report) -> Document:
         for marked in [version, f" {version}"] if data.startswith(codecs.BOM_UTF8) else [version]:
             for places in _ways_to_count(marked):
                 try:
-                    return _labelled(_unlabelled(path, marked), places, source, report)
+                    left_out = Report()
+                    document = _labelled(_unlabelled(path, marked), places, source, left_out)
                 except BpmError as error:
                     errors.append(error)
+                else:
+                    report.include(left_out)
+                    return document
     raise errors[0]
 
 
@@ -91,6 +96,7 @@ def _labelled(
     if not source.labelled:
         return document
     spans: dict[str, Mention | None] = {}
+    starts: dict[str, int] = {}
     relations, triggers = [], {}
     lines = iter(source.lines)
     for line in lines:
@@ -98,11 +104,17 @@ def _labelled(
             if match[1] in spans:
                 raise error_at(source.name, line.number, f"{match[1]} is used twice. Renumber it.")
             spans[match[1]] = _mention(match, document.text, places, source.name, line, lines)
+            starts[match[1]] = places[int(match[3].split()[0])]
+            if spans[match[1]] is None:
+                report.drop("discontinuous", document.name, starts[match[1]])
         elif match := _RELATION.fullmatch(line.text):
             relations.append((line, match[1], [a.rpartition(":")[2] for a in match[2].split()]))
         elif match := _EVENT.match(line.text):
             triggers[match[1]] = match[2]
-        elif line.text and not _OTHER_LINE.match(line.text):
+            document.extras[_UNREAD] = ()
+        elif _OTHER_LINE.match(line.text):
+            document.extras[_UNREAD] = ()
+        elif line.text:
             raise error_at(
                 source.name,
                 line.number,
@@ -111,12 +123,13 @@ def _labelled(
             )
     groups = {id: [id] for id in spans}
     members: dict[str, list[str]] = {}
-    unread: Counter[str] = Counter()
     for line, kind, arguments in relations:
         ids = [triggers.get(id, id) for id in arguments]
         is_split = _SPLIT_ANTECEDENT.search(kind)
         if not is_split and (_OTHER_ENTITY.search(kind) or not _SAME_ENTITY.search(kind)):
-            unread[kind] += 1
+            report.unread_relations[kind] += 1
+            where = report.places.setdefault("relation", {}).setdefault(document.name, [])
+            where += [starts[id] for id in ids if id in starts][:1]
         elif missing := [id for id in ids if id not in spans]:
             raise error_at(
                 source.name,
@@ -127,8 +140,6 @@ def _labelled(
             members.setdefault(ids[0], []).extend(ids[1:])
         else:
             _merge(groups, ids)
-    report.dropped["discontinuous"] += sum(span is None for span in spans.values())
-    report.unread_relations += unread
     for id, group in groups.items():
         if id == group[0]:
             document.chains.append([mention for other in group if (mention := spans[other])])
@@ -145,7 +156,9 @@ def _unlabelled(path: Path, text: str) -> Document:
         return Document(path.stem, text)
     try:
         extras = json.loads(decode_text(extras_path.read_bytes(), str(extras_path)))
-        return read_record({**extras, "text": text, "chains": []}, path.stem)
+        document = read_record({**extras, "text": text, "chains": []}, path.stem)
+        keep_other_fields(document, extras, CHARACTER_KEYS)
+        return document
     except (BpmError, ValueError, TypeError, RecursionError) as error:
         raise BpmError(
             f"{extras_path} is damaged or does not fit {text_path.name} ({error}). If the text "
@@ -218,7 +231,7 @@ def check_brat_folder(folder: Path) -> None:
         )
 
 
-def write_brat(documents: Iterable[Document], folder: Path) -> None:
+def write_brat(documents: Iterable[Document], folder: Path, report: Report) -> None:
     """Write a .txt and an .ann file for each document. None appears before all are written."""
     check_brat_folder(folder)
     existing = next(path for path in (folder, *folder.resolve().parents) if path.is_dir())
@@ -228,8 +241,8 @@ def write_brat(documents: Iterable[Document], folder: Path) -> None:
         stems: set[str] = set()
         for document in documents:
             stem = _free_stem(document.name, stems)
-            for suffix, content in _files(document, stem).items():
-                (scratch / f"{stem}{suffix}").write_bytes(content.encode())
+            for suffix, content in _files(document, stem, report).items():
+                (scratch / f"{stem}{suffix}").write_bytes(encode(content))
             types.update(_type(mention) for chain in document.chains for mention in chain)
         configuration = _TYPES.format(types="\n".join(sorted(types)))
         (scratch / BRAT_CONFIGURATION).write_bytes(configuration.encode())
@@ -247,10 +260,11 @@ def _free_stem(name: str, taken: set[str]) -> str:
     return stem
 
 
-def _files(document: Document, stem: str) -> dict[str, str]:
+def _files(document: Document, stem: str, report: Report) -> dict[str, str]:
     text = _UNPRINTABLE.sub("\ufffd", document.text)
     files = {".txt": text, ".ann": _annotations(with_members_in_chains(document), text)}
-    extras = unlabelled_fields(document)
+    reserved = (*CHARACTER_KEYS, "chains", "plurals")
+    extras = with_other_fields(unlabelled_fields(document), document, reserved, report)
     del extras["text"]
     if extras != {"id": stem}:
         files[BRAT_EXTRAS] = json_line(extras)

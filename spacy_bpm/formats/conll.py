@@ -1,19 +1,32 @@
 """Read and write CoNLL-2012 and its kin: a token a line, with brackets in the last column."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from ..errors import BpmError
 from ..util.text import one_line, printable
-from .brackets import Bracket, BracketReader, brackets_by_token, token_chains
-from .corefud import COLUMNS, NODE_ID, Row, read_rows
+from .brackets import Bracket, BracketReader, Drop, brackets_by_token, dropping, token_chains
+from .corefud import (
+    COLUMNS,
+    FIELDS_COMMENT,
+    NODE_ID,
+    Row,
+    read_fields,
+    read_rows,
+    spacing,
+    unescape_gap,
+)
 from .document import (
+    HINTS_KEY,
     NO_WORD,
+    READING_KEY,
     Document,
     Mention,
     Original,
@@ -23,6 +36,7 @@ from .document import (
     from_words,
     is_number,
 )
+from .jsonl_records import ID_FIELDS
 from .parsing import Writing, with_tokens
 from .records import Line, OpenSource, Record, is_begun_comment, naming
 from .report import Report, error_at, reporting
@@ -33,7 +47,12 @@ _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
 _BRACKET = re.compile(r"\(([\w.-]+)(\)?)|([\w.-]+)\)")
 _CELL = re.compile(r"[-_*]|(?:(?:\([\w.-]+(?![\w.-])\)?|[\w.-]+\))\|?)+")
 _BLANK_CELLS = ("-", "_", "*")
-_TAG_COLUMN, _SPEAKER_COLUMN = 4, 9
+_TAG_COLUMN, _NOTES_COLUMN, _SPEAKER_COLUMN = 4, 6, 9
+_ALL_COLUMNS = 12
+# Some readers stumble over comments, so what we must note of a raw text goes where the lemma of a
+# predicate would, in the style of CoNLL-U's last column.
+_OUR_NOTES = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", f"{FIELDS_COMMENT}=")
+_OTHER_COLUMNS = "CoNLL's other columns"
 
 # The official scorer takes any line inside a document for a token, so this goes before the title.
 PARTIAL_COMMENT = "# partial = true"
@@ -135,6 +154,8 @@ def _read_document(source: OpenSource, default_id: str, block: _Block, report: R
             _check_rows(source.name, lines, [_is_ud_row(row) for row in rows])
             document, least = read_rows(source.name, id, ud_rows), COLUMNS
             is_word = [row.is_word for row in ud_rows]
+            document.extras["tags and trees"] = ("conll", "conllu")
+            others = [row[COLUMNS:-1] for row in rows]
         else:
             # The last column is the chains' unless the word stands there.
             least, number = (layout.word or 0) + 1, layout.number
@@ -142,8 +163,15 @@ def _read_document(source: OpenSource, default_id: str, block: _Block, report: R
                 len(row) >= least and (number is None or is_number(row[number])) for row in rows
             ]
             _check_rows(source.name, lines, fits)
-            document = _plain_document(id, block, rows, layout)
+            notes = [_notes_of(row) for row in rows]
+            document = _plain_document(id, block, rows, layout, notes)
+            if notes and (written := notes[0].get(FIELDS_COMMENT)):
+                document.fields = read_fields(unquote(written), source.name, lines[0])
             is_word = [True] * len(rows)
+            speakers = {turn.speaker for turn in document.turns}
+            others = [[cell for cell in row[least:-1] if cell not in speakers] for row in rows]
+        if any(c not in _BLANK_CELLS and not c.startswith(_OUR_NOTES) for r in others for c in r):
+            document.extras[_OTHER_COLUMNS] = ("conll",)
         cells = [row[-1] if len(row) > least else "" for row in rows]
         if source.labelled:
             word_cells = list(compress(zip(lines, cells, strict=True), is_word))
@@ -193,7 +221,22 @@ def _is_ud_row(row: list[str]) -> bool:
     return len(row) >= COLUMNS and bool(NODE_ID.fullmatch(row[0]))
 
 
-def _plain_document(id: str, block: _Block, rows: list[list[str]], layout: _Layout) -> Document:
+def _notes_of(row: list[str]) -> dict[str, str]:
+    if len(row) != _ALL_COLUMNS or not row[_NOTES_COLUMN].startswith(_OUR_NOTES):
+        return {}
+    return dict(note.partition("=")[::2] for note in row[_NOTES_COLUMN].split("|"))
+
+
+def _gaps(notes: list[dict[str, str]]) -> list[str]:
+    """Return the whitespace before each word and after the last."""
+    after = ["" if "SpaceAfter" in own else own.get("SpacesAfter", " ") for own in notes[:-1]]
+    gaps = [notes[0].get("SpacesBefore", ""), *after, notes[-1].get("SpacesAfter", "")]
+    return list(map(unescape_gap, gaps))
+
+
+def _plain_document(
+    id: str, block: _Block, rows: list[list[str]], layout: _Layout, notes: list[dict[str, str]]
+) -> Document:
     words = [NO_WORD if layout.word is None else row[layout.word] for row in rows]
     speakers = [row[_SPEAKER_COLUMN] if len(row) > _SPEAKER_COLUMN + 1 else "-" for row in rows]
     # GerDraCor has named entities in the speakers' column.
@@ -202,6 +245,7 @@ def _plain_document(id: str, block: _Block, rows: list[list[str]], layout: _Layo
         id,
         words,
         [],
+        gaps=_gaps(notes) if any(notes) else None,
         speakers=[None if is_entity or name in _BLANK_CELLS else name for name in speakers],
         sentence_starts=_sentence_starts(block, rows, layout),
     )
@@ -338,48 +382,103 @@ def title_of(document: Document) -> str:
 
 
 def write_conll(documents: Iterable[Document], writing: Writing) -> Iterator[bytes]:
+    report = writing.report
     for document in with_tokens(documents, writing.base):
-        if writing.as_read and (original := document.original_in("conll")):
-            yield into_conll(document, original, writing.report).encode()
+        original = document.original_in("conll")
+        if writing.as_read:  # The plurals are only predictions.
+            document = replace(document, plurals=[])
+        if original and writing.as_read:
+            yield into_conll(document, original, report).encode()
+        elif original and _is_worth_keeping(original, document):
+            _note_unwritten(document, report)
+            yield into_conll(document, original._replace(blank="-"), report).encode()
         else:
-            yield to_conll(document, report=writing.report).encode()
+            yield _new_lines(document, report, has_notes=writing.as_read).encode()
+
+
+def _is_worth_keeping(original: Original, document: Document) -> bool:
+    """Say whether the lines have CoNLL-2012's own layout, with more in it than we would write."""
+    rows = [original.lines[place].split() for place, _ in original.words]
+    return (
+        _OTHER_COLUMNS in document.extras
+        and all(len(row) >= _ALL_COLUMNS - 1 and _layout_of(row).word == 3 for row in rows)
+        and f"#begin document {title_of(document)}" in original.lines
+        and (PARTIAL_COMMENT in original.lines) == document.partial
+    )
 
 
 def to_conll(document: Document, *, report: Report | None = None) -> str:
     """Return one tokenized document as text, in the twelve columns of CoNLL-2012."""
     if document.tokens is None:
         raise BpmError(f"{document.name} has no tokens. Use write_documents, which tokenizes.")
-    index = TokenIndex(document.tokens)
     with reporting(report) as log:
-        brackets = _numbered_brackets(token_chains(document, index, log), log)
+        return _new_lines(document, log, has_notes=False)
+
+
+def _new_lines(document: Document, report: Report, has_notes: bool) -> str:
+    index = TokenIndex(document.tokens or ())
+    chains = token_chains(document, index, report)
+    brackets = _numbered_brackets(chains, dropping(document, index, report))
     words, speakers = document.words, index.speakers(document.turns)
+    tags = {word[:2]: word.xpos for word in reversed(document.syntax)}
+    notes = _notes(document) if has_notes or READING_KEY in document.fields else []
+    _note_unwritten(document, report, has_hints=bool(notes))
+    for what, formats in document.extras.items():
+        if "conll" in formats:  # Only in the file's own lines.
+            report.leave(what, document.name)
     name, part = _one_cell(document.id.lstrip("#")), int(document.part or 0)
     lines = [PARTIAL_COMMENT] if document.partial else []
     lines.append(f"#begin document {title_of(document)}")
     for sentence in index.sentences(document.sentence_starts):
         for number, token in enumerate(sentence):
             word, speaker = _one_cell(words[token]), _one_cell(speakers[token] or "")
+            tag = _one_cell(tags.get((index.starts[token], index.ends[token]), ""))
+            note = "|".join(notes[token] if notes else ()) or "-"
             cell = _cell(brackets.get(token, [])) or "-"
-            columns = (name, part, number, word, *"-*---", speaker, "*", cell)
+            columns = (name, part, number, word, tag, "*", note, "-", "-", speaker, "*", cell)
             lines.append("\t".join(map(str, columns)))
         lines.append("")
     return "\n".join([*lines, "#end document\n"])
 
 
+def _notes(document: Document) -> list[list[str]]:
+    """Return, for each token, what a pipeline needs to read the document again as it did."""
+    tokens = document.tokens or []
+    following = [*(start for start, _ in tokens[1:]), None]
+    notes = [spacing(document.text, *token, following[i], i == 0) for i, token in enumerate(tokens)]
+    fields = {
+        key: document.fields[key] for key in (HINTS_KEY, READING_KEY) if key in document.fields
+    }
+    if notes and fields:
+        written = quote(json.dumps(fields, separators=(",", ":")), safe='{}[]:,"')
+        notes[0].append(f"{FIELDS_COMMENT}={written}")
+    return notes
+
+
+def _note_unwritten(document: Document, report: Report, has_hints: bool = False) -> None:
+    if any(mention.label for chain in document.chains for mention in chain):
+        report.leave("entity types", document.name)
+    for plural in document.plurals:
+        report.leave("split antecedents", document.name, plural.start)
+    for key in document.fields:
+        is_written = key == READING_KEY or (has_hints and key == HINTS_KEY)
+        if not is_written and key.lower() not in (*ID_FIELDS, "part"):
+            report.leave(f'the field "{key}"', document.name)
+
+
 def into_conll(document: Document, original: Original, report: Report) -> str:
     """Return the lines that the document was read from, with its chains in their last column."""
     tree = Tree(syntax_of(document))
-    brackets = _numbered_brackets(tree.chains(document, report), report)
+    chains = tree.chains(document, report)
+    brackets = _numbered_brackets(chains, dropping(document, tree.index, report))
     lines = ["\t".join(map(printable, line.split("\t"))) for line in original.lines]
     for word, (place, _) in enumerate(original.words):
         lines[place] += _cell(brackets.get(word, [])) or original.blank
     return "".join(f"{line}\n" for line in lines)
 
 
-def _numbered_brackets(
-    chains: list[list[TokenMention]], report: Report
-) -> dict[int, list[Bracket]]:
-    return brackets_by_token(((str(n), chain) for n, chain in enumerate(chains, 1)), report)
+def _numbered_brackets(chains: list[list[TokenMention]], drop: Drop) -> dict[int, list[Bracket]]:
+    return brackets_by_token(((str(n), chain) for n, chain in enumerate(chains, 1)), drop)
 
 
 def _cell(brackets: list[Bracket]) -> str:

@@ -1,15 +1,18 @@
 """Read CoNLL-U: its rows as a text with trees, and CorefUD's `Entity=` brackets as chains."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from .brackets import Bracket, BracketReader
 from .document import (
+    Arc,
     Document,
     Mention,
     Offsets,
@@ -35,6 +38,14 @@ Node = tuple[int, ...]
 COLUMNS = 10
 NODE_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 GAP_ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+ENTITY_FIELDS = "eid-etype-head-other"
+FIELDS_COMMENT = "bpm_fields"
+OTHER_NOTES, OTHER_LABELS = "comments and MISC attributes", "bridging and other entity fields"
+# The comments and attributes that we read, or write anew.
+_OUR_COMMENTS = {"newdoc", "newdoc id", "global.Entity", "sent_id", "text", "speaker", "speaker_id"}
+_OUR_COMMENTS |= {"part_of", "part", "conll_title", "partial", FIELDS_COMMENT}
+_OUR_ATTRIBUTES = {"_", "Entity", "Split", "SplitAnte", "Bridge", "Speaker"}
+_OUR_ATTRIBUTES |= {"SpaceAfter", "SpacesAfter", "SpacesBefore"}
 _GAP_ESCAPE = re.compile(r"\\[stnr]|\\u[0-9a-fA-F]{4}")
 
 
@@ -132,9 +143,18 @@ def _read_document(source: OpenSource, id: str, block: _Block, report: Report) -
         rows, comments = _rows(source.name, block.lines)
         _check_ending(source, block.lines, rows)
         document = read_rows(source.name, comments.get("part_of") or id, rows)
-        if source.labelled:
+        document.part = comments["part"] if is_number(comments.get("part", "")) else None
+        if FIELDS_COMMENT in comments:
+            document.fields = read_fields(comments[FIELDS_COMMENT], source.name, block.lines[0])
+        ids = (
             _add_chains(document, source.name, rows, block.fields, report)
-    document.part = comments["part"] if is_number(comments.get("part", "")) else None
+            if source.labelled
+            else ()
+        )
+    if any(word.lemma or word.upos or word.xpos or word.deprel for word in document.syntax):
+        document.extras["tags and trees"] = ("conllu",)
+    if comments.keys() - _OUR_COMMENTS or any(row.misc.keys() - _OUR_ATTRIBUTES for row in rows):
+        document.extras[OTHER_NOTES] = ("conllu",)
     document.partial = comments.get("partial") == "true"
     document.title = comments.get("conll_title")
     places = {line.number: place for place, line in enumerate(block.lines)}
@@ -142,7 +162,20 @@ def _read_document(source: OpenSource, id: str, block: _Block, report: Report) -
     words = [(place, word[:2]) for place, word in zip(word_lines, document.syntax, strict=True)]
     lines = [line.text for line in block.lines]
     document.original = Original("conllu", lines, words, document.outline)
+    # Rewriting the attributes gains a file nothing if they are CorefUD's own and name every head.
+    is_standard = block.fields == ENTITY_FIELDS.split("-") and document.names_heads
+    if is_standard and (document.spanless or OTHER_LABELS in document.extras):
+        kept = {"entity_ids": frozenset(ids), "labelling": document.labelling}
+        document.original = document.original._replace(**kept)  # type: ignore[arg-type]
     return document
+
+
+def read_fields(written: str, source: str, line: Line) -> dict[str, Any]:
+    """Return the other fields of a JSON record, as a CoNLL file of ours holds them."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(fields := json.loads(written), dict):
+            return fields
+    raise error_at(source, line.number, f"the JSON of {FIELDS_COMMENT} is damaged. Delete it.")
 
 
 def _rows(source: str, lines: list[Line]) -> tuple[list[Row], dict[str, str]]:
@@ -201,7 +234,8 @@ def _check_ending(source: OpenSource, lines: list[Line], rows: list[Row]) -> Non
 
 def _add_chains(
     document: Document, source: str, rows: list[Row], fields: list[str], report: Report
-) -> None:
+) -> list[str]:
+    """Give the document its chains and plurals, and return the ids of their entities."""
     nodes = _nodes(document, rows)
     mentions = _mentions(source, rows, fields)
     chains: dict[str, list[Mention]] = {}
@@ -212,12 +246,16 @@ def _add_chains(
         for mention in found:
             own = [nodes[i] for i in mention.nodes]
             words = [node for node in own if len(node) == 2]
+            if _has_other_fields(mention.attributes):
+                document.extras[OTHER_LABELS] = ("conllu",)
             number = mention.attributes.get("head", "")
             head = (
                 own[int(number) - 1] if is_number(number) and 0 < int(number) <= len(own) else None
             )
             if mention.has_gap or not words:
-                report.dropped["discontinuous" if mention.has_gap else "zero"] += 1
+                report.drop(
+                    "discontinuous" if mention.has_gap else "zero", document.name, own[0][0]
+                )
                 spanless.append((frozenset(own), head))
                 continue
             chain.append(Mention(words[0][0], words[-1][1], _label(mention.attributes)))
@@ -231,20 +269,34 @@ def _add_chains(
             if plural := opened_at.get((id, position)):
                 members = [_nearest(chains[m], plural) for m in member_ids if chains.get(m)]
                 document.plurals.append(Plural(*plural[:2], [m[:2] for m in members]))
+            elif id:
+                report.leave("split antecedents", document.name, nodes[position][0])
+        if "Bridge=" in row.columns[-1]:
+            document.extras[OTHER_LABELS] = ("conllu",)
+    return list(mentions)
+
+
+def _has_other_fields(attributes: dict[str, str]) -> bool:
+    values = attributes | {"other": _LABEL_ATTRIBUTE.sub("", attributes.get("other", ""))}
+    return any(values[name] for name in values.keys() - {"eid", "GRP", "etype", "entity", "head"})
 
 
 def _nodes(document: Document, rows: list[Row]) -> list[Node]:
-    """Return the words and empty nodes in the order of their rows."""
+    """Return the words and empty nodes in the order of their rows, and note the latter's arcs."""
     nodes: list[Node] = []
     words = iter(document.syntax)
-    end = serial = 0
+    end = sentence = 0
     for row in rows:
         if row.is_word:
             nodes.append(next(words)[:2])
-            end, serial = nodes[-1][1], 0
+            end, sentence = nodes[-1][1], sentence + (row.columns[0] == "1")
         elif not row.is_range:
-            serial += 1
-            nodes.append((end, end, serial))
+            after, serial = map(int, row.columns[0].split("."))
+            nodes.append((end, end, after, serial))
+            own = sentence + (after == 0)  # Such a node stands before its sentence's first word.
+            pairs = (arc.partition(":") for arc in row.columns[8].split("|"))
+            arcs: list[Arc] = [(own, parent, relation) for parent, _, relation in pairs if relation]
+            document.arcs[nodes[-1]] = frozenset(arcs)
     return nodes
 
 
@@ -325,14 +377,14 @@ class _Tokens:
     def add(self, surface: Row, words: list[Row]) -> None:
         misc = surface.misc
         if "SpacesBefore" in misc:
-            self.gaps[-1] = _unescape(misc["SpacesBefore"])
+            self.gaps[-1] = unescape_gap(misc["SpacesBefore"])
         pieces = _cut(surface.columns[1], words)
         sharing = len(words) - len(pieces)  # The words that were not cut off share the first piece.
         self.of_word += [len(self.forms) + max(i - sharing, 0) for i in range(len(words))]
         self.forms += pieces
         self.speakers += [words[0].speaker] * len(pieces)
         default = "" if misc.get("SpaceAfter") == "No" else " "
-        self.gaps += [""] * (len(pieces) - 1) + [_unescape(misc.get("SpacesAfter", default))]
+        self.gaps += [""] * (len(pieces) - 1) + [unescape_gap(misc.get("SpacesAfter", default))]
 
 
 def read_rows(source: str, id: str, rows: list[Row]) -> Document:
@@ -432,7 +484,23 @@ def _syntax(words: list[Row], offsets: list[Offsets], firsts: list[int]) -> list
     return syntax
 
 
-def _unescape(gap: str) -> str:
+def unescape_gap(gap: str) -> str:
     plain = {escape: character for character, escape in GAP_ESCAPES.items()}
     text = _GAP_ESCAPE.sub(lambda match: plain.get(match[0]) or chr(int(match[0][2:], 16)), gap)
     return text if text.isspace() or not text else " "
+
+
+def spacing(text: str, start: int, end: int, following: int | None, is_first: bool) -> list[str]:
+    """Return the attributes that say what whitespace stands around a token."""
+    gap, misc = text[end:following], []
+    if not gap and following is not None:
+        misc.append("SpaceAfter=No")
+    elif gap != ("" if following is None else " "):
+        misc.append(f"SpacesAfter={_escape(gap)}")
+    if is_first and start:
+        misc.append(f"SpacesBefore={_escape(text[:start])}")
+    return misc
+
+
+def _escape(gap: str) -> str:
+    return "".join(GAP_ESCAPES.get(character, f"\\u{ord(character):04X}") for character in gap)

@@ -1,6 +1,7 @@
 """Write CoNLL-U that the UD validator and udapi accept, with CorefUD's attributes."""
 
 import itertools
+import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -9,9 +10,17 @@ from itertools import count, groupby, islice, pairwise
 from urllib.parse import quote
 
 from ..util.text import counted, one_line, printable, some_of
-from .brackets import brackets_by_token, without_crossing
+from .brackets import brackets_by_token, dropping, without_crossing
 from .conll import title_of, usual_title
-from .corefud import GAP_ESCAPES, split_columns, split_comment
+from .corefud import (
+    ENTITY_FIELDS,
+    FIELDS_COMMENT,
+    OTHER_LABELS,
+    OTHER_NOTES,
+    spacing,
+    split_columns,
+    split_comment,
+)
 from .document import (
     Document,
     Offsets,
@@ -37,7 +46,6 @@ _FEATURE = re.compile(
     r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*(,[A-Z0-9][A-Za-z0-9]*)*"
 )
 
-ENTITY_FIELDS = "eid-etype-head-other"
 # The validator accepts only these types, and one for each entity.
 _ENTITY_TYPES = {
     "person": ("per",),
@@ -58,8 +66,9 @@ def write_corefud(documents: Iterable[Document], writing: Writing) -> Iterator[b
     Unless `as_read` is set, lines that lack a tree or a sentence's id or text are made anew,
     and a sentence whose id is taken gets another.
     """
-    base, report, as_read = writing
-    entity_ids = (f"e{number}" for number in count(1))
+    base, report, as_read, _ = writing
+    taken_ids: set[str] = set()
+    entity_ids = _new_entity_ids(taken_ids)
     sentence_ids: set[str] = set()
     empty = []
     documents = with_tokens(documents, base)
@@ -73,6 +82,8 @@ def write_corefud(documents: Iterable[Document], writing: Writing) -> Iterator[b
             original = _new_lines(document, sentence_ids)
             if not has_tree(document):
                 report.treeless.append(document.name)
+            if OTHER_NOTES in document.extras:
+                report.leave(OTHER_NOTES, document.name)
         elif as_read:
             sentence_ids.update(_sentence_ids(original).values())
         else:
@@ -80,12 +91,26 @@ def write_corefud(documents: Iterable[Document], writing: Writing) -> Iterator[b
         # Without a "newdoc", a file's sentences would run on from those of the file before it.
         if len(first_two) > 1 or not as_read:
             original = _with_newdoc(original, document)
+        if original.labelling == document.labelling and taken_ids.isdisjoint(original.entity_ids):
+            taken_ids |= original.entity_ids
+            report.restore(document.name)
+            yield _with_chains(original, document, None, report).encode()
+            continue
+        if OTHER_LABELS in document.extras:
+            report.leave(OTHER_LABELS, document.name)
         yield _with_chains(original, document, entity_ids, report).encode()
     if empty:
         report.notes.append(
             f"Left out {counted(len(empty), 'document')} without a word, which CoNLL-U cannot "
             f"hold: {some_of(empty)}."
         )
+
+
+def _new_entity_ids(taken: set[str]) -> Iterator[str]:
+    for number in count(1):
+        if (id := f"e{number}") not in taken:
+            taken.add(id)
+            yield id
 
 
 def _is_complete(original: Original, document: Document) -> bool:
@@ -131,8 +156,9 @@ def _valid(text: str) -> str:
 
 
 def _with_chains(
-    original: Original, document: Document, entity_ids: Iterator[str], report: Report
+    original: Original, document: Document, entity_ids: Iterator[str] | None, report: Report
 ) -> str:
+    """Return the lines with the document's chains, or without `entity_ids` with their own."""
     sentences = _sentences(original.lines)
     nodes = {}
     for number, places in enumerate(sentences):
@@ -141,7 +167,8 @@ def _with_chains(
         nodes.update({place: (number, position) for position, place in enumerate(rows)})
     word_at = {place: word for word, (place, _) in enumerate(original.words)}
     tree = Tree(syntax_of(document))
-    attributes = entity_attributes(document, tree, [nodes[p] for p in word_at], entity_ids, report)
+    positions = [nodes[place] for place in word_at]
+    attributes = entity_ids and entity_attributes(document, tree, positions, entity_ids, report)
     keys = [split_comment(line)[0] for line in original.lines]
     declare_at = next((i + 1 for i, key in enumerate(keys) if key in ("newdoc", "newdoc id")), 0)
     lines = []
@@ -150,9 +177,8 @@ def _with_chains(
             if place == declare_at:
                 lines.append(f"# global.Entity = {ENTITY_FIELDS}")
             if keys[place] is None:
-                lines.append(
-                    _row(original.lines[place], attributes.get(word_at.get(place, -1), []))
-                )
+                own = None if attributes is None else attributes.get(word_at.get(place, -1), [])
+                lines.append(_row(original.lines[place], own))
             elif keys[place] != "global.Entity":
                 lines.append(printable(original.lines[place].replace("\t", " ")))
         lines.append("")
@@ -173,10 +199,11 @@ def _sentences(lines: list[str]) -> list[range]:
     return [range(*pair) for pair in pairwise([*starts, after_row])]
 
 
-def _row(line: str, attributes: list[str]) -> str:
+def _row(line: str, attributes: list[str] | None) -> str:
     *columns, misc = split_columns(line)
-    kept = [a for a in misc.split("|") if a != "_" and not a.startswith(_COREFERENCE_ATTRIBUTES)]
-    for attribute in attributes:
+    replaced = () if attributes is None else _COREFERENCE_ATTRIBUTES
+    kept = [a for a in misc.split("|") if a != "_" and not a.startswith(replaced)]
+    for attribute in attributes or ():
         # Treebanks keep the attributes in alphabetical order.
         kept.insert(sum(other.lower() < attribute.lower() for other in kept), attribute)
     return "\t".join(map(printable, [*columns, "|".join(kept) or "_"]))
@@ -200,7 +227,7 @@ def _new_lines(document: Document, sentence_ids: set[str]) -> Original:
             following = words[own[-1] + 1].start if own[-1] + 1 < len(words) else None
             form = one_line(document.text[start:end])
             text += form + ("" if following == end else " ")
-            misc = _spacing(document.text, start, end, following, is_first=own[0] == 0)
+            misc = spacing(document.text, start, end, following, is_first=own[0] == 0)
             numbers = [i - sentence.start + 1 for i in own]
             if len(own) > 1:
                 rows.append(([f"{numbers[0]}-{numbers[-1]}", form, *"_______"], misc))
@@ -227,7 +254,10 @@ def _document_comments(document: Document) -> list[str]:
         "conll_title": document.title if title_of(document) != usual_title(document) else None,
         "partial": "true" if document.partial else None,
     }
-    return [f"# {key} = {one_line(value)}" for key, value in comments.items() if value]
+    lines = [f"# {key} = {one_line(value)}" for key, value in comments.items() if value]
+    if document.fields:  # In ASCII, which the validator's normal form cannot change.
+        lines.append(f"# {FIELDS_COMMENT} = {json.dumps(document.fields)}")
+    return lines
 
 
 def _sentence_ranges(
@@ -275,21 +305,6 @@ def _tags(word: Word, form: str | None) -> list[str]:
     ]
 
 
-def _spacing(text: str, start: int, end: int, following: int | None, is_first: bool) -> list[str]:
-    gap, misc = text[end:following], []
-    if not gap and following is not None:
-        misc.append("SpaceAfter=No")
-    elif gap != ("" if following is None else " "):
-        misc.append(f"SpacesAfter={_escape(gap)}")
-    if is_first and start:
-        misc.append(f"SpacesBefore={_escape(text[:start])}")
-    return misc
-
-
-def _escape(gap: str) -> str:
-    return "".join(GAP_ESCAPES.get(character, f"\\u{ord(character):04X}") for character in gap)
-
-
 def entity_attributes(
     document: Document, tree: Tree, nodes: list[tuple[int, int]], ids: Iterator[str], report: Report
 ) -> dict[int, list[str]]:
@@ -300,18 +315,24 @@ def entity_attributes(
     """
     chains: dict[str, list[TokenMention]] = {}
     entity_of: dict[Offsets, str] = {}
+    drop = dropping(document, tree.index, report)
     for chain in tree.chains(with_members_in_chains(document), report):
-        within = [m for m in chain if nodes[m.start][0] == nodes[m.end - 1][0]]
-        unshared = [mention for mention in within if mention[:2] not in entity_of]
-        report.dropped.update(across=len(chain) - len(within), shared=len(within) - len(unshared))
-        if kept := without_crossing(unshared, report):
+        allowed = []
+        for mention in chain:
+            if nodes[mention.start][0] != nodes[mention.end - 1][0]:
+                drop("across", mention)
+            elif mention[:2] in entity_of:
+                drop("shared", mention)
+            else:
+                allowed.append(mention)
+        if kept := without_crossing(allowed, drop):
             id = next(ids)
             entity_of.update((mention[:2], id) for mention in kept)
             chains[id] = list(_described(id, kept, document, tree, nodes))
     attributes = defaultdict(list)
-    for word, brackets in brackets_by_token(chains.items(), report).items():
+    for word, brackets in brackets_by_token(chains.items(), drop).items():
         attributes[word].append("Entity=" + "".join(b.written(b.label) for b in brackets))
-    for word, links in _split_links(document, tree, entity_of).items():
+    for word, links in _split_links(document, tree, entity_of, report).items():
         attributes[word].append("SplitAnte=" + ",".join(links))
     return attributes
 
@@ -333,7 +354,7 @@ def _described(
 
 
 def _split_links(
-    document: Document, tree: Tree, entity_of: dict[Offsets, str]
+    document: Document, tree: Tree, entity_of: dict[Offsets, str], report: Report
 ) -> dict[int, list[str]]:
     """Return links such as "e4<e19" by the first word of the plural. An entity gets them once."""
 
@@ -342,13 +363,15 @@ def _split_links(
         return entity_of.get((span.start, span.stop))
 
     links: dict[int, list[str]] = defaultdict(list)
-    done: set[str | None] = {None}
+    done: dict[str, set[str]] = {}
     for plural in document.plurals:
         own = entity(plural.start, plural.end)
         members = [
             id for id in dict.fromkeys(entity(*m) for m in plural.members) if id and id != own
         ]
-        if own not in done and len(members) > 1:
-            done.add(own)
+        if own and own not in done and len(members) > 1:
+            done[own] = set(members)
             links[tree.span(plural.start, plural.end).start] += [f"{id}<{own}" for id in members]
+        elif done.get(own or "") != set(members):
+            report.leave("split antecedents", document.name, plural.start)
     return links

@@ -4,11 +4,19 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..hints.turns import Turn
 
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
 Offsets = tuple[int, int]
+# A dependency of an empty node: its sentence's number, its parent's id there, and the relation.
+Arc = tuple[int, str, str]
+
+# Two of a document's `fields` are for the pipeline. `rereading.py` describes the second.
+HINTS_KEY, READING_KEY = "bpm_hints", "bpm_reading"
 
 # Stands for each word of a file that has chains but no words, as in CoNLL-2012's skeleton files.
 NO_WORD = "[WORD]"
@@ -54,7 +62,7 @@ class Spanless(NamedTuple):
     """A mention that is no stretch of text: a dropped pronoun, or a phrase with a gap.
 
     `chain` is the offsets of an ordinary mention of its chain, or else the chain's id. A word is
-    its token's offsets; an empty node is its position twice, and a serial number.
+    its token's offsets; an empty node is its position twice, and the two numbers of its id.
     """
 
     chain: Offsets | str
@@ -75,6 +83,10 @@ class Original(NamedTuple):
     # The document's `outline` as it was read. The lines do not serve a document with another.
     outline: tuple[object, ...]
     blank: str = "-"
+    # Where CoNLL-U's own coreference attributes are worth keeping: their entities' ids, and the
+    # document's `labelling` as it was read.
+    entity_ids: frozenset[str] = frozenset()
+    labelling: object = None
 
 
 @dataclass
@@ -103,6 +115,19 @@ class Document:
     heads: dict[Offsets, tuple[int, ...]] = field(default_factory=dict, compare=False, repr=False)
     spanless: list[Spanless] = field(default_factory=list, compare=False, repr=False)
     original: Original | None = field(default=None, compare=False, repr=False)
+    # The dependencies of each empty node, by which dropped pronouns are paired for scoring.
+    arcs: dict[tuple[int, ...], frozenset[Arc]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    # The other keys of its JSON record, and those of each "chain" or "mention" by its offsets.
+    fields: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    details: dict[tuple[str, Offsets], dict[str, Any]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    # The Doc of a .spacy file, with all else that the user stored on it.
+    source: "Doc | None" = field(default=None, compare=False, repr=False)
+    # What else its file held, in words for a message, with the formats that keep each.
+    extras: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -118,10 +143,21 @@ class Document:
         return not self.tokens or any(self.text[s:e] != NO_WORD for s, e in self.tokens)
 
     @property
+    def names_heads(self) -> bool:
+        """Whether the document's file names the head of every mention."""
+        return all(mention[:2] in self.heads for chain in self.chains for mention in chain)
+
+    @property
     def outline(self) -> tuple[object, ...]:
         """A copy of what a file's lines say of the document, apart from its chains."""
         layout = self.tokens or (), self.sentence_starts, self.turns
         return self.id, self.part, self.text, *map(tuple, layout)
+
+    @property
+    def labelling(self) -> object:
+        """A copy of the chains and plurals, in which their order does not count."""
+        plurals = {(*plural[:2], frozenset(plural.members)) for plural in self.plurals}
+        return frozenset(map(frozenset, self.chains)), frozenset(plurals)
 
     def original_in(self, format: str) -> Original | None:
         """Return the lines that the document was read from, if they are in `format` and fit it."""
@@ -185,7 +221,14 @@ def _turns(tokens: list[Offsets], speakers: Sequence[str | None]) -> list[Turn]:
 def without_labels(document: Document) -> Document:
     """Return a copy of the document without its chains and all that depends on them."""
     return replace(
-        document, chains=[], plurals=[], antecedents={}, heads={}, spanless=[], partial=False
+        document,
+        chains=[],
+        plurals=[],
+        antecedents={},
+        heads={},
+        spanless=[],
+        details={},
+        partial=False,
     )
 
 

@@ -10,7 +10,7 @@ from ..documents.long_text import Passage
 from ..errors import BpmError
 from ..util.text import CONTROL_CHARACTER, binary_error, one_line
 from .brackets import token_chains
-from .document import Document, Mention, Plural, TokenIndex
+from .document import HINTS_KEY, READING_KEY, Document, Mention, Plural, TokenIndex
 from .jsonl_fields import (
     EXCLUSIVE,
     INCLUSIVE,
@@ -23,12 +23,24 @@ from .jsonl_fields import (
     turns_of,
 )
 from .jsonl_records import (
+    CHAIN_FIELDS,
     ID_FIELDS,
     chains_of,
+    doc_key,
     has_own_tokens,
     has_token_offsets,
     in_plain_layout,
     read_record,
+)
+from .other_fields import (
+    CHARACTER_KEYS,
+    TOKEN_KEYS,
+    keep_details,
+    keep_other_fields,
+    label_keys,
+    layout_keys,
+    turn_fields,
+    with_other_fields,
 )
 from .parsing import Writing, with_tokens
 from .records import OBJECT_START, Line, OpenSource, Record, naming
@@ -77,13 +89,15 @@ def _unlabelled_record(source: OpenSource, value: _Value) -> Record:
     if isinstance(fields, BpmError):
         return record.refused(fields)
     try:
-        if has_own_tokens(fields):
+        if has_own_tokens(fields) or fields.get(READING_KEY):
             plain = in_plain_layout(fields, labelled=False)
             document = read_record(plain, f"{source.stem}_{line.number}")
+            read = layout_keys(fields, document, in_tokens=has_token_offsets(plain))
+            keep_other_fields(document, fields, read | label_keys(fields))
             return record._replace(document=document, fields=fields)
         text = text_of(fields)
         turns = [turn._replace(speaker=one_line(turn.speaker)) for turn in turns_of(fields, text)]
-        return record._replace(passage=Passage(text, turns, fields.get("bpm_hints")), fields=fields)
+        return record._replace(passage=Passage(text, turns, fields.get(HINTS_KEY)), fields=fields)
     except (ValueError, RecursionError) as error:
         return record.refused(error)
 
@@ -102,25 +116,39 @@ def _labelled_records(source: OpenSource) -> Iterator[Record]:
         except BpmError as error:
             return error
 
-    values = [_Value(line, plain(fields)) for line, fields in _all_values(source)]
-    ends = _detect_token_ends([fields for _, fields in values], source.name, source.report)
+    values = _all_values(source)
+    records = [plain(fields) for _, fields in values]
+    ends = _detect_token_ends(records, source.name, source.report)
     return source.records(
-        [partial(_read_document, source, *pair, ends) for pair in enumerate(values)]
+        [partial(_read_document, source, i, v, records[i], ends) for i, v in enumerate(values)]
     )
 
 
 def _read_document(
-    source: OpenSource, index: int, value: _Value, token_ends: str, report: Report
+    source: OpenSource,
+    index: int,
+    value: _Value,
+    plain: Fields | BpmError,
+    token_ends: str,
+    report: Report,
 ) -> Document:
     # A line that is cut off cannot be parsed, but its id usually comes first.
     id = _ID_IN_LINE.match(value.line.text)
     with naming(id[1] if id else None):
         try:
-            if isinstance(value.fields, BpmError):
-                raise value.fields
-            return read_record(value.fields, source.default_id(index), token_ends)
+            if isinstance(plain, BpmError):
+                raise plain
+            document = read_record(plain, source.default_id(index), token_ends)
         except BpmError as error:
             raise error_at(source.name, value.line.number, str(error)) from None
+    record, in_tokens = value.fields, has_token_offsets(plain)
+    assert isinstance(record, dict)
+    name, _ = chains_of(record, predicted=source.options.predicted)
+    labels = {name} | (label_keys(record) & {"plurals"})
+    keep_other_fields(document, record, layout_keys(record, document, in_tokens=in_tokens) | labels)
+    if not in_tokens:
+        keep_details(document, record[name])
+    return document
 
 
 def _value_on(line: Line) -> _Value | None:
@@ -211,22 +239,24 @@ def _detect_token_ends(records: list[Any], source: str, report: Report) -> str:
 
 
 def write_jsonl(documents: Iterable[Document], writing: Writing) -> Iterator[bytes]:
-    return (to_character_jsonl(document).encode() for document in documents)
+    return (encode(to_character_jsonl(document, writing.report)) for document in documents)
 
 
 def write_token_jsonl(documents: Iterable[Document], writing: Writing) -> Iterator[bytes]:
     tokenized = with_tokens(documents, writing.base)
-    return (to_token_jsonl(document, writing.report).encode() for document in tokenized)
+    return (encode(to_token_jsonl(document, writing.report)) for document in tokenized)
 
 
-def to_character_jsonl(document: Document) -> str:
-    text = document.text
-    chains = [
-        {"id": number, "mentions": [_mention(mention, text) for mention in chain]}
-        for number, chain in enumerate(document.chains, 1)
-    ]
+def to_character_jsonl(document: Document, report: Report) -> str:
+    text, details = document.text, document.details
+    chains = []
+    for number, chain in enumerate(document.chains, 1):
+        own = next(filter(None, (details.get(("chain", m[:2])) for m in chain)), {})
+        mentions = [_mention(m, text) | details.get(("mention", m[:2]), {}) for m in chain]
+        chains.append({"id": number, **own, "mentions": mentions})
     record = {"id": document.id, "text": text, "chains": chains}
-    return json_line(record | plural_fields(document.plurals, text) | unlabelled_fields(document))
+    record |= plural_fields(document.plurals, text) | unlabelled_fields(document)
+    return json_line(with_other_fields(record, document, CHARACTER_KEYS, report))
 
 
 def to_token_jsonl(document: Document, report: Report) -> str:
@@ -235,7 +265,7 @@ def to_token_jsonl(document: Document, report: Report) -> str:
     words, speakers = document.words, index.speakers(document.turns)
     sentences = index.sentences(document.sentence_starts)
     record = {
-        "doc_key": document.id if document.part is None else f"{document.id}_{int(document.part)}",
+        "doc_key": doc_key(document),
         "sentences": [[words[token] for token in sentence] for sentence in sentences],
         "speakers": [[speakers[token] or "-" for token in sentence] for sentence in sentences],
         "clusters": [
@@ -246,14 +276,15 @@ def to_token_jsonl(document: Document, report: Report) -> str:
         "text": document.text,
         "id": document.id,
     }
-    return json_line(record | plural_fields(document.plurals, document.text) | _marks(document))
+    record |= plural_fields(document.plurals, document.text) | _marks(document)
+    if any(mention.label for chain in document.chains for mention in chain):
+        report.leave("entity types", document.name)
+    return json_line(with_other_fields(record, document, (*TOKEN_KEYS, *CHAIN_FIELDS), report))
 
 
 def unlabelled_fields(document: Document) -> Fields:
-    """Return the fields of a record with character offsets, all but the chains and plurals."""
-    record: Fields = {"id": document.id, "text": document.text}
-    if document.turns:
-        record["turns"] = [turn._asdict() for turn in document.turns]
+    """Return the fields of a record with character offsets, but for labels and the user's."""
+    record: Fields = {"id": document.id, "text": document.text} | turn_fields(document)
     if document.tokens is not None:
         record["token_offsets"] = [list(token) for token in document.tokens]
     if document.sentence_starts:
@@ -280,6 +311,11 @@ def json_text(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
     # JSON allows some control characters in a string, but terminals and line readers obey them.
     return CONTROL_CHARACTER.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def encode(text: str) -> bytes:
+    # A file name or a kept field may hold half a surrogate pair; JSON reads this escape back.
+    return text.encode("utf-8", "backslashreplace")
 
 
 def _mention(mention: Mention, text: str) -> dict[str, Any]:

@@ -175,6 +175,15 @@ def _sentence_starts(record: Fields, sentences: list[list[str]]) -> list[int]:
     return [i for i, number in enumerate(numbers) if i == 0 or number != numbers[i - 1]]
 
 
+def spells_text(record: Fields) -> bool:
+    """Say whether the record's words are those of its text."""
+    try:
+        words = [word.strip() for sentence in sentences_of(record) or () for word in sentence]
+    except BpmError:
+        return False
+    return _gaps(record.get("text"), words) is not None
+
+
 def _gaps(text: Any, words: list[str]) -> list[str] | None:
     """Return the whitespace around the words, or None if they do not spell `text`."""
     if not isinstance(text, str):

@@ -21,6 +21,7 @@ from .jsonl_fields import (
     read_tokens,
     sentences_of,
     shown,
+    spells_text,
     text_of,
     token_speakers,
     turns_of,
@@ -88,11 +89,17 @@ def id_and_part(record: Fields, default_id: str) -> tuple[str, str | None]:
     return id, part
 
 
+def doc_key(document: Document) -> str:
+    """Return the document's id and part as e2e-coref joins them."""
+    return document.id if document.part is None else f"{document.id}_{int(document.part)}"
+
+
 def has_own_tokens(record: Fields) -> bool:
     """Say whether a JSON record is a corpus's. Beside a text, "tokens" may mean anything."""
     if record.get("text") is None:
         return "turns" not in record and word_field(record) is not None
-    has_words = word_field(record) is not None and ("doc_key" in record or "clusters" in record)
+    is_corpus = word_field(record) is not None and ("doc_key" in record or "clusters" in record)
+    has_words = is_corpus and spells_text(record)
     offsets = record.get("token_offsets")
     return has_words or (isinstance(offsets, list) and any(isinstance(o, list) for o in offsets))
 
@@ -106,7 +113,7 @@ def has_token_offsets(record: Fields) -> bool:
 def _from_characters(record: Fields, id: str, chains: list[list[Any]]) -> Document:
     text = as_string(record.get("text"), '"text"')
     document = Document(id, text, [[_mention(item, text) for item in chain] for chain in chains])
-    document.turns = [turn for turn in turns_of(record, text) if turn.speaker]
+    document.turns = turns_of(record, text)
     if record.get("token_offsets") is not None:
         document.tokens = []
         for item in as_list(record["token_offsets"], '"token_offsets"'):
@@ -170,7 +177,8 @@ def in_plain_layout(
     if labelled:
         name, chains = chains_of(record, predicted=predicted)
     else:
-        name, chains = "chains" if "token_offsets" in record else "clusters", []
+        in_characters = "token_offsets" in record or not has_own_tokens(record)
+        name, chains = "chains" if in_characters else "clusters", []
     ignored = (*CHAIN_FIELDS, *(() if labelled else ("plurals",)))
     plain = {key: value for key, value in record.items() if key not in ignored}
     if is_dialogue(plain) and not word_field(plain):

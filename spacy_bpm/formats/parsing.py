@@ -1,5 +1,6 @@
 """Run a base pipeline on a document's tokens, and on nothing else that the document knows."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, islice, pairwise
@@ -11,16 +12,19 @@ from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ..documents.long_text import FACTORY
+from ..documents.layout import Layout
+from ..documents.long_text import FACTORY, tokenize_pieces
 from ..documents.pieces import cut_into_pieces, join, tokenize, without_tensor
 from ..errors import BpmError
 from .document import Document, Offsets, Pair, trimmed
 from .report import Report
+from .rereading import fields_with_note, format_of, has_markup_or_code, layout_of
 from .trees import doc_syntax, has_tree
 
 DEFAULT_BASE = "en_core_web_sm"
 # spaCy's default batch suits sentences. As many whole documents would take gigabytes.
 _BATCH_SIZE = 4
+_WORD, _WORDS = re.compile(r"\S+"), re.compile(r"\S+(?:\s\S+)*")
 
 
 class Writing(NamedTuple):
@@ -29,6 +33,7 @@ class Writing(NamedTuple):
     base: str | Language  # Tokenizes or parses, where the format needs that.
     report: Report
     as_read: bool = False  # Whether a document from a file of this format keeps that file's lines.
+    reparse: bool = False  # Whether a Doc from a .spacy file gives up its own parse and entities.
 
 
 def load_base(base: str | Language) -> Language:
@@ -43,15 +48,38 @@ def load_base(base: str | Language) -> Language:
 
 def parse_documents(documents: Iterable[Document], nlp: Language) -> Iterator[tuple[Document, Doc]]:
     """Yield each document with its Doc, on which the pipes before any `bpm_coref` have run."""
+    for document, doc, layout in parse_as_read(documents, nlp):
+        yield document, layout.restore(doc) if layout else doc
+
+
+def parse_as_read(
+    documents: Iterable[Document], nlp: Language
+) -> Iterator[tuple[Document, Doc, Layout | None]]:
+    """Do the same, but where a document has a layout, give the Doc of the layout's text."""
     factories = [nlp.get_pipe_meta(name).factory for name in nlp.pipe_names]
     later = nlp.pipe_names[factories.index(FACTORY) :] if FACTORY in factories else []
     for batch in minibatch(documents, _BATCH_SIZE):
-        pieces = [_pieces(_bare_doc(document, nlp), document.text) for document in batch]
-        parsed = nlp.pipe(
-            (piece for some in pieces for piece in some), batch_size=_BATCH_SIZE, disable=later
-        )
-        for document, some in zip(batch, pieces, strict=True):
-            yield document, join([without_tensor(doc) for doc in islice(parsed, len(some))])
+        inputs = [_tokenized(document, nlp) for document in batch]
+        pieces = (piece for some, _ in inputs for piece in some)
+        parsed = nlp.pipe(pieces, batch_size=_BATCH_SIZE, disable=later)
+        for document, (some, layout) in zip(batch, inputs, strict=True):
+            yield document, join([without_tensor(doc) for doc in islice(parsed, len(some))]), layout
+
+
+def _tokenized(document: Document, nlp: Language) -> tuple[list[Doc], Layout | None]:
+    """Return the pieces that the pipeline is to parse, and the layout that they come from."""
+    if layout := layout_of(document):
+        texts = list(cut_into_pieces(layout.text))
+        pieces = list(tokenize_pieces(nlp, texts, layout.sentence_starts()))
+        n_words = sum(not token.is_space for piece in pieces for token in piece)
+        # Tokens that someone has changed since are gold ones.
+        if (
+            document.tokens is None
+            or has_markup_or_code(document)
+            or n_words == len(document.tokens)
+        ):
+            return pieces, layout
+    return _pieces(_bare_doc(document, nlp), document.text), None
 
 
 def with_trees(documents: Iterable[Document], base: str | Language) -> Iterator[Document]:
@@ -63,9 +91,8 @@ def with_trees(documents: Iterable[Document], base: str | Language) -> Iterator[
             syntax = doc_syntax(doc, document.text)
             starts = document.sentence_starts or sentence_starts(doc)
             tokens = [word[:2] for word in syntax]
-            document = replace(
-                document, syntax=syntax, tokens=tokens, sentence_starts=starts, original=None
-            )
+            document = replace(document, fields=fields_with_note(document), original=None)
+            document = replace(document, syntax=syntax, tokens=tokens, sentence_starts=starts)
         yield document
 
 
@@ -73,6 +100,9 @@ def _bare_doc(document: Document, nlp: Language) -> Doc:
     text = document.text
     if document.tokens is None:
         return tokenize(nlp, text)
+    own = document.source
+    if own is not None and own.text == text and token_offsets(own, text) == document.tokens:
+        return Doc(nlp.vocab, [t.text for t in own], [bool(t.whitespace_) for t in own])
     words: list[str] = []
     spaces: list[bool] = []
     position = 0
@@ -102,13 +132,22 @@ def with_tokens(documents: Iterable[Document], base: str | Language) -> Iterator
     for document in documents:
         if document.tokens is None:
             base = load_base(base)  # Loaded once, and only if some document needs it.
-            doc = Sentencizer()(tokenize(base, document.text))
+            pieces, layout = _tokenized(document, base)
+            doc = Sentencizer()(layout.restore(join(pieces)) if layout else join(pieces))
             document = replace(
                 document,
+                fields=fields_with_note(document),
                 tokens=token_offsets(doc, document.text),
                 sentence_starts=document.sentence_starts or sentence_starts(doc),
             )
-        yield document
+        yield _with_split_markup(document) if has_markup_or_code(document) else document
+
+
+def _with_split_markup(document: Document) -> Document:
+    """Split the tokens of markup and code at the whitespace that a CoNLL line would change."""
+    word = _WORDS if format_of(document) == "text" else _WORD
+    found = (word.finditer(document.text, *token) for token in document.tokens or ())
+    return replace(document, tokens=[match.span() for some in found for match in some])
 
 
 def token_offsets(doc: Doc, text: str) -> list[Offsets]:

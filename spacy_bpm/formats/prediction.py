@@ -1,24 +1,25 @@
 """Run a pipeline on the documents of a corpus without showing it their chains."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..documents.long_text import coref_position
+from ..documents.layout import Layout
+from ..documents.long_text import Processed, coref_position, link
 from ..documents.sources import Source
 from ..errors import BpmError
 from ..spans.keys import PARTIAL_KEY, SPEAKERS_KEY
 from ..spans.members import members_key
 from ..spans.store import chain_keys, last_run
-from .document import Document, Offsets, Pair, move_mentions, trimmed, without_labels
-from .parsing import parse_documents
+from .document import HINTS_KEY, Document, Offsets, Pair, move_mentions, trimmed, without_labels
+from .parsing import parse_as_read
 from .reading import labelled_records, with_words
 from .records import ReadingOptions
 from .report import Report
+from .rereading import fields_with_note
 from .spacy_docs import add_turns, from_doc
 from .trees import Tree, has_tree, syntax_of
 
@@ -27,7 +28,8 @@ def predict_documents(
     documents: Iterable[Document], nlp: Language, *, speakers: bool = True
 ) -> Iterator[Pair]:
     """Yield each gold document with what `nlp`, which has a `bpm_coref`, makes of its tokens."""
-    return predict_parsed(parse_documents(map(with_words, documents), nlp), nlp, speakers=speakers)
+    for document, doc, layout in parse_as_read(map(with_words, documents), nlp):
+        yield document, predicted_document(_link(nlp, doc, layout, document, speakers), document)
 
 
 def predict_parsed(
@@ -35,23 +37,26 @@ def predict_parsed(
 ) -> Iterator[Pair]:
     """Run only the coreference pipe, on Docs that are parsed already."""
     for document, doc in parsed:
-        yield document, predicted_document(_link(nlp, doc, document, speakers), document)
+        yield document, predicted_document(_link(nlp, doc, None, document, speakers), document)
 
 
-def annotate_document(
-    nlp: Language, document: Document, hints: Mapping[str, Any] | None = None
-) -> Doc:
-    """Return the Doc that the whole of `nlp` makes of a document's tokens and speakers."""
-    [(_, doc)] = parse_documents([document], nlp)
-    if hints is not None:
-        doc._.bpm_hints = hints
-    doc = _link(nlp, doc, document, speakers=True)
+def annotate_document(nlp: Language, document: Document) -> Processed:
+    """Return what the whole of `nlp` makes of a document's tokens and speakers."""
+    [(_, parsed, layout)] = parse_as_read([document], nlp)
+    doc = _link(nlp, parsed, layout, document, speakers=True)
     for _, pipe in nlp.pipeline[coref_position(nlp) + 1 :]:
         doc = pipe(doc)
-    return doc
+    return Processed(doc, parsed, layout)
 
 
-def _link(nlp: Language, doc: Doc, document: Document, speakers: bool) -> Doc:
+def _link(
+    nlp: Language, doc: Doc, layout: Layout | None, document: Document, speakers: bool
+) -> Doc:
+    if (hints := document.fields.get(HINTS_KEY)) is not None:
+        doc._.bpm_hints = hints
+    if layout:
+        layout.turns = layout.turns if speakers else []
+        return link(nlp, [doc], [layout])[0]
     name, pipe = nlp.pipeline[coref_position(nlp)]
     speakers_key = nlp.get_pipe_config(name).get("speakers_key", SPEAKERS_KEY)
     if speakers and speakers_key:
@@ -64,6 +69,8 @@ def predicted_document(doc: Doc, source: Document) -> Document:
     found = from_doc(doc)
     document = replace(
         without_labels(source),
+        fields=fields_with_note(source),
+        source=None,
         chains=found.chains,
         plurals=found.plurals,
         antecedents=found.antecedents,

@@ -23,6 +23,7 @@ from ..util.text import codec_named, decode_as, decode_text
 from . import conll, corefud
 from .brackets import token_chains
 from .document import (
+    HINTS_KEY,
     Document,
     Mention,
     Offsets,
@@ -36,6 +37,7 @@ from .jsonl import looks_like_json, unlabelled_fields
 from .jsonl_fields import TOKEN_ENDS
 from .records import MAX_DOCUMENT_BYTES, TOO_LONG, OpenSource, ReadingOptions, Record
 from .report import Report, error_at, reporting
+from .rereading import format_of
 
 _ZLIB_HEADER = b"\x78\x9c"
 _CHARACTERS_TO_DETECT = 16_000
@@ -227,8 +229,9 @@ def _ready_for_pipeline(record: Record) -> Record:
     try:
         if record.document:
             document, fields = with_words(without_labels(record.document)), record.fields or {}
-            own = {k: v for k, v in unlabelled_fields(document).items() if fields.get(k) is None}
-            passage = Passage(document.text, hints=fields.get("bpm_hints"))
+            known = document.fields | unlabelled_fields(document)
+            own = {key: value for key, value in known.items() if fields.get(key) is None}
+            passage = Passage(document.text, (), known.get(HINTS_KEY), format_of(document))
             record = record._replace(passage=passage, document=document, fields=fields | own)
         check_passage(record.passage)
     except BpmError as error:
@@ -242,7 +245,7 @@ def _with_tidy_labels(record: Record) -> Record:
     assert document and left_out
     chains = (_tidy(chain, document, left_out) for chain in document.chains)
     document.chains = sorted(filter(None, chains), key=lambda chain: text_order(chain[0]))
-    document.plurals = _tidy_plurals(document.plurals, document.text)
+    document.plurals = _tidy_plurals(document, left_out)
     return record
 
 
@@ -263,15 +266,17 @@ def _tidy(chain: list[Mention], document: Document, report: Report) -> list[Ment
     return sorted(kept.values(), key=text_order)
 
 
-def _tidy_plurals(plurals: list[Plural], text: str) -> list[Plural]:
+def _tidy_plurals(document: Document, report: Report) -> list[Plural]:
     """Return those with several members, in text order and without whitespace at any edge."""
-    kept = []
-    for plural in plurals:
+    text, kept = document.text, []
+    for plural in document.plurals:
         start, end = trimmed(text, plural.start, plural.end)
         members = {trimmed(text, *member) for member in plural.members}
         worded = sorted(member for member in members if member[0] < member[1])
         if start < end and len(worded) > 1:
             kept.append(plural._replace(start=start, end=end, members=worded))
+        else:
+            report.leave("plurals with fewer than two members", document.name, start)
     return sorted(kept, key=text_order)
 
 

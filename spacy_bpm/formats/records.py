@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..documents.long_text import MAX_LENGTH, Passage
+from ..documents.long_text import MAX_LENGTH, Passage, Processed
 from ..documents.sources import Source
 from ..errors import BpmError
 from ..util.text import decode_text, printable
 from .document import Document
 from .jsonl_fields import Fields, whole
-from .jsonl_records import id_and_part
+from .jsonl_records import ID_FIELDS, id_and_part
 from .report import Report
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class Record(NamedTuple):
     line: int | None = None  # None where the whole file is the document.
     cell: "TextCell | None" = None  # For a row of a table.
     encoding: str = "utf-8"  # Of resolved text.
+    processed: Processed | None = None  # For a writer: how the pipeline read it.
 
     def refused(self, problem: object) -> "Record":
         return Record(self.place, self.size, f"{self.place}: {problem}")
@@ -93,7 +94,7 @@ class Record(NamedTuple):
         if self.document:
             return self.document
         fields = self.fields or {}
-        names = {key: fields[key] for key in ("part", "doc_key", "bpm_version") if key in fields}
+        names = {key: fields[key] for key in ("part", "bpm_version", *ID_FIELDS) if key in fields}
         id, part = id_and_part(names | {"id": self.given_id}, self.id)
         title = fields.get("conll_title")
         return Document(id, "", part=part, title=title if isinstance(title, str) else None)

@@ -17,9 +17,11 @@ _DROP_REASONS = {
     "crossing": "crossing another of the same chain, which brackets cannot express",
     "shared": "also in another chain, which CorefUD forbids",
     "across": "across a sentence end, which CorefUD forbids",
-    "plural": "a plural's link to its antecedents, which this output cannot hold",
 }
 _PLACES_SHOWN = 20
+
+# The names of documents, each with the characters at which something stood, if it had a place.
+Places = dict[str, list[int]]
 
 
 @dataclass
@@ -28,8 +30,12 @@ class Report:
 
     # Mentions that could not be kept, by reason: the keys of _DROP_REASONS.
     dropped: Counter[str] = field(default_factory=Counter)
-    # For the same reasons, the name of each such mention's document, and its first character.
-    places: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
+    # For the same reasons, where those mentions are.
+    places: dict[str, Places] = field(default_factory=dict)
+    # What else is not in the output, in words such as "entity types".
+    left_out: dict[str, Places] = field(default_factory=dict)
+    # The user's fields whose keys the output needs, as the old key and the new.
+    renamed: dict[tuple[str, str], Places] = field(default_factory=dict)
     # The error of each bad document that was skipped.
     errors: list[str] = field(default_factory=list)
     # The names of the documents skipped for having underscores in place of words.
@@ -43,14 +49,29 @@ class Report:
     def drop(self, reason: str, document: str, offset: int) -> None:
         """Note that the mention at this character of the document is left out."""
         self.dropped[reason] += 1
-        self.places.setdefault(reason, []).append((document, offset))
+        self.places.setdefault(reason, {}).setdefault(document, []).append(offset)
+
+    def restore(self, document: str) -> None:
+        """Note that the document's zero and discontinuous mentions are used after all."""
+        for reason in ("zero", "discontinuous"):
+            self.dropped[reason] -= len(self.places.get(reason, {}).pop(document, ()))
+
+    def leave(self, what: str, document: str, *offsets: int) -> None:
+        """Note that something of the document other than a mention is left out."""
+        self.left_out.setdefault(what, {}).setdefault(document, []).extend(offsets)
+
+    def rename(self, old: str, new: str, document: str) -> None:
+        """Note that a field of the document is written under another key."""
+        self.renamed.setdefault((old, new), {})[document] = []
 
     def include(self, other: "Report") -> None:
         """Add what reading one document left out."""
-        self.dropped += other.dropped
-        self.unread_relations += other.unread_relations
-        for reason, places in other.places.items():
-            self.places.setdefault(reason, []).extend(places)
+        self.dropped.update(other.dropped)
+        self.unread_relations.update(other.unread_relations)
+        for own, others in ((self.places, other.places), (self.left_out, other.left_out)):
+            for what, places in others.items():
+                for document, offsets in places.items():
+                    own.setdefault(what, {}).setdefault(document, []).extend(offsets)
 
     def messages(self) -> list[str]:
         """Return one line for each thing that the user should know."""
@@ -62,7 +83,7 @@ class Report:
             )
         lines += [
             f"Left out {counted(count, 'mention')}: {_DROP_REASONS[reason]}."
-            + _listed(self.places.get(reason, []))
+            + _listed(self.places.get(reason, {}))
             for reason, count in self.dropped.items()
             if count > 0
         ]
@@ -70,14 +91,28 @@ class Report:
             lines.append(
                 f"Left out {counted(unread.total(), 'relation')} of a type other than Coref and "
                 f"Split_antecedent: {some_of(list(unread))}."
+                + _listed(self.places.get("relation", {}))
             )
+        alike: dict[str, list[str]] = {}
+        for what, places in self.left_out.items():
+            alike.setdefault(_listed(places), []).append(what)
+        lines += [f"Not in the output: {'; '.join(some)}.{where}" for where, some in alike.items()]
+        lines += [
+            f'The output needs the field "{old}", so yours is now "{new}".{_listed(places)}'
+            for (old, new), places in self.renamed.items()
+        ]
         return [printable(line) for line in lines + self.notes]
 
 
-def _listed(places: list[tuple[str, int]]) -> str:
-    shown = [f"{name}, character {offset}" for name, offset in places[:_PLACES_SHOWN]]
-    if len(places) > len(shown):
-        shown.append(f"and {len(places) - len(shown):,} more")
+def _listed(places: Places) -> str:
+    named = [
+        place
+        for document, offsets in places.items()
+        for place in [f"{document}, character {offset}" for offset in offsets] or [document]
+    ]
+    shown = named[:_PLACES_SHOWN]
+    if len(named) > len(shown):
+        shown.append(f"and {len(named) - len(shown):,} more")
     return f" See {'; '.join(shown)}." if shown else ""
 
 

@@ -7,6 +7,7 @@ import csv
 import io
 import os
 import pickle
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -33,18 +34,20 @@ from ..errors import BpmError
 from ..util.atomic import atomic_path, cannot_write, check_writable
 from ..util.text import one_line, without_controls
 from .brat import check_brat_folder, write_brat
-from .document import Document
-from .jsonl import json_text, plural_fields
-from .jsonl_records import has_plurals
+from .document import READING_KEY, Document
+from .jsonl import encode, json_text, plural_fields
+from .other_fields import keep_other_fields, label_keys, with_results
 from .parsing import DEFAULT_BASE, Writing
 from .prediction import predicted_document
 from .records import Record
 from .report import Report, reporting
-from .spacy_docs import FIELDS_KEY, doc_plurals, from_doc, store_identity
+from .rereading import fields_with_note, note_on_prose, note_on_source
+from .spacy_docs import FIELDS_KEY, doc_plurals, from_doc, merge_predictions, store_identity
 from .tables import as_plain_cell
 
 CONFIDENCE_DIGITS = 4
 ENTITY_COLUMNS = ["id", "name", "label", "aliases", "count", "mentions"]
+_UNPRINTABLE = re.compile(r"(?!\s)[\x00-\x1f\x7f-\x9f]")
 
 
 def write_documents(
@@ -70,10 +73,27 @@ def write_labelled(
     documents: Iterable[Document], format: str, path: Path | None, writing: Writing
 ) -> None:
     """Write the documents to `path`, or without one to standard output."""
+
+    def noted() -> Iterator[Document]:
+        for document in documents:
+            note_extras(document, format, writing.report)
+            if format in ("conll", "conllu", "brat") and (
+                found := _UNPRINTABLE.search(document.text)
+            ):
+                writing.report.leave("control characters", document.name, found.start())
+            yield document
+
     if path and format == "brat":
-        write_brat(documents, path)
+        write_brat(noted(), path, writing.report)
     else:
-        write_bytes(code_at(FORMATS[format].writer)(documents, writing), path)
+        write_bytes(code_at(FORMATS[format].writer)(noted(), writing), path)
+
+
+def note_extras(document: Document, format: str, report: Report) -> None:
+    """Report what the document's file held that this format does not keep."""
+    for what, formats in document.extras.items():
+        if format not in formats:
+            report.leave(what, document.name)
 
 
 def write_bytes(parts: Iterable[bytes], path: Path | None) -> None:
@@ -192,17 +212,16 @@ class ResolvedWriter(Writer):
 
 class JsonLinesWriter(Writer):
     def text(self, doc: Doc, record: Record) -> str:
-        fields = dict(record.fields or {})
-        fields["text"] = record.passage.text
-        fields["chains"] = [chain_fields(chain) for chain in doc._.bpm_chains]
-        if has_plurals(fields):  # Those of an earlier run, not a field of the user's own.
-            del fields["plurals"]
-        fields |= plural_fields(doc_plurals(doc, fields["text"]), fields["text"])
+        text = record.passage.text
+        fields = {"text": text, "chains": [chain_fields(chain) for chain in doc._.bpm_chains]}
+        fields |= plural_fields(doc_plurals(doc, text), text)
+        if record.passage.format != "text":
+            fields[READING_KEY] = note_on_source(record.passage, None)
         if self.resolve_options is not None:
             resolved = resolve(doc, **self.resolve_options)
             fields["resolved"] = resolved.text
             fields["edits"] = [edit_fields(edit) for edit in resolved.edits]
-        return json_text(fields) + "\n"
+        return json_text(with_results(record.fields or {}, fields)) + "\n"
 
 
 class EntitiesWriter(Writer):
@@ -247,7 +266,12 @@ class CorpusWriter(Writer):
             return predicted_document(doc, record.document)
         prose = prose_of(doc)
         store_identity(prose, record.identity)
-        return from_doc(prose)
+        document = from_doc(prose)
+        if record.line is not None and (fields := record.fields):
+            keep_other_fields(document, fields, {"bpm_version", *label_keys(fields)})
+        assert record.processed
+        document.fields[READING_KEY] = note_on_prose(prose, record.processed)
+        return document
 
     def write(self, outputs: Iterable[bytes], path: Path | None, report: Report) -> None:
         writing = Writing(DEFAULT_BASE, report, as_read=True)
@@ -260,14 +284,23 @@ class BratWriter(CorpusWriter):
         if not (record.document and record.document.tokens):
             # Whichever pipeline is trained on the corrected files will find its own tokens.
             document.tokens, document.sentence_starts = None, []
+            if not document.fields.get(READING_KEY):
+                document.fields.pop(READING_KEY, None)
         return document
 
 
 class DocBinWriter(Writer):
     def format(self, doc: Doc, record: Record) -> bytes:
-        fields = record.fields or {}
-        doc.user_data[FIELDS_KEY] = {key: fields[key] for key in fields if key != "text"}
-        store_identity(doc, record.identity)
+        assert record.processed
+        fields = {key: value for key, value in (record.fields or {}).items() if key != "text"}
+        if (document := record.document) is None:
+            note = note_on_source(record.passage, record.processed.layout)
+        else:
+            note = fields_with_note(document).get(READING_KEY)
+            if document.source is not None:
+                merge_predictions(doc, document.source)
+        doc.user_data[FIELDS_KEY] = fields
+        store_identity(doc, record.identity, note)
         return DocBin(store_user_data=True, docs=[doc]).to_bytes()
 
     def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
@@ -310,8 +343,3 @@ def csv_text(rows: Iterable[list[str]]) -> str:
     writer = csv.writer(table, lineterminator="\n")
     writer.writerows([as_plain_cell(one_line(cell)) for cell in row] for row in rows)
     return table.getvalue()
-
-
-def encode(text: str) -> bytes:
-    # A file name or a kept field may hold half a surrogate pair; JSON reads this escape back.
-    return text.encode("utf-8", "backslashreplace")

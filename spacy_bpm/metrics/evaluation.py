@@ -9,7 +9,7 @@ from ..formats import Document, Report
 from ..formats.document import Offsets, Pair
 from ..spans.keys import DEFAULT_PREFIX
 from ..util.text import counted, some_of
-from .head_matching import names_heads, on_gold_bounds
+from .head_matching import on_gold_bounds
 from .scorer import CorpusScorer
 from .scores import add_documents
 
@@ -78,11 +78,12 @@ def noting_heads(pairs: Iterable[Pair], report: Report) -> Iterator[Pair]:
     """Pass on pairs that are to be matched by head, and report what that changes."""
     unnamed = []
     for gold, predicted in pairs:
-        if gold.original_in("conllu") and not names_heads(gold):
+        if gold.original_in("conllu") and not gold.names_heads:
             unnamed.append(gold.name)
         # These were counted as left out when they were read, but matching by head scores them.
-        for _, words, _ in (*gold.spanless, *predicted.spanless):
-            report.dropped["discontinuous" if min(map(len, words)) == 2 else "zero"] -= 1
+        for document in (gold, predicted):
+            if document.spanless:
+                report.restore(document.name)
         yield gold, predicted
     if unnamed:
         report.notes.append(

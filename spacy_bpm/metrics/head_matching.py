@@ -1,41 +1,83 @@
 """Match mentions by their heads, as the CorefUD scorer does by default."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..errors import BpmError
-from ..formats.document import Document, Offsets, move_mentions
+from ..formats.document import Arc, Document, Offsets, move_mentions
 from ..formats.trees import Tree, has_tree, syntax_of
 from ..util.extras import import_extra
 
 
 class HeadedMention(NamedTuple):
-    """A mention as a set of words and the one that is its head. Words can be sorted."""
+    """A mention as a set of words and the one that is its head. Words can be sorted.
+
+    `arcs` are the head's dependencies, where it is an empty node: the mention is then a zero.
+    """
 
     words: frozenset[Any]
     head: Any
+    arcs: frozenset[Arc] = frozenset()
+
+
+# How well a predicted mention fits a gold one. At 0 they do not match.
+Fit = Callable[[HeadedMention, HeadedMention], float]
 
 
 def match_by_head(gold: Iterable[Any], predicted: Iterable[Any]) -> dict[Any, Any]:
-    """Return the gold HeadedMention for each predicted one that matches without being equal.
+    """Return what each predicted HeadedMention counts as, where that is not itself.
 
-    Equal mentions match first. The rest are paired one to one among those with the same head,
-    so that as much as possible of each gold mention is covered.
+    The zeros of a sentence are paired first, by their dependencies. Then equal mentions match.
+    The rest are paired among those with the same head, so that they cover as much as possible of
+    each gold mention.
     """
     gold, predicted = set(gold), set(predicted)
-    by_head: defaultdict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
-    for side, mentions in enumerate((gold - predicted, predicted - gold)):
+    zeros = ([mention for mention in side if mention.arcs] for side in (gold, predicted))
+    matches = _paired(*zeros, group=lambda zero: min(zero.arcs)[0], fit=_shared_arcs)
+    keys, responses = gold - set(matches.values()), predicted - set(matches)
+    matches |= _paired(keys - responses, responses - keys, group=lambda m: m.head, fit=_coverage)
+    # A zero may equal a gold one that another fits as well and has taken.
+    for mention in (predicted & gold) - keys - set(matches):
+        matches[mention] = mention._replace(head=None)
+    return {response: key for response, key in matches.items() if response != key}
+
+
+def _paired(
+    gold: Iterable[HeadedMention],
+    predicted: Iterable[HeadedMention],
+    *,
+    group: Callable[[HeadedMention], Any],
+    fit: Fit,
+) -> dict[HeadedMention, HeadedMention]:
+    """Pair the mentions of each group one to one, for the highest sum of their fits."""
+    groups: defaultdict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
+    for side, mentions in enumerate((gold, predicted)):
         for mention in sorted(mentions, key=lambda m: (min(m.words), max(m.words), len(m.words))):
-            by_head[mention.head][side].append(mention)
+            groups[group(mention)][side].append(mention)
     assign = import_extra("scipy.optimize", "Scoring").linear_sum_assignment
-    matches: dict[Any, Any] = {}
-    for keys, responses in by_head.values():
+    matches = {}
+    for keys, responses in groups.values():
         if keys and responses:
-            costs = [[-len(k.words & r.words) / len(k.words) for r in responses] for k in keys]
-            matches.update((responses[r], keys[k]) for k, r in zip(*assign(costs), strict=True))
+            costs = [[-fit(key, response) for response in responses] for key in keys]
+            pairs = zip(*assign(costs), strict=True)
+            matches.update({responses[r]: keys[k] for k, r in pairs if costs[k][r]})
     return matches
+
+
+def _coverage(key: HeadedMention, response: HeadedMention) -> float:
+    return len(key.words & response.words) / len(key.words)
+
+
+def _shared_arcs(key: HeadedMention, response: HeadedMention) -> float:
+    """As in the CorefUD scorer, whole arcs weigh ten times as much as their parents alone."""
+    parents = ({arc[:2] for arc in zero.arcs} for zero in (key, response))
+    return 10 * _dice(key.arcs, response.arcs) + _dice(*parents)
+
+
+def _dice(first: Set[Any], second: Set[Any]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second))
 
 
 def headed_chains(document: Document, tree: Tree) -> list[list[HeadedMention]]:
@@ -52,7 +94,8 @@ def headed_chains(document: Document, tree: Tree) -> list[list[HeadedMention]]:
     for anchor, words, head in document.spanless:
         if anchor not in by_anchor:
             chains.append(by_anchor.setdefault(anchor, []))
-        by_anchor[anchor].append(HeadedMention(words, head or min(words)))
+        head = head or min(words)
+        by_anchor[anchor].append(HeadedMention(words, head, document.arcs.get(head, frozenset())))
     return chains
 
 
@@ -62,7 +105,8 @@ def headed(bounds: Offsets, document: Document, tree: Tree) -> HeadedMention:
     if not span:
         return HeadedMention(frozenset([bounds]), bounds)
     head = document.heads.get(bounds) or tree.words[tree.head(span)][:2]
-    return HeadedMention(frozenset(tree.words[i][:2] for i in span), head)
+    words = frozenset(tree.words[i][:2] for i in span)
+    return HeadedMention(words, head, document.arcs.get(head, frozenset()))
 
 
 def on_gold_bounds(gold: Document, predicted: Document) -> Document:
@@ -72,15 +116,11 @@ def on_gold_bounds(gold: Document, predicted: Document) -> Document:
         {headed(m[:2], side, tree): m[:2] for chain in side.chains for m in chain}
         for side in (gold, predicted)
     )
-    matches = {responses[r]: keys[k] for r, k in match_by_head(keys, responses).items()}
+    found = match_by_head(keys, responses).items()
+    matches = {responses[response]: keys[key] for response, key in found if key in keys}
     moved = replace(predicted)
     move_mentions(moved, lambda bounds: matches.get(bounds, bounds))
     return moved
-
-
-def names_heads(document: Document) -> bool:
-    """Say whether the document's file names the head of every mention."""
-    return all(mention[:2] in document.heads for chain in document.chains for mention in chain)
 
 
 def shared_tree(gold: Document, predicted: Document) -> Tree:
@@ -88,7 +128,7 @@ def shared_tree(gold: Document, predicted: Document) -> Tree:
     for document in (gold, predicted):
         if has_tree(document):
             return Tree(syntax_of(document))
-    if not (names_heads(gold) and names_heads(predicted)):
+    if not (gold.names_heads and predicted.names_heads):
         raise BpmError(
             f"Matching by head needs a dependency tree, and neither side of {gold.name!r} has one. "
             "Name a pipeline that parses the text (--model), or match exactly."

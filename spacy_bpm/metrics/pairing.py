@@ -4,18 +4,20 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import accumulate, takewhile
+from operator import is_
 
 from ..errors import BpmError
 from ..formats import Document, Mention, Report
-from ..formats.document import Offsets, Pair, without_labels
+from ..formats.document import READING_KEY, Offsets, Pair, Spanless, without_labels
 from ..formats.reading import names_of, on_tokens_of
+from ..formats.rereading import as_read, layout_of
 from ..util.text import counted, some_of
 
 
 def pair_documents(
     gold: list[Document], predicted: list[Document], report: Report, *, skip_missing: bool = False
 ) -> Iterator[Pair]:
-    """Pair by id. If the two sides share no id but are equally many, pair them in order."""
+    """Pair by id. If the two sides share none but are equally many, pair by text or in order."""
     waiting: defaultdict[str, deque[Document]] = defaultdict(deque)
     for document in predicted:
         waiting[document.name].append(document)
@@ -30,9 +32,10 @@ def pair_documents(
                 f"gold one ({some_of([d.name for d in gold])}). Give both the same ids, or the "
                 "same documents in the same order."
             )
-        matches, waiting = list(predicted), defaultdict(deque)
+        matches, waiting = [*_in_order_of(gold, predicted)], defaultdict(deque)
         if len(gold) > 1:
-            report.notes.append("The two sides share no id, so documents were paired in order.")
+            how = "in order" if all(map(is_, matches, predicted)) else "by their text"
+            report.notes.append(f"The two sides share no id, so documents were paired {how}.")
     missing = [document.name for document, match in zip(gold, matches, strict=True) if not match]
     if missing:
         outcome = (
@@ -56,6 +59,23 @@ def pair_documents(
             yield document, without_labels(document)
 
 
+def _in_order_of(gold: list[Document], predicted: list[Document]) -> list[Document]:
+    """Return the predictions in the order of the gold texts, if they are the same texts."""
+    wanted, offered = (["".join(_read(d).text.split()) for d in side] for side in (gold, predicted))
+    if sorted(wanted) != sorted(offered) or not all(document.has_words for document in gold):
+        return predicted
+    waiting: defaultdict[str, deque[Document]] = defaultdict(deque)
+    for text, document in zip(offered, predicted, strict=True):
+        waiting[text].append(document)
+    return [waiting[text].popleft() for text in wanted]
+
+
+def _read(document: Document) -> Document:
+    """Return the document on the text that a pipeline reads, if it came from one with markup."""
+    layout = layout_of(document) if document.fields.get(READING_KEY) else None
+    return as_read(document, layout) if layout and layout.layers else document
+
+
 def on_one_text(gold: Document, predicted: Document) -> Pair:
     """Return the pair with the mentions of both sides as offsets into the same text."""
     if gold.text == predicted.text or not (gold.has_words or predicted.has_words):
@@ -64,6 +84,8 @@ def on_one_text(gold: Document, predicted: Document) -> Pair:
         return on_tokens_of(gold, predicted), predicted
     if same_but_for_spacing(gold.text, predicted.text):
         return gold, _respaced(predicted, gold)
+    if same_but_for_spacing((prose := _read(gold)).text, (other := _read(predicted)).text):
+        return on_one_text(prose, other)
     if not predicted.has_words or _same_but_for_spelling(gold.words, predicted.words):
         return gold, on_tokens_of(predicted, gold)
     first, second = " ".join(gold.text.split()), " ".join(predicted.text.split())
@@ -89,11 +111,26 @@ def _respaced(predicted: Document, gold: Document) -> Document:
         first, stop = without_spaces(start, end)
         return places[first], places[stop - 1] + 1
 
-    # A head that is an empty node has no characters to move.
-    heads = {bounds: head for bounds, head in predicted.heads.items() if len(head) == 2}
+    def move_node(node: tuple[int, ...]) -> tuple[int, ...]:
+        if len(node) == 2:
+            return move(*node)
+        end = move(0, node[0])[1] if node[0] else 0  # An empty node stands at the end of a word.
+        return end, end, *node[2:]
+
     return replace(
         without_labels(gold),
-        heads={move(*bounds): move(*head) for bounds, head in heads.items()},
+        id=predicted.id,
+        part=predicted.part,
+        heads={move(*bounds): move_node(head) for bounds, head in predicted.heads.items()},
+        arcs={move_node(node): arcs for node, arcs in predicted.arcs.items()},
+        spanless=[
+            Spanless(
+                chain if isinstance(chain, str) else move(*chain),
+                frozenset(map(move_node, words)),
+                head and move_node(head),
+            )
+            for chain, words, head in predicted.spanless
+        ],
         chains=[[Mention(*move(m.start, m.end)) for m in chain] for chain in predicted.chains],
         antecedents={move(*a): move(*b) for a, b in predicted.antecedents.items()},
     )

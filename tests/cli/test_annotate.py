@@ -108,8 +108,9 @@ def test_annotate_and_convert_take_the_same_turns(annotate, command, record):
     save("in.jsonl", lines(record | {"chains": []}))
     resolved = annotate("in.jsonl", "-f", "resolved", "--speakers").out
     assert resolved == "Ana found Raj's keys.\n\nRaj owes Ana lunch.\n"
-    converted = json.loads(command("convert")("in.jsonl -f jsonl")[1])
-    assert (converted["text"], converted["turns"]) == (DIALOGUE, BY_OFFSET)
+    command("convert")("in.jsonl -o out.jsonl")
+    [converted] = read_documents("out.jsonl")
+    assert (converted.text, [turn._asdict() for turn in converted.turns]) == (DIALOGUE, BY_OFFSET)
 
 
 @pytest.mark.parametrize("speakers", [2, ["Ana", "Raj"], [{"name": "Ana"}], [["a", "b", "c"]]])

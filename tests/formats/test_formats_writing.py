@@ -94,7 +94,12 @@ def test_a_round_trip_loses_no_chain(folder, format, originals):
     report = Report()
     copies = round_trip(originals, folder, format, report)
     assert list(map(on_tokens, copies)) == list(map(on_tokens, originals))
-    assert report.messages() == []
+    has_types = any(m.label for document in originals for chain in document.chains for m in chain)
+    loses_types = has_types and format in ("conll", "jsonl-tokens")
+    assert (len(report.messages()), [*report.left_out]) == (
+        loses_types,
+        ["entity types"] * loses_types,
+    )
     if format == "conllu":
         validate(folder / "corpus")
     for copy, original in zip(copies, originals, strict=True):
@@ -179,7 +184,9 @@ def test_a_mention_off_a_token_boundary_is_counted(folder, format):
         [Document("a", "Anna waved to Annie. She", [chain])], folder, format, report
     )
     assert [[copy.text[start:end] for start, end, _ in c] for c in copy.chains] == [["Anna"]]
-    assert report.messages()[0] == "Left out 2 mentions: off a token boundary."
+    assert report.messages()[0] == (
+        "Left out 2 mentions: off a token boundary. See a, character 14; a, character 19."
+    )
 
 
 @pytest.mark.parametrize("format", ["conll", "conllu"])
@@ -229,7 +236,7 @@ def test_a_long_document_keeps_its_text_and_chains_across_pieces():
     document = from_words("book", words, [[TokenMention(i, i + 1) for i in range(0, 16000, 4)]])
     for tokens in (document.tokens, None):
         [doc] = to_docs([replace(document, tokens=tokens)], BLANK)
-        assert from_doc(doc) == replace(document, sentence_starts=[0])
+        assert replace(from_doc(doc), sentence_starts=[]) == document
 
 
 def test_a_doc_labelled_by_other_means():

@@ -131,8 +131,9 @@ def test_brat_links_pass_through_a_discontinuous_mention(read, report):
     assert chains_in(document)[1] == ["Raj del Rio", "Rio.\nThey"]
     assert [mention.label for mention in document.chains[1]] == ["Person", ""]
     assert report.messages() == [
-        "Left out 1 mention: discontinuous.",
-        "Left out 1 relation of a type other than Coref and Split_antecedent: Bridging.",
+        "Left out 1 mention: discontinuous. See a, character 4.",
+        "Left out 1 relation of a type other than Coref and Split_antecedent: Bridging. "
+        "See a, character 0.",
     ]
 
 

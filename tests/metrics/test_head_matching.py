@@ -76,3 +76,47 @@ def test_files_without_a_tree_need_a_pipeline(command, tmp_path, monkeypatch):
     status, printed, _ = evaluate(f"{arguments} --model en_core_web_sm")
     assert (status, printed.split()[-1]) == (0, "100.00")
     assert printed.startswith("1 document, without singletons, mentions matched by head")
+
+
+def with_zeros(zeros, spacing="_"):
+    """ "Ana y Luis vinieron", then "Lo vio", with empty nodes given as (id, arcs, entity)."""
+    rows = [f"{id} _ _ PRON _ _ _ _ {arcs} Entity=({entity}--1)" for id, arcs, entity in zeros]
+    rows += ["1 Lo _ PRON _ _ 2 obj _ _", "2 vio _ VERB _ _ 0 root _ _"]
+    first = [
+        f"1 Ana _ PROPN _ _ 4 nsubj _ Entity=(e1--1)|{spacing}",
+        "2 y _ CCONJ _ _ 3 cc _ _",
+        "3 Luis _ PROPN _ _ 1 conj _ Entity=(e2--1)",
+        "4 vinieron _ VERB _ _ 0 root _ _",
+    ]
+    rows.sort(key=lambda row: float(row.split()[0]))
+    return "\n".join([*first, "", *rows, "", ""]).replace(" ", "\t")
+
+
+@pytest.mark.parametrize(
+    ("zeros", "muc"),
+    [
+        ([("0.1", "2:nsubj", "e1"), ("2.1", "2:iobj", "e2")], 1),
+        ([("2.1", "2:nsubj", "e1"), ("2.2", "2:iobj", "e2")], 1),  # Elsewhere, with the same arcs.
+        ([("0.1", "2:iobj", "e2"), ("2.1", "2:nsubj", "e1")], 1),  # In each other's places.
+        ([("0.1", "2:iobj", "e1"), ("2.1", "2:nsubj", "e2")], 0),
+        ([("1.1", "2:obl", "e1"), ("1.2", "2:iobj", "e2")], 1),  # The parent alone is enough.
+        ([("1.1", "1:nsubj", "e1"), ("2.1", "2:iobj", "e2")], 0.5),
+        ([("0.1", "1:nmod", "e1"), ("2.1", "_", "e2")], 1),  # Without a shared arc, by place.
+    ],
+)
+@pytest.mark.parametrize("spacing", ["_", "SpaceAfter=No"])
+def test_zeros_are_paired_by_their_dependencies(command, tmp_path, zeros, muc, spacing):
+    key, response, scores = (tmp_path / name for name in ("k.conllu", "r.conllu", "scores.json"))
+    key.write_text(with_zeros([("0.1", "2:nsubj", "e1"), ("2.1", "2:iobj", "e2")]))
+    response.write_text(with_zeros(zeros, spacing))
+    status, _, messages = command("evaluate")(f"{response} {key} --match head -o {scores}")
+    assert (status, messages) == (0, "")
+    assert json.loads(scores.read_text())["coref_muc_f"] == muc
+
+
+def test_no_gold_zero_is_matched_twice():
+    arcs = frozenset([(1, "2", "nsubj")])
+    early, gold = (HeadedMention(frozenset([place]), place, arcs) for place in (1, 2))
+    scorer = CorpusScorer(match="head", singletons=True)
+    scorer.add([[gold]], [[early], [gold]])
+    assert (scorer.scores()["coref_mention_p"], scorer.scores()["coref_mention_r"]) == (0.5, 1)
