@@ -5,11 +5,13 @@ import binascii
 import email
 import email.policy
 import io
+import re
 import zipfile
 from pathlib import Path
 
 import pytest
 from annotating import save
+from test_docs import ROOT, run_shell
 
 SAID, NAMED = "Anna said she left.", "Anna said Anna left."
 FROM = b"From: Dana <d@example.org>\n"
@@ -137,6 +139,31 @@ def test_a_format_that_we_do_not_read_is_refused_by_name(annotate, name, data, k
     save(name, data)
     outcome = annotate(name)
     assert outcome.status == 1 and f"{name} is {kind}, which" in outcome.err
+
+
+def pdf_file(text):
+    page = f"BT /F1 12 Tf 72 700 Td ({text}) Tj ET"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
+        "/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        f"<</Length {len(page)}>>\nstream\n{page}\nendstream",
+    ]
+    data, table = "%PDF-1.4\n", "xref\n0 5\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(data):010} 00000 n \n"
+        data += f"{number} 0 obj\n{content}\nendobj\n"
+    return f"{data}{table}trailer\n<</Size 5/Root 1 0 R>>\nstartxref\n{len(data)}\n%%EOF\n".encode()
+
+
+@pytest.mark.slow
+def test_the_manuals_recipe_resolves_word_and_pdf(annotate):
+    [recipe] = re.findall(r"```sh\n(markitdown[^`]*)```", (ROOT / "docs/documents.md").read_text())
+    save("report.docx", word_file(SAID))
+    save("paper.pdf", pdf_file("Tom said he agreed."))
+    printed = run_shell(recipe)
+    assert NAMED in printed and "Tom said Tom agreed." in printed
 
 
 def test_a_txt_is_markdown_only_when_asked(resolved):

@@ -239,9 +239,22 @@ def test_prose_within_a_dialects_blocks_is_read(text):
     assert prose(text.format("*Anna* left."), "markdown") == "Anna left."
 
 
-def test_an_unknown_tag_of_a_template_is_left_alone_with_a_warning(nlp):
-    text = "{% demo %}\nAnna said she left.\n{% enddemo %}"
-    with pytest.warns(UserWarning, match='"demo" may hold code'):
+def test_a_term_and_its_definition_are_blocks():
+    assert prose("Anna\n: She leads.", "markdown") == "Anna\n\nShe leads."
+
+
+def test_code_in_a_block_of_html_stays(nlp):
+    text = "<div>\nTom said {} left. `Tom said he left` {{{{ he }}}}\n</div>"
+    doc = process(nlp, text.format("he"), format="markdown")
+    assert resolve(doc, min_confidence=0).text == text.format("Tom")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["{% demo %}\nAnna said she left.\n{% enddemo %}", "<Tab>\n    Anna said she left.\n</Tab>"],
+)
+def test_what_may_be_code_is_left_alone_with_a_warning(nlp, text):
+    with pytest.warns(UserWarning, match="may .* code"):
         assert resolve(process(nlp, text, format="markdown"), min_confidence=0).text == text
 
 

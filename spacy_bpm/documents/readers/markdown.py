@@ -22,7 +22,6 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.dollarmath.index import math_block_dollar
 from mdit_py_plugins.footnote import footnote_plugin
 
 from ...errors import BpmError
@@ -69,14 +68,19 @@ CODE_TAG = re.compile("highlight|code|codeblock|raw|comment|capture|katex|math|m
 # Attributes, a comment, a role or a tag: none of these stands for a word.
 WORDLESS = re.compile(r"<|\{(?:[#.:]|/\*)")
 TEMPLATE_IN_LINK = re.compile(r"(?<=\]\()[^()\n{]*\{[^()\n]*")
-# MDX's imports and exports, LaTeX's "\[", and the edges of a ":::" container that holds no code.
 OTHER_MARKUP = re.compile(
+    # MDX's imports and exports, which a blank line ends
     r"(?:import\s+(?:[\w\s{},*$]{1,500}?\sfrom\s*)?[\"']"
     r"|export\s+(?:const|let|var|function|default|async|class|[{*]))"
     rf"(?:{BRACES}|`[^`]*`|[^\n]|\n(?![ \t]*\n))*"
-    r"|\\\[(?:[^\\]|\\[^\[\]])*\\\](?=[ \t]*(?:\n|\Z))"
+    # Formulas that the plugin misses: within a paragraph, with blank lines, or in LaTeX's brackets
+    r"|(?:\$\$(?:[ \t]*\n(?!\s*\n)(?:[^$]|\$(?!\$))*|(?:[^$\n]|\n(?![ \t]*\n))*)\$\$"
+    r"|\\\[(?:[^\\]|\\[^\[\]])*\\\])(?=[ \t]*(?:[({][^\n]{0,60})?(?:\n|\Z))"
+    # The edge of a container that holds no code
     r"|:::+(?!:|\s*\{?(?:code|math|mermaid|raw|eval|literal|sourcecode))[^\n]*"
 )
+CODE_IN_HTML = re.compile(r"`[^`]+`|\{")
+COMPONENT_END = re.compile(r"^[ \t]*</[A-Z][a-z]", re.MULTILINE)
 LINE_REST = re.compile(r"[ \t]*(?=\n|\Z)")
 
 
@@ -91,6 +95,8 @@ def read_markdown(text: str) -> Reading:
     parser().block.parse(source, parser(), env, tokens)
     if any(token.level > MAX_DEPTH for token in tokens):
         raise BpmError(f"Quotations and lists are nested more than {MAX_DEPTH} deep. Flatten them.")
+    if COMPONENT_END.search(source) and any(token.type == "code_block" for token in tokens):
+        blocks.doubts.append("Indented lines may be prose or code here, and are left as they are.")
     targets = {anchor("".join(groups)) for groups in LINK_TARGET.findall(unquote(source))}
 
     bounds = []
@@ -112,6 +118,7 @@ def read_markdown(text: str) -> Reading:
             add_inline(prose, start, end, env)
         else:
             add_html(prose, start, end)
+            lock_code(prose, start, end, env)
         prose.end_block()
     return Reading([blocks, prose], ("markdown",), in_html)
 
@@ -137,11 +144,12 @@ def prose_blocks(tokens: list[Token], source: str) -> Iterator[tuple[Token, Toke
     raw_end = -1
     for previous, token in pairwise([Token("", "", 0), *tokens]):
         if token.type in ("inline", "html_block") and token.map and token.map[0] > raw_end:
-            last = max(last_lines.get(line, -1) for line in range(*token.map))
-            if last >= token.map[1]:
+            first, stop = token.map[0], max(token.map[1], token.map[0] + 1)  # A term has no end.
+            last = max(last_lines.get(line, -1) for line in range(first, stop))
+            if last >= stop:
                 raw_end = last
-            if last < token.map[1] or token.type == "html_block":
-                yield previous, token, slice(*token.map)
+            if last < stop or token.type == "html_block":
+                yield previous, token, slice(first, stop)
 
 
 def add_content(
@@ -216,6 +224,14 @@ def add_inline(prose: Prose, start: int, end: int, env: dict[str, Any]) -> None:
                 prose.add_code(start + first, start + at, written)
 
 
+def lock_code(prose: Prose, start: int, end: int, env: dict[str, Any]) -> None:
+    """Keep what other dialects take for code in a block of HTML from being rewritten."""
+    while found := CODE_IN_HTML.search(prose.source, start, end):
+        start = template_end(prose.source, found.start(), end, env) or found.end()
+        prose.code.append((found.start(), start))
+        prose.locked.append((found.start(), start))
+
+
 def name_of(token: Token) -> str:
     """Return a token's type, or for a tag its beginning, such as "</code"."""
     tag = TAG.match(token.content) if token.type == "html_inline" else None
@@ -273,16 +289,6 @@ def template_block(state: StateBlock, line: int, end_line: int, silent: bool) ->
     return True
 
 
-def formula_block(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
-    """A rule of the parser, for a formula between "$$", which may hold blank lines."""
-    before = state.line, len(state.tokens)
-    found = math_block_dollar(allow_blank_lines=True)(state, line, end_line, silent)
-    if silent:  # The plugin's rule takes the lines even when it is only asked about them.
-        state.line = before[0]
-        del state.tokens[before[1] :]
-    return found
-
-
 def template_inline(state: StateInline, silent: bool) -> bool:
     """A rule of the parser, for a template's tag or expression within a paragraph."""
     end = template_end(state.src, state.pos, state.posMax, state.env)
@@ -304,11 +310,15 @@ def parser() -> MarkdownIt:
     for plugin in (admon_plugin, amsmath_plugin, colon_fence_plugin, deflist_plugin):
         markdown.use(plugin)
     markdown.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
-    markdown.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    markdown.use(
+        dollarmath_plugin,
+        allow_space=False,
+        allow_digits=False,
+        allow_blank_lines=False,
+        double_inline=True,
+    )
     interrupts: Any = {"alt": ["paragraph", "reference", "blockquote", "list"]}
     markdown.block.ruler.before("table", "template", template_block, interrupts)
-    # The plugin's formulas would not interrupt a paragraph.
-    markdown.block.ruler.before("fence", "formula", formula_block, interrupts)
     markdown.inline.ruler.before("html_inline", "template", template_inline)
     inline = markdown.inline.ruler
     rules = dict(zip(inline.get_active_rules(), inline.getRules(""), strict=True))
