@@ -40,14 +40,16 @@ class EnglishRewriter:
             return None  # "Anna is Anna"
         if "you" in pronouns and phrase.kind < Kind.NAME and head.dep_ in {"npadvmod", "intj"}:
             return None  # "Sir" or "dear" is no name for whoever is addressed.
+        has_article = phrase.kind == Kind.DESCRIPTION and not is_bare(doc, part)
         if word_forms.is_partitive(site) and (len(phrase.parts) > 1 or is_bare(doc, part)):
             return None  # "one of people"
+        if plain(site) == "it" and "it" in pronouns and phrase.is_plural and has_article:
+            return None  # "the players is"
         if plain(site) in word_forms.THEY and "they" in pronouns and not phrase.is_plural:
             quotation, own = (quotation_at(self.quotations, t.i) for t in (site, head))
             partners = head.conjuncts if head.dep and len(phrase.parts) == 1 else ()
-            is_member = any(not part.start <= other.i < part.end for other in partners)
-            if is_member or quotation not in {0, own}:
-                return None  # More likely "they" are both, or others than the one who is quoted.
+            if quotation not in {0, own} or any(not part.start <= t.i < part.end for t in partners):
+                return None  # More likely "they" are not the one who is quoted, or are both.
         is_lone = part.start == head.i and is_bare(doc, part) and "they" not in pronouns
         if is_lone and head.is_title and has_own_capital(head) is None and not site.is_title:
             return None  # "Rust" may be a language or a stain.

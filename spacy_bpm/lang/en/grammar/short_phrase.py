@@ -37,16 +37,16 @@ STUCK_MARK = re.compile(r"^[-–](?=[A-Z])|(?<=[^\W\d]{3})[¹²³⁰⁴-⁹†�
 HEADING_END = re.compile(r"\n\s*\n|[a-z]{4}\s*\n\s*[A-Z]")
 # A phrase with one of these has run into other words, or lacks half of a pair of marks.
 GARBLE = re.compile(r'[!?;…—]\w|\.\.|\([^)]*$|^[^(]*\)|“[^”]*$|^[^“]*”|^[^"]*"[^"]*$')
-VAGUE = re.compile(
-    r"(.*(many|and) )?(all|most|few|fewer|more|much) (?!(the|these|my|our|his|her) )"
-)
+VAGUE = re.compile(r"(.*(many|and) )?(all|most|few|fewer|more|such) (?!(an?|the|my|our|his|her) )")
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
 
 # The shapes that a phrase may have before and after its head, in the letters of `_letter`.
 _LETTERS = {"NN": "n", "PR": "n", "FW": "n", "AD": "n", "CD": "9", "$": "9", "JJ": "a", "RB": "r"}
 _LETTERS |= {"VBN": "a", "VBD": "a", "VBG": "g", "": "n"}
+_CLOSED_CLASSES = {"o": {"of"}, "p": PREPOSITIONS, "c": CONJUNCTIONS, "d": DETERMINERS, ",": {","}}
+_CLOSED_CLASSES |= {"x": RELATIVES | word_set("( ) [ ] : ; - – — -- including")}
 _OBJECT = "d*(?:[9arnN][9agrnN'&]*)?[9nN]"
-_OBJECTS = f"{_OBJECT}(?:(?:,{_OBJECT})*,?c{_OBJECT})?"
+_OBJECTS = f"{_OBJECT}(?:(?:,{_OBJECT})*,?c{_OBJECT})*"
 MODIFIERS = re.compile("d*(?:(?:[9agnN]|(?<=d)r)[9agrnN'c&,]*)?")
 TAIL = re.compile(f"[9N]*(?:[op]{_OBJECTS})*")
 SHORT_TAIL = re.compile(f"[9N]*(?:o{_OBJECTS})?")
@@ -81,8 +81,9 @@ def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
         is_plural = is_plural or not parts[-1].joint.endswith(" or ")
         is_plural = is_plural and not pronouns & {"he", "she", "it"}
         is_sure = is_sure and parts[-1].joint != ", "
-    elif "they" in pronouns and any(t.text == "and" for t in doc[mention.start : parts[0].start]):
-        is_sure = False  # The parser has hidden a conjunct.
+    elif "they" in pronouns:  # The parser may have hidden a conjunct.
+        around = [*doc[mention.start : parts[0].start], *doc[parts[0].end : mention.end][:1]]
+        is_sure = is_sure and all(token.text != "and" for token in around)
     return Phrase(parts, text, min(kinds), is_plural, is_sure)
 
 
@@ -172,25 +173,15 @@ def _letter(token: Token) -> str:
     if token.text != token.lower_ and not (token.is_sent_start and token.tag_[:2] != "NN"):
         return "N"
     following = doc[token.i + 1 : token.i + 2].text.lower().rstrip(".")
-    is_in_name = word in {",", ":", "!"} and token.ent_iob_ == "I"
+    is_in_name = word in {",", ":", "!"} and (token.ent_iob_ == "I" or following in NAME_SUFFIXES)
     if is_hyphen(doc, token.i + 1) or word == "%":
         return "N" if token.text != token.lower_ else "n"
-    if word in NAME_PARTICLES or word == "/" or is_in_name or following in NAME_SUFFIXES:
+    if word in NAME_PARTICLES or word == "/" or is_in_name:
         return "&"
     for letter, words in _CLOSED_CLASSES.items():
         if word in words:
             return letter
     return "9" if token.like_num else _LETTERS.get(token.tag_, _LETTERS.get(token.tag_[:2], "x"))
-
-
-_CLOSED_CLASSES = {
-    "o": {"of"},
-    "p": PREPOSITIONS,
-    "c": CONJUNCTIONS,
-    "d": DETERMINERS,
-    "x": RELATIVES | word_set("( ) [ ] : ; - – — -- including"),
-    ",": {","},
-}
 
 
 def _end_of(shape: re.Pattern[str], rest: Span) -> int:
