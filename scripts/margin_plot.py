@@ -23,7 +23,7 @@ _LINES = {
 def plot_margin(corpus: Path, output: Path) -> None:
     """Score the shipped weights on CORPUS at each margin, and save the plot as the PNG OUTPUT."""
     docs = read_docs(corpus, spacy.blank("en").vocab)
-    margins = np.arange(-0.5, 2.01, 0.25).tolist()
+    margins = np.arange(-0.5, 2.01, 0.5).tolist()
     scores = [score_coref(predict(make_pipe(margin=margin), docs)) for margin in margins]
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.add_subplot(xlabel="margin", ylabel="% on OntoGUM dev", ylim=(0, 100))

@@ -22,7 +22,7 @@ def plot_threshold(data: Path, corpus: Path, output: Path) -> None:
     docs = with_gum_chains(read_docs(corpus / "test.spacy", spacy.blank("en").vocab), data, "test")
     figure = Figure(figsize=(6.4, 4), layout="constrained")
     axes = figure.add_subplot(xlabel="Recall, % on GUM test", ylabel="Precision, %", ylim=(50, 102))
-    for name in (DEFAULT_WEIGHTS, "en_context"):
+    for name in (DEFAULT_WEIGHTS, "en_max_margin"):
         pipe = make_pipe(weights=name)
         measured = measure_replacements(pipe, docs)
         precision, recall = np.transpose(

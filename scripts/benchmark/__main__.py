@@ -22,38 +22,42 @@ from .characters import report_characters
 from .cost_tables import report_scale, report_time
 from .descriptions import report_descriptions
 from .documents import report_documents
-from .english import COMPARED, report_bases_and_finders, report_gum, report_other_data
+from .english import report_bases_and_finders, report_gum, report_other_data
 from .languages import report_languages
 from .long_lists import report_chat, report_long_lists
 from .split_antecedents import report_split_antecedents
 
 BASE = "en_core_web_sm"
+ENGLISH = "en_mini,en_max_margin,en_max_antecedent,en_context"
 
 
-def benchmark(data: Path, corpus: Path, cases: Path, only: str = "") -> None:
+def benchmark(
+    data: Path, corpus: Path, cases: Path, only: str = "", weights: str = ENGLISH
+) -> None:
     """CORPUS is the converted folder, and CASES a folder of case files such as linking.tsv.
 
-    --only takes "accuracy", "cost", or the names of reports with commas between them.
+    --only takes "accuracy", "cost", or the names of reports with commas between them. --weights
+    names the English weights that the reports gum, other, characters and time compare.
     """
     base, nlp = spacy.load(BASE), spacy.load(BASE)
     nlp.add_pipe("bpm_coref")
     cases = cases if cases.is_dir() else cases.parent
     splits = {name: read_docs(corpus / f"{name}.spacy", base.vocab) for name in ("dev", "test")}
-    dev = splits["dev"]
+    dev, compared = splits["dev"], weights.split(",")
     accuracy = {
-        "gum": lambda: report_gum(splits, data),
         "descriptions": lambda: report_descriptions(
-            COMPARED, base, splits, data, cases / "descriptions.tsv"
+            compared, base, splits, data, cases / "descriptions.tsv"
         ),
-        "other": lambda: report_other_data(base, data, cases),
+        "gum": lambda: report_gum(splits, data, compared),
+        "other": lambda: report_other_data(base, data, cases, compared),
         "bases": lambda: report_bases_and_finders(base, dev, data),
-        "characters": lambda: report_characters(data, COMPARED),
+        "characters": lambda: report_characters(data, compared),
         "plurals": lambda: report_split_antecedents(make_pipe(), base, dev, data),
         "across": lambda: report_across(splits, data),
         "languages": lambda: report_languages(corpus / "languages", cases / "languages.tsv"),
     }
     cost = {
-        "time": lambda: report_time(base, data),
+        "time": lambda: report_time(base, data, compared),
         "scale": lambda: report_scale(base, data),
         "markup": lambda: report_documents(nlp, _paragraphs(data), runs=5),
         "merging": lambda: report_across_time(base),

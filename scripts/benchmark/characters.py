@@ -33,7 +33,7 @@ class Cast(NamedTuple):
 def report_characters(data: Path, weights: Sequence[str]) -> None:
     """Parse Pride and Prejudice as one Doc, and print a row for each of the weights."""
     nlp = spacy.load("en_core_web_sm")
-    nlp.add_pipe("bpm_coref")
+    nlp.add_pipe("bpm_coref", config={"weights": "en_max_margin"})
     book = process(nlp, asset(data, _BOOK).read_text("utf-8-sig"))
     rows = []
     for name in weights:

@@ -20,16 +20,30 @@ from spacy_bpm.documents.long_text import process
 
 _LONG_ENOUGH = 15  # Seconds, after which a further run would hardly change the figure.
 _START_UP = """
-import json, sys, time, spacy
+import json, resource, sys, time, spacy
+text = "Anna called Peter because she needed his car. He lent it to her."
+def peak():  # Linux counts kilobytes, and macOS bytes.
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 start = time.process_time()
 import spacy_bpm.factory  # spacy.load would import it, and so be charged for it.
 imported = time.process_time()
 nlp = spacy.load(sys.argv[1])
-loaded = time.process_time()
-doc = nlp("Anna called Peter because she needed his car. He lent it to her.")
+doc, page, memory = nlp(text), nlp(" ".join([text] * 50)), peak()
 parsed = time.process_time()
-nlp.add_pipe("bpm_coref")(doc)
-print(json.dumps([imported - start, loaded - imported, time.process_time() - parsed]))
+pipe = nlp.add_pipe("bpm_coref")
+pipe(doc)
+loaded = time.process_time()
+for _ in range(50):
+    pipe(doc)
+called = time.process_time()
+pipe(page)
+print(json.dumps({
+    "Seconds to import `spacy_bpm`": imported - start,
+    "Seconds for `add_pipe` and the first call": loaded - parsed,
+    "Milliseconds for a call on two sentences": (called - loaded) * 20,
+    "Added MB of the process, after a page of text": peak() - memory,
+}))
 """
 
 
@@ -110,9 +124,9 @@ def peak_megabytes(pipe: CoreferenceResolver, doc: Doc) -> float:
     return peak / 1e6
 
 
-def start_up(base: str) -> list[float]:
-    """In new processes: importing us, `spacy.load`, and `add_pipe` with the first call."""
+def start_up(base: str) -> dict[str, float]:
+    """Return what the default weights cost a new process, as the median of five."""
     compileall.compile_dir(Path(spacy_bpm.__file__).parent, quiet=1)  # As installing does.
     command = [sys.executable, "-c", _START_UP, base]
     runs = [json.loads(subprocess.check_output(command)) for _ in range(5)]
-    return [statistics.median(times) for times in zip(*runs, strict=True)]
+    return {measure: statistics.median(run[measure] for run in runs) for measure in runs[0]}

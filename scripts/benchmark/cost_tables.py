@@ -6,19 +6,15 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from spacy_bpm.encoder import checkpoints, network
-from spacy_bpm.encoder.checkpoints import ROBERTA
-
 from .. import corpora
 from ..scoring import make_pipe, print_table
 from . import cost
-from .english import COMPARED
 
-_CONTEXT_TOKENS = 100_000
+_QUICKEST = "en_max_margin"  # An encoder's time would hide any other that grows too fast.
 
 
-def report_time(base: Language, data: Path) -> None:
-    """Print the time a token of both English weights, beside that of the base pipeline."""
+def report_time(base: Language, data: Path, compared: Sequence[str]) -> None:
+    """Print the time a token of the English weights, beside that of the base pipeline."""
     documents = corpora.gum(data, "dev")
     texts = [document.text for document in documents]
     short = [
@@ -28,7 +24,8 @@ def report_time(base: Language, data: Path) -> None:
             document.sentence_starts[::2], document.sentence_starts[2::2], strict=False
         )
     ]
-    pipes = [make_pipe(weights=weights) for weights in COMPARED]
+    texts, short = texts[::3], short[::3]
+    pipes = [make_pipe(weights=weights) for weights in compared]
     rows = []
     for name, sample, batched in [
         ("Documents, `nlp.pipe`", texts, True),
@@ -37,55 +34,24 @@ def report_time(base: Language, data: Path) -> None:
         ("Two sentences, one call each", short, False),
     ]:
         theirs, *ours = cost.relative_time(base, pipes, sample, batched=batched)
-        rows.append([name, f"{theirs:.0f}", *(f"{own:.1f} ({own / theirs:.3f})" for own in ours)])
-    print_table("Time, in microseconds a token (and the ratio)", ["Texts", "Base", *COMPARED], rows)
-    _report_encoder(base, texts[::5])
-
-
-def _report_encoder(base: Language, texts: Sequence[str]) -> None:
-    """Compare en_context with the model's own forward pass, which reads every piece once."""
-    import torch
-    import transformers
-
-    folder = checkpoints._download(ROBERTA)
-    model = transformers.AutoModel.from_pretrained(folder)
-    windows = transformers.AutoTokenizer.from_pretrained(folder)(
-        list(texts), truncation=True, max_length=320, return_overflowing_tokens=True
-    ).input_ids
-    with torch.inference_mode():
-        plain = cost.seconds(lambda: [model(torch.tensor([ids])) for ids in windows], 1)
-    docs, pipe = list(base.pipe(texts)), make_pipe(weights="en_context")
-    times = {"roberta-base's plain forward pass": plain}
-    times["en_context"] = cost.seconds(lambda: list(pipe.pipe(docs)), 2)
-    can, network._can = network._can, lambda device, instructions: False
-    checkpoints.load_network.cache_clear()
-    times["en_context in 32-bit floats"] = cost.seconds(lambda: list(pipe.pipe(docs)), 2)
-    network._can = can
-    checkpoints.load_network.cache_clear()
-    theirs = cost.seconds(lambda: list(base.pipe(texts)))
-    rows = [[name, f"{seconds / theirs:.1f}"] for name, seconds in times.items()]
-    print_table("The encoder, on every fifth document", ["Work", "Time over the base's"], rows)
+        rows.append([name, f"{theirs:.0f}", *(f"{own:.0f} ({own / theirs:.2f})" for own in ours)])
+    print_table("Time, in microseconds a token (and the ratio)", ["Texts", "Base", *compared], rows)
 
 
 def report_scale(base: Language, data: Path) -> None:
-    """Print how time and memory grow with the text, and the cost of starting."""
-    nlp = spacy.load(f"en_{base.meta['name']}", vocab=base.vocab)
-    nlp.add_pipe("bpm_coref")
+    """Print the cost of starting, and how time and memory grow with the text."""
+    name = f"en_{base.meta['name']}"
+    results = cost.start_up(name)
+    nlp = spacy.load(name, vocab=base.vocab)
+    nlp.add_pipe("bpm_coref", config={"weights": _QUICKEST})
     text = corpora.asset(data, "litbank/original/145_middlemarch.txt").read_text("utf-8")
-    book, pipe, context = cost.parse_book(nlp, text), make_pipe(), make_pipe(weights="en_context")
-    peak = cost.peak_megabytes(pipe, book)
-    results = {f"Extra peak memory, Middlemarch ({len(book):,} tokens)": f"{peak:.0f} MB"}
-    book.spans.clear()
-    part = book[:_CONTEXT_TOKENS].as_doc()
-    context(book[:100].as_doc())
-    for name, own in zip(COMPARED, (pipe, context), strict=True):
-        results[f"The same for {len(part):,} tokens, {name}"] = (
-            f"{cost.peak_megabytes(own, part):.0f} MB"
-        )
-    results["Time a token, 100,000 tokens over 10,000"] = f"{cost.growth(pipe, book, 10_000):.2f}"
-    for name, doc in cost.awkward_docs(base, book, 50_000).items():
-        results[f"Time a token, 50,000 over 5,000, {name}"] = f"{cost.growth(pipe, doc, 5_000):.2f}"
-    importing, loading, first_call = cost.start_up(f"en_{base.meta['name']}")
-    results["`add_pipe` and the first call, over `spacy.load`"] = f"{first_call / loading:.2f}"
-    results["The same with importing `spacy_bpm`"] = f"{(first_call + importing) / loading:.2f}"
-    print_table("Scale and start-up", ["Measure", "Result"], list(results.items()))
+    book, default, quickest = cost.parse_book(nlp, text), make_pipe(), make_pipe(weights=_QUICKEST)
+    default(book[:100].as_doc())
+    for label, pipe in [("default", default), (_QUICKEST, quickest)]:
+        results[f"Peak MB, {len(book):,} tokens, {label}"] = cost.peak_megabytes(pipe, book)
+        book.spans.clear()
+    results["Time a token, 50,000 over 5,000, default"] = cost.growth(default, book, 5_000)
+    for label, doc in cost.awkward_docs(base, book, 50_000).items():
+        results[f"The same, {label}, {_QUICKEST}"] = cost.growth(quickest, doc, 5_000)
+    rows = [[measure, f"{value:.2f}"] for measure, value in results.items()]
+    print_table("Start-up and scale", ["Measure", "Result"], rows)

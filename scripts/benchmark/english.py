@@ -12,7 +12,6 @@ from spacy.training import Example
 from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.formats import Document, to_docs
 from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
-from spacy_bpm.weights import DEFAULT_WEIGHTS
 
 from .. import corpora
 from ..markup import read_cases
@@ -20,19 +19,18 @@ from ..scoring import SCORE_COLUMNS, make_pipe, predict, print_table, score_row
 from . import accuracy
 from .replacements import Replacements, judged_replacements, with_gum_chains
 
-COMPARED = (DEFAULT_WEIGHTS, "en_context")
 _OTHER_BASES = ("en_core_web_md", "en_core_web_lg", "en_core_web_trf")
-_LINK_CASES = ("linking.tsv", "links.tsv", "meaning.tsv", "people.tsv")
+_LINK_CASES = ("linking.tsv", "links.tsv", "meaning.tsv", "people.tsv", "reported.tsv")
 _FAMILIES = {"he, she": "he him his she her hers", "it": "it its", "they": "they them their theirs"}
 
 Runs = dict[tuple[str, str], list[Example]]  # by weights and split
 
 
-def report_gum(splits: dict[str, list[Doc]], data: Path) -> None:
+def report_gum(splits: dict[str, list[Doc]], data: Path, compared: Sequence[str]) -> None:
     """Print the measures of replacements and the CoNLL scores, for each split's parsed Docs."""
     runs = {
         (weights, split): predict(make_pipe(weights=weights), docs)
-        for weights in (*COMPARED, "en_max_antecedent")
+        for weights in compared
         for split, docs in splits.items()
     }
     gum = {split: with_gum_chains(docs, data, split) for split, docs in splits.items()}
@@ -46,7 +44,7 @@ def report_gum(splits: dict[str, list[Doc]], data: Path) -> None:
 
     rows = [[*key, *score_row(x), f"{accuracy.confidence_error(x):.3f}"] for key, x in runs.items()]
     print_table("OntoGUM", ["Weights", "Split", *SCORE_COLUMNS, "Calibration error"], rows)
-    _report_genres(runs)
+    _report_genres(runs, compared)
 
 
 def _replacement_row(judged: Replacements, threshold: float) -> list[str]:
@@ -60,7 +58,7 @@ def _replacement_row(judged: Replacements, threshold: float) -> list[str]:
     ]
 
 
-def _report_genres(runs: Runs) -> None:
+def _report_genres(runs: Runs, compared: Sequence[str]) -> None:
     by_genre: dict[str, dict[str, list[Example]]] = defaultdict(lambda: defaultdict(list))
     for (weights, _), examples in runs.items():
         for example in examples:
@@ -68,10 +66,10 @@ def _report_genres(runs: Runs) -> None:
             by_genre[genre][weights].append(example)
     rows = [
         [genre, "no" if genre in corpora.NON_COMMERCIAL else "yes"]
-        + [score_row(own[weights])[-1] for weights in COMPARED]
+        + [score_row(own[weights])[-1] for weights in compared]
         for genre, own in sorted(by_genre.items())
     ]
-    print_table("CoNLL F1 on OntoGUM dev and test", ["Genre", "Trained on", *COMPARED], rows)
+    print_table("CoNLL F1 on OntoGUM dev and test", ["Genre", "Trained on", *compared], rows)
 
 
 def report_bases_and_finders(base: Language, dev: Sequence[Doc], data: Path) -> None:
@@ -98,11 +96,11 @@ def report_bases_and_finders(base: Language, dev: Sequence[Doc], data: Path) -> 
     print_table("OntoGUM dev by mention finder", ["Finder", "Recall", "By head", "CoNLL"], rows)
 
 
-def report_other_data(base: Language, data: Path, cases: Path) -> None:
+def report_other_data(base: Language, data: Path, cases: Path, compared: Sequence[str]) -> None:
     """Print the results on GAP, WinoBias, LitBank and the case files in the folder `cases`."""
-    columns = [_other_data(base, make_pipe(weights=weights), data, cases) for weights in COMPARED]
+    columns = [_other_data(base, make_pipe(weights=weights), data, cases) for weights in compared]
     rows = [[measure, *(column[measure] for column in columns)] for measure in columns[0]]
-    print_table("Other data", ["Measure", *COMPARED], rows)
+    print_table("Other data", ["Measure", *compared], rows)
 
 
 def _other_data(
