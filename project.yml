@@ -269,6 +269,12 @@ commands:
     script:
       - "python -m spacy train configs/en_mini.cfg -o training/en_mini --paths.train '${vars.held_out}' --paths.dev corpus/dev.spacy --paths.weights training/student.npz --system.seed ${vars.seed}"
 
+  - name: calibrate-mini
+    help: "Fit the model of plurals and the confidences of that result"
+    script:
+      - "python -m scripts.split_model '${vars.data}' corpus/train training/en_mini/model-last"
+      - "python -m scripts.calibrate training/en_mini/model-last corpus"
+
   - name: train-context
     help: "Train, calibrate and ship en_context (needs the context extra)"
     script:

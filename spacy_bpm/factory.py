@@ -32,7 +32,7 @@ Maker = TypeVar("Maker", bound=Callable[..., Any])
 
 DEFAULT_CONFIG = """
 [pipe]
-weights = "en_max_margin"
+weights = "en_mini"
 encoder = null
 device = null
 threads = 1

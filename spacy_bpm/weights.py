@@ -21,8 +21,8 @@ Tables = Mapping[str, NDArray[Any]]
 
 FORMAT = 2
 FILE_NAME = "weights.npz"
-DEFAULT_WEIGHTS = "en_max_margin"
-SHIPPED = (DEFAULT_WEIGHTS, "en_max_margin", "en_max_antecedent", "en_context", "xx_context")
+DEFAULT_WEIGHTS = "en_mini"
+SHIPPED = ("en_mini", "en_max_margin", "en_max_antecedent", "en_context", "xx_context")
 SHIPPED_FOLDER = Path(__file__).parent / "trained"
 _PARAMS, _TABLES = "params.", "tables."
 _FORMAT_1_NAMES = {"links": f"{_PARAMS}W"} | {

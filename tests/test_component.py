@@ -255,7 +255,7 @@ def test_a_bare_vocab_is_refused(nlp):
         ({"pronouns": {"she": "Sam"}}, "a list"),
         ({"pronouns": {"she": ["Sam"], "he": ["sam"]}}, "both"),
         ({"aliases": ["Acme", "the Supplier"]}, "one list of names for each"),
-        ({"weights": "en_max_margn"}, "one of 'en_max_margin', 'en_max_antecedent'"),
+        ({"weights": "en_max_margn"}, "one of 'en_mini', 'en_max_margin'"),
     ],
 )
 def test_a_wrong_option_is_named(resolver, config, message):

@@ -183,7 +183,7 @@ def test_reading_the_loss_keeps_the_threshold(base):
     pipe = spacy.blank("en").add_pipe("bpm_coref")
     reference = marked_doc(base, "{Maria|1} phoned Tom because {she|1} missed him.")
     pipe.update([Example(base(TEXT), reference)])
-    assert pipe.weights.threshold == load_weights("en_max_margin").threshold > 0
+    assert pipe.weights.threshold == load_weights("en_mini").threshold > 0
 
 
 def test_a_saved_config_holds_no_absolute_path(base, tmp_path):

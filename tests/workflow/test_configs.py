@@ -9,7 +9,11 @@ from spacy.cli.debug_data import BLANK_MODEL_MIN_THRESHOLD, debug_data
 from spacy.tokens import DocBin
 
 pytestmark = pytest.mark.parametrize(
-    "config", sorted(ROOT.glob("configs/*.cfg")), ids=lambda path: path.name
+    "config",
+    [
+        pytest.param(path, id=path.name, marks=[pytest.mark.slow] * ("context" in path.name))
+        for path in sorted(ROOT.glob("configs/*.cfg"))
+    ],
 )
 
 
