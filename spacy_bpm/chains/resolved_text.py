@@ -229,10 +229,10 @@ def _in_markup(view: ProseView, replacements: Iterable[Replacement]) -> Iterator
     for changes, confidence in replacements:
         if all(view.allows(*change) for change in changes):
             moved = [
-                Change(*bounds, view.escape(start, text) or "")
+                Change(*change)
                 for start, end, text in changes
                 if text != view.doc[start:end].text
-                for bounds in view.with_echoes(start, end)
+                for change in view.written(start, end, text)
             ]
             yield Replacement(moved, confidence)
 

@@ -13,7 +13,7 @@ from ..spans.store import StoredChain, last_run, read_own_chains, write_chains
 from ..util.arrays import Bools, Ints
 from ..util.text import counted
 from .pieces import LONGEST_WORD
-from .prose import Reading
+from .prose import Reading, overlaps
 from .prose_view import note_markup
 from .speaker_turns import as_spelled_in, turns_of_voices
 from .tidy import PARAGRAPH_BREAK, TidyText
@@ -148,12 +148,6 @@ class Layout:
         ends = np.where(is_space & ~np.roll(is_space, -1), np.maximum(gap_ends, ends), ends)
         starts = np.where(is_space, previous_ends, np.maximum(starts, previous_ends))
         return starts, ends, is_locked, is_code
-
-
-def overlaps(starts: Ints, ends: Ints, stretches: list[tuple[int, int]]) -> Bools:
-    """Return which of the ranges share a character with any of the stretches."""
-    lows, highs = np.sort(np.array(stretches, dtype=np.int64).reshape(-1, 2), axis=0).T
-    return lows.searchsorted(ends) > highs.searchsorted(starts, side="right")
 
 
 def drop_code_mentions(doc: Doc, is_code: Bools) -> None:

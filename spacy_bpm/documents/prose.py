@@ -131,6 +131,12 @@ class TextLine(NamedTuple):
     text: str
 
 
+def overlaps(starts: Ints, ends: Ints, stretches: list[tuple[int, int]]) -> Bools:
+    """Return which of the ranges share a character with any of the stretches."""
+    lows, highs = np.sort(np.array(stretches, dtype=np.int64).reshape(-1, 2), axis=0).T
+    return lows.searchsorted(ends) > highs.searchsorted(starts, side="right")
+
+
 def lines_of(text: str) -> Iterator[TextLine]:
     """Yield the lines of a text, which may begin with a byte-order mark."""
     start = int(text.startswith("\ufeff"))

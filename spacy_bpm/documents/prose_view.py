@@ -3,7 +3,7 @@
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -99,6 +99,7 @@ class ProseView:
         self._places: list[int] = shown.tolist()
         self._shared = SharedTokens(shown, np.arange(len(shown)), len(whole))
         self._escapes = sorted(notes["escapes"].items())
+        self._whole = whole
         self._echoes: Mapping[int, list[int]] = notes["echoes"]
         self._locked = set(notes["locked"])
         self._locked.update(i for i in notes["hidden"] if not words[i].isspace())
@@ -121,21 +122,27 @@ class ProseView:
         """Return the bounds in the whole document of one or more tokens of `doc`."""
         return self._places[start], self._places[end - 1] + 1
 
-    def with_echoes(self, start: int, end: int) -> list[tuple[int, int]]:
-        """Return what `outer` does, and the bounds of each repeat in rolling captions."""
+    def written(self, start: int, end: int, text: str) -> Iterator[tuple[int, int, str]]:
+        """Yield the changes to the whole document that put `text` in place of tokens of `doc`.
+
+        Rolling captions and a mail's HTML version repeat the prose, and change with it.
+        """
         start, end = self.outer(start, end)
         echoes = zip(self._echoes.get(start, ()), self._echoes.get(end - 1, ()), strict=False)
-        return [(start, end), *((first, last + 1) for first, last in echoes)]
+        for first, last in [(start, end - 1), *echoes]:
+            is_same = self._whole[first : last + 1].text == self._whole[start:end].text
+            if is_same and (escaped := self._escape(first, text)) is not None:
+                yield first, last + 1, escaped
 
     def allows(self, start: int, end: int, text: str) -> bool:
         """Return whether `text` can replace these tokens of `doc` and leave all markup as it is."""
         if not self._locked.isdisjoint(range(*self.outer(start, end))):
             return False
-        return self.escape(start, text) is not None
+        return self._escape(self._places[start], text) is not None
 
-    def escape(self, start: int, text: str) -> str | None:
-        """Return `text` as the document's format writes it at this token of `doc`, if it can."""
-        place = bisect_right(self._escapes, self._places[start], key=lambda entry: entry[0])
+    def _escape(self, start: int, text: str) -> str | None:
+        """Return `text` as the document's format writes it at one of its tokens, if it can."""
+        place = bisect_right(self._escapes, start, key=lambda entry: entry[0])
         return escape(text, self._escapes[place - 1][1])
 
 

@@ -239,6 +239,22 @@ def test_each_text_of_a_mail_is_read_and_written_in_its_own_way(resolved):
     ]
 
 
+@pytest.mark.parametrize("encoding", ["8bit", "quoted-printable", "base64"])
+def test_the_html_twin_of_a_mail_changes_with_it(resolved, annotate, encoding):
+    plain = "Zoë said that {0} left.\nIn the end {0} came back, and she sang."
+    page = '<p title="she">Zoë said that <b>{0}</b> left.<br>'
+    page += "In the end {0} came back, and s<i>he</i> sang."
+    twin = part(page.format("she"), "utf-8", encoding).replace(b"plain", b"html")
+    mail = mixed(part(plain.format("she"), "utf-8", "8bit"), twin).replace(b"mixed", b"alternative")
+    assert texts_of(resolved("a.eml", mail)) == [
+        plain.format("Zoë").replace("she", "Zoë"),
+        page.format("Zo&#235;"),
+    ]
+    assert annotate("a.eml").out == "1. Zoë: Zoë | she | she | she\n"
+    save("a.eml", mail.replace(twin, b"Content-Type: text/html\n\nSee our site for more."))
+    assert "HTML version is left as it is" in annotate("a.eml").err
+
+
 def test_the_limit_counts_prose_and_not_attachments(resolved, monkeypatch):
     monkeypatch.setattr("spacy_bpm.documents.long_text.MAX_LENGTH", 1_000)
     attachment = b"Content-Type: application/pdf\n\n" + base64.encodebytes(bytes(2_000))

@@ -34,6 +34,7 @@ def said(text, format):
         "Raj Patel | Acme: ",
         "Raj Patel 🎉: ",
         "Patel, Raj: ",
+        "[10:02]\xa0Raj\xa0Patel:\xa0",
         "Raj Patel, CEO: ",
         "Raj Patel to Everyone: ",
         "10:02:11 From Raj Patel to Ana(Direct Message): ",

@@ -9,19 +9,24 @@ import codecs
 import email.policy
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from email.errors import MessageError
 from email.header import decode_header, make_header
 from email.message import Message
 from email.utils import getaddresses
 from typing import Any, NamedTuple, cast
 
+import numpy as np
+
 from ...errors import BpmError
 from ...util.text import codec_named, decode_as, decode_with_encoding
-from ..prose import Prose, Reading, TextLine, lines_of
+from ..prose import Prose, Reading, TextLine, lines_of, overlaps
 from ..speaker_turns import personal_name
 from .web_page import add_html
 
 MAX_PARTS = 100
+MAX_TWIN_WORDS = 20_000  # The time to match two texts grows faster than their length.
+WORD = re.compile(r"\w+(?:['’]\w+)*")
 LONGEST_HEADER = 1_000
 PARTS_NOT_FOUND = "The mail's parts cannot be found. Check that the file is complete."
 MULTIPART = re.compile(r"^content-type:\s*(?:multipart|message)/", re.IGNORECASE | re.MULTILINE)
@@ -56,6 +61,7 @@ class Part(NamedTuple):
     message: Message
     start: int
     end: int
+    is_twin: bool = False  # Whether it is the HTML version of a plain text.
 
     @property
     def transfer_encoding(self) -> str:
@@ -94,6 +100,60 @@ class Part(NamedTuple):
 
 def read_email(text: str) -> Reading:
     message, parts = find_parts(text)
+    parties = Parties(only_name(message, "From"), only_name(message, "To"))
+    own = read_parts(text, [part for part in parts if not part.is_twin], parties)
+    twins = [part for part in parts if part.is_twin]
+    if not twins:
+        return own
+    # Mail programs show the HTML twin, so it is rewritten wherever it has the same words.
+    try:
+        twin = read_parts(text, twins, parties)
+        own.layers[0].echoes = echoes_between(own.layers, twin.layers)
+    except BpmError as error:
+        own.layers[0].doubts.append(f"The mail's HTML version is left as it is. {error}")
+        return own
+    return own._replace(other_escapes=sorted([*own.other_escapes, *twin.other_escapes]))
+
+
+def echoes_between(own: list[Prose], twin: list[Prose]) -> list[tuple[int, int, int]]:
+    """Return the bounds of each word that the twin repeats in the same company, and where."""
+    words, repeats = located_words(own), located_words(twin)
+    if max(len(words), len(repeats)) > MAX_TWIN_WORDS:
+        raise BpmError(f"It has more than {MAX_TWIN_WORDS:,} words.")
+    matcher = SequenceMatcher(None, [word for word, _ in words], [word for word, _ in repeats])
+    pairs = [
+        (words[i + k][1], repeats[j + k][1])
+        for i, j, size in matcher.get_matching_blocks()
+        for k in range(size if size >= min(3, len(words)) else 0)
+    ]
+    if 2 * len(pairs) < min(len(words), len(repeats)):
+        raise BpmError("Its words differ from those of the plain text.")
+    source = own[0].source
+    return [
+        (first.start, first.stop, again.start)
+        for first, again in pairs
+        if first and again and first.start < again.start and source[first] == source[again]
+    ]
+
+
+def located_words(layers: list[Prose]) -> list[tuple[str, slice | None]]:
+    """Return each word of the prose, and its place in the mail if it may be rewritten."""
+    words = list(WORD.finditer(layers[-1].text))
+    starts, ends = np.array([word.span() for word in words], dtype=np.int64).reshape(-1, 2).T
+    is_locked = np.zeros(len(words), dtype=bool)
+    for layer in reversed(layers):
+        starts, ends, holds_markup = layer.source_bounds(starts, ends)
+        is_locked |= holds_markup | overlaps(starts, ends, layer.locked)
+    return [
+        (word[0], None if locked else slice(start, end))
+        for word, start, end, locked in zip(
+            words, starts.tolist(), ends.tolist(), is_locked, strict=True
+        )
+    ]
+
+
+def read_parts(text: str, parts: list[Part], parties: "Parties") -> Reading:
+    """Undo the parts' transfer encodings, then their HTML or line wrapping, and find the prose."""
     decoded, escapes, bounds = Prose(text), [], []
     for part in parts:
         start, charset = decoded.length, part.charset or "utf-8"
@@ -123,7 +183,6 @@ def read_email(text: str) -> Reading:
         shown.separate("\n")
 
     prose = Prose(shown.text)
-    parties = Parties(only_name(message, "From"), only_name(message, "To"))
     add_body(prose, parties, set(starts))
     return Reading([decoded, shown, prose], (), escapes)
 
@@ -140,7 +199,7 @@ def decode_mail(data: bytes, name: str) -> tuple[str, str]:
     except BpmError as error:
         raise BpmError(f"{name}: {error}") from None
     own = [part for part in parts if part.codec and not part.is_encoded]
-    edges = [0, *(edge for part in own for edge in part[1:]), len(data)]
+    edges = [0, *(edge for part in own for edge in (part.start, part.end)), len(data)]
     rest = [data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     try:
         encoding = decode_with_encoding(b"".join(rest), name)[1]
@@ -203,25 +262,32 @@ def find_parts(text: str) -> tuple[Message, list[Part]]:
     message = email.message_from_string(text.lstrip("\ufeff\r\n"), policy=policy)
     if not message.is_multipart() and message.get_content_maintype() == "text":
         return message, [Part(message, len(text) - len(message.get_payload()), len(text))]
-    shown = set(map(id, shown_parts(message)))
+    shown = {id(part): is_twin for part, is_twin in shown_parts(message)}
     if message.defects and not shown:
         raise BpmError(PARTS_NOT_FOUND)
-    parts = [part for part in located(message, text) if id(part.message) in shown]
+    parts = [
+        part._replace(is_twin=shown[id(part.message)])
+        for part in located(message, text)
+        if id(part.message) in shown
+    ]
     if len(parts) < len(shown):
         raise BpmError(PARTS_NOT_FOUND)
     return message, parts
 
 
-def shown_parts(message: Message) -> list[Message]:
-    """Return the texts that a mail program shows one below the other, preferring plain ones."""
+def shown_parts(message: Message) -> list[tuple[Message, bool]]:
+    """Return the texts that a mail program may show, and whether each is another's twin."""
     if message.get_content_disposition() == "attachment" or message.get_filename():
         return []
     if message.get_content_maintype() != "multipart" or not message.is_multipart():
         is_text = message.get_content_type() in ("text/plain", "text/html")
-        return [message] if is_text and str(message.get_payload()).strip() else []
+        return [(message, False)] if is_text and str(message.get_payload()).strip() else []
     inner = list(filter(None, map(shown_parts, cast(list[Message], message.get_payload()))))
-    if message.get_content_subtype() in ("alternative", "related"):
-        return min(inner, key=lambda parts: parts[0].get_content_subtype() != "plain", default=[])
+    if inner and message.get_content_subtype() == "related":
+        return inner[0]
+    if inner and message.get_content_subtype() == "alternative":
+        own = min(inner, key=lambda parts: parts[0][0].get_content_subtype() != "plain")
+        return own + ([] if own is inner[-1] else [(part, True) for part, _ in inner[-1]])
     return [part for parts in inner for part in parts]
 
 

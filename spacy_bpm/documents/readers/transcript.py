@@ -13,7 +13,7 @@ CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?|Z)?"
 DAY = r"\d{1,4}[-./]\d\d?[-./]\d{1,4}"
 MOMENT = rf"(?:{DAY}(?:,?\s|T)|(?:To|Yester)day (?:at )?)?{CLOCK}(?:\s?(?:-->|[-–])\s?{CLOCK})?"
 TIME = rf"(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT})"
-NAME = r"[^\W\d_][\w.'’-]{0,30}(?:,? [\w.'’-]{1,30}){0,4}?"
+NAME = r"[^\W\d_][\w\u0300-\u036f.'’-]{0,30}(?:,? [\w\u0300-\u036f.'’-]{1,30}){0,4}?"
 OPENING = rf"[ \t\u200e]*(?:(?:>>|-) ?)?(?:(?P<before>{TIME})[ \t]*(?:[-–|] )?)?"
 # "(host)", "| Acme" or an emoji.
 ASIDE = r"[(\[][^()\[\]]{1,40}[)\]]|\| [^:|]{1,40}|[\u2600-\u27bf\U0001f000-\U0001faff][^\w:]{0,9}"
@@ -66,6 +66,7 @@ class Label(NamedTuple):
 
 def label_of(line: str) -> Label | None:
     """Return the speaker's label that a line begins with, if it has one."""
+    line = line.replace("\xa0", " ")
     match = LABEL.match(line) or HEADING.match(line)
     if match is None:
         return None
