@@ -4,20 +4,21 @@
 
 Each input file is one task and gets an output file of the same name. Every worker needs
 spacy-bpm, the base pipeline and access to both folders. A second run does only the files that
-have no output yet.
+have no output yet. With --entities FILE, the workers' rows are then merged into one table.
 """
 
 import argparse
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
 
 import spacy
 from distributed import Client, LocalCluster, Worker, WorkerPlugin, as_completed, get_worker
-from spacy.language import Language
+from spacy.tokens import Doc
 
-from spacy_bpm import process
+from spacy_bpm import entities, entities_across, process
 
 
 class Pipeline(WorkerPlugin):
@@ -34,7 +35,7 @@ class Pipeline(WorkerPlugin):
             self.nlp.add_pipe("bpm_coref")
 
 
-def chains_of(nlp: Language, text: str) -> list[dict[str, Any]]:
+def chains_of(doc: Doc) -> list[dict[str, Any]]:
     return [
         {
             "id": chain.id,
@@ -49,7 +50,7 @@ def chains_of(nlp: Language, text: str) -> list[dict[str, Any]]:
                 for mention in chain
             ],
         }
-        for chain in process(nlp, text)._.bpm_chains
+        for chain in doc._.bpm_chains
     ]
 
 
@@ -64,7 +65,8 @@ def annotate_file(source: Path, target: Path) -> list[str]:
                 continue
             try:
                 record = json.loads(line)
-                record["chains"] = chains_of(nlp, record["text"])
+                doc = process(nlp, record["text"])
+                record["chains"], record["entity_rows"] = chains_of(doc), entities(doc)
             except (ValueError, KeyError, TypeError) as error:
                 problems.append(f"{source}, line {number}: {error!r}")
             else:
@@ -84,6 +86,17 @@ def annotate_folder(client: Client, source: Path, target: Path, model: str) -> l
     return sorted(problem for task in as_completed(tasks) for problem in task.result())
 
 
+def merge_entities(folder: Path) -> list[dict[str, Any]]:
+    """Runs here, on the rows alone. A mention's `doc` counts the records of the sorted files."""
+
+    def tables() -> Iterator[list[dict[str, Any]]]:
+        for file in sorted(folder.glob("*.jsonl")):
+            with file.open("rb") as lines:
+                yield from (json.loads(line)["entity_rows"] for line in lines)
+
+    return entities_across(tables())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Annotate a folder of JSON Lines with Dask.")
     parser.add_argument("source", type=Path)
@@ -91,6 +104,7 @@ def main() -> None:
     parser.add_argument("--model", default="en_core_web_sm")
     parser.add_argument("--scheduler", help="a running cluster's address; by default, a local one")
     parser.add_argument("--workers", type=int, default=2, help="for the local cluster")
+    parser.add_argument("--entities", type=Path, help="a JSON file for the merged entities")
     args = parser.parse_args()
     source, target = args.source.resolve(), args.target.resolve()
     if not any(source.glob("*.jsonl")):
@@ -109,6 +123,8 @@ def main() -> None:
         problems = annotate_folder(client, source, target, args.model)
     if not args.scheduler:
         cluster.close()
+    if args.entities:
+        args.entities.write_text(json.dumps(merge_entities(target)), encoding="utf-8")
     if problems:
         sys.exit("\n".join(problems))
 

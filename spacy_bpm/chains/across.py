@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..errors import BpmError
 from ..hints.reading import Hints, read_hints
 from ..lang.grammars import grammar_for
-from .entity_table import entities, hints_of
+from .entity_table import NO_HINTS, entities, hints_of
 from .namesakes import Card, Row, apply_hints, card_of, is_local, merge_across
 
 _ROW_KEYS = {"name", "label", "aliases", "count", "mentions"}
@@ -21,7 +21,7 @@ class Table(NamedTuple):
 
     rows: list[Row]
     language: str
-    hints: Hints = Hints()
+    hints: Hints = NO_HINTS
     text_digest: str = ""  # It orders documents that have the same rows.
 
 
@@ -64,7 +64,7 @@ def _checked(rows: Any) -> list[Row]:
     return rows
 
 
-def merge_tables(tables: Iterable[Table], given: Hints) -> list[Row]:
+def merge_tables(tables: Iterable[Table], given: Hints = NO_HINTS) -> list[Row]:
     """Return the rows of `entities_across` for the tables of the documents."""
     cards: list[Card] = []
     marks: list[tuple[str, str]] = []

@@ -26,7 +26,7 @@ from .namesakes import (
 
 # An empty span group holds the hints, because a DocBin keeps those even without user data.
 HINTS_KEY = "bpm_hints"
-_NO_HINTS = Hints()
+NO_HINTS = Hints()
 _LONGEST_NAME = 8  # In tokens.
 _BRACKET = re.compile(r"""\s*\((?:the |or )?["“'‘]?([^\W_][^()"“”]{1,80}?)["”'’]?\)""")
 _VERSION = re.compile(r"\d{1,3}(\.\d+)*")
@@ -72,13 +72,13 @@ def hints_of(doc: Doc) -> Hints:
     stored = doc.spans[HINTS_KEY].attrs if HINTS_KEY in doc.spans else {}
     kept = read_hints(stored, f"doc.spans[{HINTS_KEY!r}]")
     view = index_of(doc).view
-    own = _concerning(view.doc if view else doc, _NO_HINTS.for_doc(doc))
+    own = _concerning(view.doc if view else doc, NO_HINTS.for_doc(doc))
     return Hints((), kept.aliases + own.aliases, kept.apart + own.apart)
 
 
 def _concerning(doc: Doc, hints: Hints) -> Hints:
     if not (hints.aliases or hints.apart):
-        return _NO_HINTS
+        return NO_HINTS
     spelling = grammar_of(doc).naming.spelling
     starts = (t.i for t in doc if t.pos_ == "PROPN" or (t.text[0].isalnum() and not t.is_lower))
     phrases = (spelling.key(doc[i : i + _LONGEST_NAME].text) for i in starts)

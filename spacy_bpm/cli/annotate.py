@@ -11,7 +11,7 @@ from typing import Annotated, TypeAlias
 import typer
 from tqdm import tqdm
 
-from ..documents.format_table import ANNOTATED_OUTPUTS, INPUT_FORMATS
+from ..documents.format_table import ANNOTATED_OUTPUTS, FORMATS, INPUT_FORMATS
 from ..documents.sources import (
     Source,
     Target,
@@ -24,7 +24,13 @@ from ..errors import BpmError
 from ..formats import Report
 from ..formats.annotation import Annotator, Result, annotate_targets
 from ..formats.records import ReadingOptions
-from ..formats.writing import annotated_format, check_output, output_suffix, writer_for
+from ..formats.writing import (
+    EntitiesAcrossWriter,
+    annotated_format,
+    check_output,
+    output_suffix,
+    writer_for,
+)
 from ..util.atomic import check_ours
 from ..util.text import one_line
 from .common import choices, given, load_pipeline, print_report, read_hints_file
@@ -72,6 +78,9 @@ def annotate(
     ] = None,
     with_resolved: Annotated[
         bool, typer.Option("--with-resolved", help='Add "resolved" and "edits" to JSON Lines.')
+    ] = False,
+    across: Annotated[
+        bool, typer.Option("--across", help="Merge the entities of all the documents.")
     ] = False,
     min_confidence: Annotated[
         float | None,
@@ -126,6 +135,8 @@ def annotate(
     )
     if with_resolved and name != "jsonl":
         raise BpmError("--with-resolved adds a field to JSON Lines. Add --format jsonl.")
+    if across and (name != "entities" or is_folder(output)):
+        raise BpmError("--across makes one table. Give --format entities, and no folder as output.")
     resolves = with_resolved or name == "resolved"
     if resolve_options and not resolves:
         option = next(iter(resolve_options)).replace("_", "-")
@@ -135,6 +146,8 @@ def annotate(
         )
     targets = checked_targets(sources, output, name, hints, weights)
     writer = writer_for(name, resolve_options if resolves else None, len(targets[0].sources) > 1)
+    if across:
+        writer = EntitiesAcrossWriter(FORMATS[name], None, several_files=True)
     config = given(weights=weights, margin=margin, encoder=encoder, device=device)
     config |= read_hints_file(hints) if hints else {}
     annotator = Annotator(partial(load_pipeline, model, config), writer)

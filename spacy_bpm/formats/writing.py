@@ -228,21 +228,30 @@ class EntitiesWriter(Writer):
     def text(self, doc: Doc, record: Record) -> str:
         from ..chains.entity_table import entities
 
-        return csv_text(
-            [
-                record.id,
-                row["name"],
-                row["label"] or "",
-                " | ".join(row["aliases"]),
-                str(row["count"]),
-                json_text(row["mentions"]),
-            ]
-            for row in entities(doc)
-        )
+        return csv_text([record.id, *entity_cells(row)] for row in entities(doc))
 
     def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
         yield encode(csv_text([ENTITY_COLUMNS]))
         yield from outputs
+
+
+class EntitiesAcrossWriter(Writer):
+    """Workers hand over each document's rows, which can be merged only when all are in."""
+
+    def format(self, doc: Doc, record: Record) -> bytes:
+        from ..chains.across import table_of
+
+        return pickle.dumps((record.id, table_of(doc)))
+
+    def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
+        from ..chains.across import merge_tables
+
+        documents = list(map(pickle.loads, outputs))
+        yield encode(csv_text([["key", *ENTITY_COLUMNS[1:]]]))
+        for row in merge_tables(table for _, table in documents):
+            for mention in row["mentions"]:
+                mention["id"] = documents[mention["doc"]][0]
+            yield encode(csv_text([[row["key"], *entity_cells(row)]]))
 
 
 class HtmlWriter(Writer):
@@ -328,6 +337,11 @@ def chain_fields(chain: Chain) -> dict[str, Any]:
     ]
     speaker = {} if chain.speaker is None else {"speaker": chain.speaker}
     return {"id": chain.id, "name": chain.name, **speaker, "mentions": mentions}
+
+
+def entity_cells(row: dict[str, Any]) -> list[str]:
+    aliases = " | ".join(row["aliases"])
+    return [row["name"], row["label"] or "", aliases, str(row["count"]), json_text(row["mentions"])]
 
 
 def edit_fields(edit: Edit) -> dict[str, Any]:

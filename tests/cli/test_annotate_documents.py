@@ -139,6 +139,19 @@ def test_entities_are_a_table_without_formulas(annotate):
     assert mentions[1] == {"text": "She", "start": 12, "end": 15}
 
 
+def test_entities_across_documents_are_one_table(annotate):
+    texts = {"a": "IBM hired Ana Roy.", "b": "Investors like Big Blue and Ana Roy."}
+    save("in.jsonl", lines(*({"id": name, "text": text} for name, text in texts.items())))
+    save("hints.json", json.dumps({"aliases": [["IBM", "Big Blue"]]}))
+    outcome = annotate("in.jsonl", "-f", "entities", "--across", "--hints", "hints.json")
+    rows = list(csv.DictReader(outcome.out.splitlines()))
+    assert [(row["key"], row["count"]) for row in rows] == [("big-blue", "2"), ("ana-roy", "2")]
+    last = json.loads(rows[1]["mentions"])[-1]
+    assert last == {"text": "Ana Roy", "start": 28, "end": 35, "doc": 1, "id": "b"}
+    for wrong in (["-f", "jsonl"], ["-f", "entities", "-o", "out/"]):
+        assert "--across makes one table" in annotate("in.jsonl", "--across", *wrong).err
+
+
 def test_the_options_of_resolved_text(annotate, nlp):
     options = ["--style", "bracket", "--pronouns", "he,they", "--min-confidence", "0"]
     [record] = annotate("a.txt", "-f", "jsonl", "--with-resolved", *options).records
