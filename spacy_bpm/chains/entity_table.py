@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -201,7 +201,12 @@ def _whole_names(doc: Doc) -> Iterator[tuple[Span, bool]]:
 
 def _is_inverted(doc: Doc, start: int) -> bool:
     words = [token.text for token in doc[max(start, 0) : start + 5]]
-    if len(words) < 3 or words[1] != "," or not words[0].isupper() or not words[2].isupper():
+    if len(words) < 3 or words[1] != "," or not words[0][0].isupper() or not words[2][0].isupper():
+        return False
+    is_one = doc[start + 2].ent_iob_ == "I" and doc[start + 2].ent_type_ in PERSONS
+    is_one &= doc[start].ent_iob_ == "B"
+    opens_entry = start == 0 or doc[start - 1].text == ":" or doc[start - 1].is_space
+    if not is_one and not (words[0].isupper() and (words[2].isupper() or opens_entry)):
         return False
     # Two names in a row may be a list, or a town and its country.
     before = doc[start - 1].text if start else ""
@@ -214,7 +219,7 @@ def _is_inverted(doc: Doc, start: int) -> bool:
 
 
 def _with_opening(span: Span) -> Span:
-    """Add the "Ms" before a surname, or the "Nordic" of "Nordic Timber Board"."""
+    """Add a title or first name that was cut off, or the "Nordic" of "Nordic Timber Board"."""
     doc, read = span.doc, grammar_of(span.doc).naming.read
     if span.start == 0 or not (word := doc[span.start - 1]).is_title:
         return span
@@ -222,6 +227,9 @@ def _with_opening(span: Span) -> Span:
     name = read(longer.text)
     is_title = name.gender or (name.is_titled and len(span) == 1)
     is_adjective = word.pos_ == "ADJ" and word.head in span and not word.is_sent_start
+    is_first_name = name.usual_gender and span.label_ in PERSONS and not word.ent_type
+    if is_first_name and word.pos_ == "PROPN" and word.head in span:
+        return longer
     return longer if is_title or (is_adjective and read(span.text).label) else span
 
 
@@ -229,8 +237,7 @@ def _with_tail(span: Span) -> Span:
     """Add what recognizers cut off: the "Award" after a person, or the "9" of "Falcon 9"."""
     doc, end = span.doc, span.end
     naming = grammar_of(doc).naming
-    for token, following in pairwise([*doc[end : end + 4], None]):
-        assert token is not None
+    for token in doc[end : end + 4]:
         is_noun = token.is_title and token.pos_ in {"PROPN", "NOUN"} and not token.ent_type
         if is_noun and span.root.head.i >= token.i:
             if naming.read(doc[span.start : token.i + 1].text).label:
@@ -238,11 +245,10 @@ def _with_tail(span: Span) -> Span:
             continue
         # The number in "gave Ada 9 pens" or "beat Leeds 3-1" is not part of a name.
         counts = token.head.i > token.i and token.head.pos_ in {"NOUN", "NUM", "SYM", "ADJ", "ADV"}
-        is_score = not token.whitespace_ and following is not None and following.text in "-–:%"
+        is_score = doc[token.i : token.i + 2].text.endswith(("-", "–", ":", "%"))
         is_version = token.i == end and _VERSION.fullmatch(token.text) and not (counts or is_score)
-        is_attached = token.head.i >= span.start and (
-            token.head in span or span.root.dep_ != "pobj"
-        )
+        is_attached = token.head in span or span.root.dep_ != "pobj"
+        is_attached &= token.head.i >= span.start
         if is_version and is_attached and token.ent_type_ in {"", "CARDINAL"}:
             end += 1
         break
@@ -266,10 +272,8 @@ def _definitions(doc: Doc, owners: dict[int, Row]) -> Iterator[tuple[Row, str, R
         for row in before:
             names = (name for name in row["aliases"] if name.lower().endswith(last))
             if any(abbreviates(match[1], n) or abbreviates(n, match[1]) for n in names):
-                is_same = other and read(match[1]).words in [
-                    read(a).words for a in other["aliases"]
-                ]
-                yield row, match[1], other if is_same else None
+                known = [read(alias).words for alias in other["aliases"]] if other else []
+                yield row, match[1], other if read(match[1]).words in known else None
                 break
 
 

@@ -29,7 +29,7 @@ _FEW_NAMES = 30  # Among so few names, two documents seldom have one surname by 
 
 @dataclass(eq=False, slots=True)
 class Card:
-    """A row with its names read. The first card of an entity holds the traits of all its rows."""
+    """A row with its names read. An entity's `lead` holds the traits of all its rows."""
 
     row: Row
     doc: int
@@ -52,15 +52,16 @@ class Card:
             card = card.joined
         return card
 
+    def has_alias(self, words: Key) -> bool:
+        """Say whether the row uses this name."""
+        return any(alias.words == words for alias in self.aliases)
+
     def join(self, other: "Card") -> None:
         """Make this card's entity a part of the other's."""
         own, lead = self.lead, other.lead
         if own is not lead:
-            own.joined, lead.size, lead.traits = (
-                lead,
-                lead.size + own.size,
-                own.traits | lead.traits,
-            )
+            own.joined, lead.traits = lead, own.traits | lead.traits
+            lead.size += own.size
 
     def fits(self, other: "Card") -> bool:
         """Say whether nothing that is known tells the two entities apart."""
@@ -103,8 +104,8 @@ def apply_hints(cards: Sequence[Card], hints: Hints) -> None:
     if not cards or not (hints.aliases or hints.apart):
         return
     naming = cards[0].naming
-    key, hinted = naming.spelling.key, Entities({}, {})
-    hinted = hinted.extended(hints.aliases, hints.apart, naming.spelling)
+    key = naming.spelling.key
+    hinted = Entities({}, {}).extended(hints.aliases, hints.apart, naming.spelling)
     exact = {key(name): hinted.root(key(name)) for g in hints.aliases + hints.apart for name in g}
     loose = defaultdict(set)  # A hint for "Acme Ltd" covers "Acme", but "Mr Roy" not "Mrs Roy".
     for text in {name for names in hints.aliases + hints.apart for name in names}:
@@ -112,12 +113,11 @@ def apply_hints(cards: Sequence[Card], hints: Hints) -> None:
             loose[name.words].add(exact[key(text)])
     firsts: dict[Key, Card] = {}
     for card in cards:
-        roots = (
-            {exact[own]}
-            if (own := key(card.row["name"])) in exact
-            else {exact[own] for own in map(key, card.row["aliases"]) if own in exact}
-            or loose.get(card.name.words, set())
-        )
+        own = key(card.row["name"])
+        # The "Roy" that a hint lists need not be the short form of this "Ada Roy".
+        others = [k for k in map(key, card.row["aliases"]) if not set(k) <= set(own)]
+        roots = {exact[own]} if own in exact else loose.get(card.name.words)
+        roots = roots or {exact[other] for other in others if other in exact}
         if len(roots) == 1:
             [root] = roots
             card.traits |= hinted.listed.get(root, {})
@@ -135,13 +135,16 @@ def merge_within(cards: Sequence[Card]) -> None:
 
     def may_join(short: Card, full: Card) -> bool:
         words = short.name.words
-        if any(alias.words == words for alias in full.aliases):
+        # An alias may come from a wrong link, so it does not draw in a whole chain.
+        if full.has_alias(words) and not short.row["is_chain"]:
+            return True
+        if short.name.is_acronym and not full.is_person:
             return True
         if not full.is_person:  # A firm is introduced in full, and "Ada Roy" is not her "Trust".
-            is_firm = not short.is_person and not short.is_place and order[full] < order[short]
-            return is_firm or short.name.is_acronym
+            is_firm = not (short.is_person and short.name.usual_gender) and not short.is_place
+            return is_firm and words == full.name.stem and order[full] < order[short]
         # Where a story has both "Fred" and "Mr. Vincy", they are mostly son and father.
-        if short.name.rank and any(alias.words == full.name.words[:1] for alias in full.aliases):
+        if short.name.rank and full.has_alias(full.name.words[:1]):
             return False
         # Recognizers mislabel rare first names, but a surname may be a firm's or a town's too.
         is_first_name = words == full.name.words[:1] and not short.is_place
@@ -182,21 +185,15 @@ def merge_across(cards: Sequence[Card]) -> None:
 
     def may_join(short: Card, full: Card) -> bool:
         words = short.name.words
-        is_alias = any(alias.words == words for alias in full.aliases)
-        if short.name.is_acronym and is_alias and len(words[0]) > 2:
+        if short.name.is_acronym and full.has_alias(words) and len(words[0]) > 2:
             return abbreviates(words[0].upper(), full.row["name"]) or is_related(short, full)
         if not short.name.is_acronym and short.lead.size > max(full.lead.size, _DOMINANCE):
             return False  # One wrong link must not hand a common name to a rare one.
         if len(words) == 1 and short.name.usual_gender in {"he", "she"}:
             return False  # Too many people share a first name.
         is_alike = short.is_person == full.is_person or short.name.is_acronym
-        if (
-            short.is_place
-            or full.is_place
-            or not (is_alike or (full.name.legal_form and words == full.name.words))
-        ):
-            return False
-        return is_related(short, full)
+        is_alike |= bool(full.name.legal_form) and words == full.name.words
+        return is_alike and not (short.is_place or full.is_place) and is_related(short, full)
 
     bearers = _grouped((form, card) for card in full for form in _short_forms(card, within=False))
     for card in full:  # Recognizers take a rare firm for a person, once it has lost its "Ltd".
@@ -220,15 +217,9 @@ def _tell_apart_by_label(cards: list[Card]) -> None:
     votes = Counter(label for label in labels if label in _TELLING_LABELS)
     usual = max(votes, key=votes.__getitem__, default="")
     for card, label in zip(cards, labels, strict=True):
-        is_backed = card.is_backed or (
-            card.is_person and (usual == "GPE" or card.name.usual_gender)
-        )
-        if (
-            label in votes
-            and usual != "PERSON"
-            and votes[usual] >= 2 * votes[label]
-            and not is_backed
-        ):
+        is_rare = usual != "PERSON" and votes[usual] >= 2 * votes[label] > 0
+        is_likely = card.is_person and (usual == "GPE" or card.name.usual_gender)
+        if is_rare and not card.is_backed and not is_likely:
             card.is_person, label = False, usual
         if label in votes:
             card.lead.traits.setdefault("label", label)
@@ -322,7 +313,7 @@ def _join_short_names(
         if any(card.name.is_acronym for card in groups[words]):
             found = found + bearers.get(("", *words), [])
         # The card that has the short name as an alias speaks for its entity.
-        found = sorted(found, key=lambda card: any(a.words == words for a in card.aliases))
+        found = sorted(found, key=lambda card: card.has_alias(words))
         entities = {card.lead: card for card in found}.values()
         claims = []
         for short in groups[words] if len(entities) <= _MOST_BEARERS else ():

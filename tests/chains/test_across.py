@@ -182,6 +182,12 @@ def test_a_term_of_two_contracts_does_not_join_their_parties(nlp):
     assert [row["name"] for row in entities_across(docs)] == ["Korvath Ltd", "Brightwell Ltd"]
 
 
+def test_a_hint_for_a_surname_does_not_join_its_other_bearers(nlp):
+    texts = ["Omar Haddad won. Haddad smiled.", "Samir Haddad lost. Haddad wept."]
+    rows = entities_across(nlp.pipe(texts), hints={"aliases": [["Omar Haddad", "Haddad"]]})
+    assert [row["name"] for row in rows] == ["Omar Haddad", "Samir Haddad"]
+
+
 def test_markup_is_no_part_of_a_name(nlp):
     docs = [process(nlp, "<p>Omar <b>Haddad</b> won.</p>", format="html"), nlp("Omar Haddad lost.")]
     assert [(row["name"], row["count"]) for row in entities_across(docs)] == [("Omar Haddad", 2)]

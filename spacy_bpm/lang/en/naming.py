@@ -40,6 +40,7 @@ _TITLES = (
 _HONOURS = _words("OBE MBE CBE KBE DBE KCB CMG QC KC MP MEP MSP PhD DPhil MD MBA FRS RN CPA Esq")
 _LEGAL_FORMS = {form: form for form in _words(f"{wordlists.COMPANY_SUFFIXES} ag sa nv bv asa ab")}
 _LEGAL_FORMS |= {"limited": "ltd", "corporation": "corp", "incorporated": "inc"}
+_SUFFIXES = _LEGAL_FORMS.keys() | _words(wordlists.NAME_SUFFIXES)
 _LABELS = _table(
     ORG="academy agency airline army assembly association authority band bank board bureau cabinet "
     "charity club parliament "
@@ -108,7 +109,7 @@ class EnglishNaming(Naming):
         while len(parts) > 2 and parts[-1].strip(".,").replace(".", "") in _HONOURS:
             parts.pop()
         text = " ".join(parts).rstrip(",")
-        if (inverted := _INVERTED.fullmatch(text)) and _word(inverted[2].lower().split()[0])[0]:
+        if (inverted := _INVERTED.fullmatch(text)) and inverted[2].lower() not in _SUFFIXES:
             text = f"{inverted[2]} {inverted[1]}"
         name = super()._read(text)
         words, has_article = name.words, text.lower().startswith("the ")
