@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markup import marked_doc
 from spacy.tokens import Doc, Span
-from spacy.vocab import Vocab
+from spacy.vocab import Vocab, create_vocab
 
 from spacy_bpm import render, resolve
 from spacy_bpm.chains.entity_table import entities
@@ -92,6 +92,45 @@ def test_a_relative_pronoun_gets_no_name():
 def test_without_tags_a_stop_word_is_taken_for_a_pronoun():
     doc = marked_doc(spacy.blank("fr"), "{Julien|1} dort. {Il|1} rêve de {Julien|1}.")
     assert doc._.bpm_resolved == "Julien dort. Il [Julien] rêve de Julien."
+
+
+@pytest.mark.parametrize(
+    ("lang", "speaker", "others", "third"),
+    [
+        ("sv", "Jag mitt", "vi Du er", "hon hans"),
+        ("zh", "我", "我们 咱们 你 您 你们", "他 她们"),
+        ("ja", "私 僕 俺", "我々 あなた 君", "彼 彼女"),
+        ("ko", "나는 내가 제가 저를", "우리는 너에게 당신의", "그는 그녀를 저것은"),
+        ("fr", "mon Mes", "notre ton vos", "son leur"),
+        ("de", "mein meiner", "unsre deinem eure Ihnen", "seine ihnen"),
+        ("ru", "мой моего", "наша твоим вашей", "его их"),
+    ],
+)
+def test_only_a_third_person_gets_a_name_where_no_person_is_marked(lang, speaker, others, third):
+    vocab = create_vocab(lang, spacy.util.get_lang_class(lang).Defaults)
+    words = f"Kim {speaker} {others} {third}".split()
+    doc = Doc(vocab, words, pos=["PROPN"] + ["PRON"] * (len(words) - 1))
+    doc.spans["coref_clusters_1"] = [doc[i : i + 1] for i in range(len(doc))]
+    assert [edit.old for edit in resolve(doc).edits] == third.split()
+    doc.spans["speakers"] = [Span(doc, 0, len(doc), "Uwe")]
+    del doc.spans["coref_clusters_1"]
+    assert [edit.old for edit in resolve(doc, speakers=True).edits] == speaker.split()
+
+
+@pytest.mark.parametrize(
+    ("lang", "words", "heads"),
+    [
+        ("fr", ["Paul ", "et ", "Margot ", "dorment ", "ils"], [0, 3, 3, 3, 3]),
+        ("zh", ["张伟", "和", "李娜", "说", "他们"], [2, 2, 3, 3, 3]),
+    ],
+    ids=["cut in two", "headed by the last"],
+)
+def test_a_coordination_keeps_both_names_whatever_its_tree(lang, words, heads):
+    spaces, pos = [w.endswith(" ") for w in words], ["PROPN", "CCONJ", "PROPN", "VERB", "PRON"]
+    tree = {"heads": heads, "deps": ["dep"] * 5, "pos": pos}
+    doc = Doc(spacy.blank(lang).vocab, [word.strip() for word in words], spaces, **tree)
+    doc.spans["coref_clusters_1"] = [doc[0:3], doc[4:5]]
+    assert doc._.bpm_resolved == f"{doc.text} [{doc[0:3].text}]"
 
 
 def test_a_doc_without_a_language_is_read_as_english(base):

@@ -11,13 +11,14 @@ from spacy.tokens import Doc, Span, Token
 
 from ..grammars import Change, Grammar, Kind, Part, Phrase, Pronoun, Referent, Slot
 from ..naming import Naming
+from .persons import listed_person
 
 NOUNS = frozenset({"NOUN", "PROPN"})
 _NOT_PERSONAL = frozenset({"Rel", "Int", "Ind", "Neg", "Tot"})
 
 
 def base_of(word: str) -> str:
-    """Return the form by which a pronoun is listed. Without a word list, each is its own."""
+    """Return the form by which a pronoun is listed. Each form is its own."""
     return word.lower().replace("’", "'").lstrip("-")
 
 
@@ -25,24 +26,35 @@ def pronoun_of(token: Token) -> Pronoun | None:
     """Return what pronoun the token would be as a mention of its own, or None if it is none."""
     if not token.pos:
         is_stop_word = token.is_stop and not token.ent_type
-        return Pronoun(3, base_of(token.text), "") if is_stop_word else None
+        return _pronoun(token, {}) if is_stop_word else None
     # Taggers often take a clitic such as "la" for the article, which is never a mention alone.
     is_clitic_host = token.pos_ in {"VERB", "AUX"} and "Prs" in token.morph.get("PronType", [])
     if token.pos_ not in {"PRON", "DET"} and not is_clitic_host:
         return None
     features = token.morph.to_dict()
-    is_possessive = "Poss" in features
-    if _NOT_PERSONAL.intersection(token.morph.get("PronType", [])) and not is_possessive:
+    if _NOT_PERSONAL.intersection(token.morph.get("PronType", [])) and "Poss" not in features:
         return None
-    person = features.get("Person[psor]") or features.get("Person", "")
+    return _pronoun(token, features)
+
+
+def _pronoun(token: Token, features: dict[str, str]) -> Pronoun:
+    base, is_possessive = base_of(token.text), "Poss" in features
+    marked = features.get("Person[psor]") or features.get("Person", "")
     # The number of a possessive may be that of the thing owned.
     number = features.get("Number[psor]" if is_possessive else "Number")
-    return Pronoun(
-        int(person) if person in {"1", "2"} else 3,
-        base_of(token.text),
-        "reflexive" if "Reflex" in features and not is_possessive else "",
-        person == "1" and number == "Sing",
+    person, is_speaker = listed_person(token.doc.lang_, base) or (
+        int(marked) if marked in {"1", "2"} else 2 if _is_polite(token) else 3,
+        marked == "1" and number == "Sing",
     )
+    case = "reflexive" if "Reflex" in features and not is_possessive else ""
+    return Pronoun(person, base, case, is_speaker)
+
+
+def _is_polite(token: Token) -> bool:
+    """A capital within a sentence marks polite address, as in German "Sie" and Italian "Lei"."""
+    if not (token.i and token.is_title) or token.is_sent_start:
+        return False
+    return is_word(token.nbor(-1)) or token.nbor(-1).text == ","
 
 
 def is_name(token: Token) -> bool:
@@ -75,13 +87,17 @@ def conjunction_of(span: Span, head: Token) -> Token | None:
             continue
         # Some parsers hang it from the conjunct before, and others from the one after.
         conjunct = token.head
+        if not span.start <= conjunct.i < span.end:  # The parser has cut the phrase in two.
+            return token
         if conjunct.i > token.i and conjunct.pos_ in {*NOUNS, "PRON"}:
             conjunct = conjunct.head
         while conjunct.i > head.i and conjunct.head.i < conjunct.i and _is_listed(conjunct):
             conjunct = conjunct.head
         if conjunct == head or not token.dep:
             return token
-    return None
+    # In Chinese the last conjunct is the head.
+    before = (t for t in head.lefts if t.pos_ == "CCONJ" and t.i > span.start)
+    return next((t for t in before if t.nbor(-1).pos_ in NOUNS and t.nbor(-1).head == head), None)
 
 
 def _is_listed(token: Token) -> bool:
@@ -119,10 +135,12 @@ def phrase_of(mention: Span, pronouns: Set[str]) -> Phrase:
     if conjunction is None:
         parts = [_part("", mention, head)]
     else:
-        commas = [t.i for t in doc[head.i + 1 : conjunction.i] if t.text == ","]
+        listed = doc[head.i + 1 if head.i < conjunction.i else mention.start : conjunction.i]
+        commas = [t.i for t in listed if t.text in {",", "、"}]
+        gap = " " if conjunction.whitespace_ or conjunction.nbor().is_space else ""
         starts = [mention.start, *(i + 1 for i in commas), conjunction.i + 1]
         ends = [*commas, conjunction.i, mention.end]
-        joints = ["", *[", "] * len(commas), f" {conjunction.text} "]
+        joints = ["", *(doc[i].text + gap for i in commas), gap + conjunction.text + gap]
         items = zip(joints, map(doc.__getitem__, map(slice, starts, ends)), strict=True)
         parts = [_part(joint, item, head_of(item)) for joint, item in items if len(item)]
         parts = [part for part in parts if part.kind != Kind.CLAUSE] or parts
