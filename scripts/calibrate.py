@@ -13,7 +13,7 @@ from .scoring import make_pipe
 def calibrate(
     trained: Path,
     corpus: Path,
-    precision: float = 0.87,
+    precision: float = 0.84,
     of_descriptions: float = 0.82,
     every: int = 1,
 ) -> None:

@@ -17,7 +17,7 @@ from ..ml.confidence import BASIC_SHAPE, DESCRIBED, FULL_SHAPE, N_INPUTS, calibr
 from ..spans.keys import PARTIAL_KEY
 from ..spans.members import write_plurals
 from ..spans.store import read_spans, write_chains
-from ..util.arrays import Bools, Floats, Ints
+from ..util.arrays import Bools, Floats, Ints, group_ids
 from ..util.extras import import_extra
 from .corpus import without_gold
 from .lessons import UNMARKED, align, gold_spans
@@ -88,9 +88,9 @@ _DEFINITE = ("the", "this", "that")
 DEFAULT_PRECISION = 0.8
 _FEWEST_LINKS = 20
 _BINS = 10
-# The replacements of one chain are right or wrong together, so they teach less than their number
-# suggests. This pull towards the prior had the least loss on documents that were left out in turn.
-_NAMING_STIFFNESS = (30.0, 30.0, 30.0, 80.0)  # for each class
+# These pulls towards the prior had the least loss on documents that were left out in turn.
+_NAMING_STIFFNESS, _DESCRIBED_STIFFNESS = 15.0, 80.0
+_OF_OTHER_DESCRIPTIONS = 0.25  # the weight of those that resolved text would not replace
 _FOLDS = 4
 # By default, no name is put in that is more likely wrong than right.
 _LOWEST_THRESHOLD = 0.5
@@ -118,6 +118,7 @@ class _Judged(NamedTuple):
     inputs: Floats
     classes: Ints
     right: Bools
+    weight: Floats
     is_replaced: Bools  # a pronoun or a description that resolved text would replace
 
 
@@ -151,12 +152,16 @@ def calibrate_replacements(
     judged = [_judge_names(pipe, *run) for doc in docs if (run := _run(pipe, doc))]
     if sum((own.classes == THIRD_PERSON).sum() for own in judged) < _FEWEST_LINKS:
         return None
-    inputs, classes, right, is_replaced = map(np.concatenate, zip(*judged, strict=True))
+    inputs, classes, right, weight, is_replaced = map(np.concatenate, zip(*judged, strict=True))
     fold = np.repeat(np.arange(len(judged)) % _FOLDS, [len(own.right) for own in judged])
     priors = _naming_priors(weights.naming, inputs.shape[1])
 
     def fit(number: int, chosen: Bools) -> Floats:
-        return _fit(inputs[chosen], right[chosen], priors[number], _NAMING_STIFFNESS[number])
+        stiffness = _DESCRIBED_STIFFNESS if number == DESCRIBED else _NAMING_STIFFNESS
+        return _fit(inputs[chosen], right[chosen], priors[number], stiffness, weight[chosen])
+
+    if len(priors) > DESCRIBED and (weights.naming is None or len(weights.naming) <= DESCRIBED):
+        priors[DESCRIBED] = fit(THIRD_PERSON, classes == THIRD_PERSON)  # Descriptions are few.
 
     def threshold(number: int, wanted: float) -> Threshold:
         """A model flatters what it was fitted on, so each fold is judged by that of the others."""
@@ -226,15 +231,18 @@ def _lowest_threshold(confidence: Floats, right: Bools, precision: float) -> Thr
     return at(highest)
 
 
-def _fit(inputs: Floats, right: Bools, prior: Floats, stiffness: float) -> Floats:
+def _fit(
+    inputs: Floats, right: Bools, prior: Floats, stiffness: float, weight: Floats | float = 1
+) -> Floats:
     """Fit a logistic model that, with little data, stays near the weights `prior`."""
     optimize = import_extra("scipy.optimize", "Calibrating")
     inputs = inputs.astype(float)
 
     def objective(w: Floats) -> tuple[float, Floats]:
         logits, pull = inputs @ w, stiffness * (w - prior)
-        loss = (np.logaddexp(0, logits) - right * logits).sum() + pull @ (w - prior) / 2
-        return loss, inputs.T @ ((1 + np.tanh(logits / 2)) / 2 - right) + pull
+        loss = (weight * (np.logaddexp(0, logits) - right * logits)).sum() + pull @ (w - prior) / 2
+        error = (1 + np.tanh(logits / 2)) / 2 - right
+        return loss, inputs.T @ (weight * error) + pull
 
     return optimize.minimize(objective, prior, jac=True, method="L-BFGS-B").x.astype(np.float32)
 
@@ -297,4 +305,9 @@ def _judge_names(pipe: LearningPipe, reference: Doc, scored: Scored, links: Link
     known = np.array([v is not None for v in verdicts], dtype=bool)
     right = np.array([v for v in verdicts if v is not None], dtype=bool)
     is_replaced = np.array([heads[i] in replaced for i in linked[known]], dtype=bool)
-    return _Judged(inputs[known], classes[known], right, is_replaced)
+    classes = classes[known]
+    # The mentions of one chain are right or wrong together, so each of many teaches less.
+    group = group_ids(classes.astype(np.uint64), links.chain[linked[known]])
+    weight = np.bincount(group)[group] ** -0.5
+    weight[(classes == DESCRIBED) & ~is_replaced] *= _OF_OTHER_DESCRIPTIONS
+    return _Judged(inputs[known], classes, right, weight, is_replaced)
