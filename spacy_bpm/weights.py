@@ -60,7 +60,7 @@ class Weights:
     threshold: float | None = None  # the least confidence of a replacement, by default
     source: str = "the pipe"  # where they were read from, for messages
     encoder: EncoderFile | None = None
-    description_threshold: float | None = None  # `threshold` for nouns, where one was fitted
+    description_threshold: float | None = None  # the same for descriptions, if one was fitted
 
     def forget_calibration(self) -> None:
         """Drop the confidence models, so that no name counts as sure."""

@@ -85,12 +85,17 @@ class Entry:
 
     def threshold(self, doc: Doc, i: int) -> float | None:
         """Return the least confidence at which a mention gets the chain's name by default."""
-        chain = self.chain
-        if chain.description_threshold is None or grammar_of(doc).pronoun_of(
-            grammar_of(doc).head_of(self.span(doc, i))
-        ):
+        chain, grammar = self.chain, grammar_of(doc)
+        if chain.description_threshold is None:
             return chain.threshold
-        return chain.description_threshold
+        head = grammar.head_of(self.span(doc, i))
+        is_description = head.pos_ != "PROPN" and grammar.pronoun_of(head) is None
+        return chain.description_threshold if is_description else chain.threshold
+
+    def name_confidence(self, doc: Doc, i: int) -> float | None:
+        """Return the probability that the chain's name is the right one for a mention."""
+        stored = self.chain.name_confidences[i]
+        return 1.0 if stored is not None and i == self.main(doc)[0] else stored
 
     def weakest_link(self, i: int, target: int) -> float:
         """Return the lowest confidence on the way between two mentions. Unknown counts as 0."""

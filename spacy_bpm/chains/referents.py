@@ -90,7 +90,7 @@ class Referents:
     def of_chain(self, place: Place, site: Token, outer: Outer = ()) -> Referent | None:
         """Return the main mention of the chain at `place`, worded for use at `site`."""
         entry, i = place
-        confidence, threshold = entry.chain.name_confidences[i], entry.chain.threshold
+        confidence, threshold = entry.name_confidence(self.doc, i), entry.chain.threshold
         # A name inside another is judged with the whole, whose confidence it may lower.
         if (confidence is None or not outer) and not self._is_sure(place, confidence):
             return None

@@ -43,7 +43,7 @@ class StoredChain(NamedTuple):
     # For each mention, the probability that the chain's name is the right one for it.
     name_confidences: list[float | None] | None = None
     threshold: float | None = None  # the least of those that resolved text accepts by default
-    description_threshold: float | None = None  # the same for nouns, where it differs
+    description_threshold: float | None = None  # the same for descriptions, where it differs
 
 
 class Run(NamedTuple):
