@@ -128,8 +128,8 @@ def test_llama_index_caches_each_setting_apart(nlp, llama):
     assert pickle.loads(pickle.dumps(step))([Document(text=TEXT)])[0].text == node.text
 
 
-def test_the_newest_message_is_resolved_from_earlier_turns(nlp, example):
-    chat = example("live_chat").Chat(nlp)
+def test_the_newest_message_is_resolved_from_earlier_turns(default_nlp, example):
+    chat = example("live_chat").Chat(default_nlp)
     assert chat.add("Customer", "Do you sell the premium plan?") == "Do you sell the premium plan?"
     assert chat.add("Agent", "") == ""
     assert chat.add("Agent", "Yes, we do.") == "Yes, we do."
