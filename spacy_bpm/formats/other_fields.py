@@ -22,6 +22,7 @@ TOKEN_KEYS = (*_MARKS, "token_ends", "subtoken_map", "sentence_map", "sent_id")
 def keep_other_fields(document: Document, record: Fields, read: Collection[str | None]) -> None:
     """Give the document the record's fields, but those `read` and those that it holds anyway."""
     held = {"id": document.id, "part": document.part, "text": document.text}
+    held["conll_title"] = document.title
     left = {*read, _plain_turns_field(record, document.text) if document.turns else None}
     document.fields |= {
         key: value
@@ -42,7 +43,8 @@ def layout_keys(record: Fields, document: Document, *, in_tokens: bool) -> set[s
 def label_keys(record: Fields) -> set[str]:
     """Return the keys that hold coreference labels. The same names may mean anything else."""
     keys = {key for key in CHAIN_FIELDS if _mentions_in(record.get(key)) is not None}
-    return keys | {"plurals"} if has_plurals(record) else keys
+    others = {"plurals": has_plurals(record), "partial": isinstance(record.get("partial"), bool)}
+    return keys | {key for key, is_ours in others.items() if is_ours}
 
 
 def _mentions_in(chains: Any) -> list[Any] | None:
