@@ -65,6 +65,8 @@ def annotate_file(source: Path, target: Path) -> list[str]:
                 continue
             try:
                 record = json.loads(line)
+                if taken := {"chains", "entity_rows"}.intersection(record):
+                    raise ValueError(f"The output needs the field {taken.pop()!r}. Rename yours.")
                 doc = process(nlp, record["text"])
                 record["chains"], record["entity_rows"] = chains_of(doc), entities(doc)
             except (ValueError, KeyError, TypeError) as error:

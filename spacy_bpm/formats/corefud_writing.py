@@ -168,7 +168,9 @@ def _with_chains(
     word_at = {place: word for word, (place, _) in enumerate(original.words)}
     tree = Tree(syntax_of(document))
     positions = [nodes[place] for place in word_at]
-    attributes = entity_ids and entity_attributes(document, tree, positions, entity_ids, report)
+    attributes = None
+    if entity_ids is not None:
+        attributes = entity_attributes(document, tree, positions, entity_ids, report)
     keys = [split_comment(line)[0] for line in original.lines]
     declare_at = next((i + 1 for i, key in enumerate(keys) if key in ("newdoc", "newdoc id")), 0)
     lines = []

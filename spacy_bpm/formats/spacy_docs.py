@@ -137,7 +137,8 @@ def merge_predictions(doc: Doc, source: Doc) -> None:
     plurals = read_plurals(doc, run.prefix)
     for key in (*(key for _, key in chain_keys(doc, run.prefix)), members_key(run.prefix)):
         doc.spans.pop(key, None)
-    _copy_from(source, doc, {PARTIAL_KEY}, keeps_parse=True)
+    notes = (key for key in doc.spans if key.startswith("bpm_"))  # This run's are the newer.
+    _copy_from(source, doc, {PARTIAL_KEY, *notes}, keeps_parse=True)
     # These replace the source's earlier predictions, and set its own labels aside.
     write_plurals(doc, plurals, run.prefix)
     write_chains(doc, chains, *run)
@@ -163,7 +164,7 @@ def _copy_from(source: Doc, doc: Doc, but: Collection[str], keeps_parse: bool) -
     if np.array_equal(source.to_array("IDX"), doc.to_array("IDX")):
         columns = [c for name, own in _LAYERS.items() if source.has_annotation(name) for c in own]
         if columns:
-            doc.from_array(columns, source.to_array(columns))
+            doc.from_array(columns, source.to_array(columns))  # type: ignore[arg-type]
     elif source.has_annotation("ENT_IOB"):  # A pipe has merged tokens.
         doc.set_ents(filter_spans(map(moved, source.ents)))
 

@@ -213,7 +213,8 @@ class ResolvedWriter(Writer):
 class JsonLinesWriter(Writer):
     def text(self, doc: Doc, record: Record) -> str:
         text = record.passage.text
-        fields = {"text": text, "chains": [chain_fields(chain) for chain in doc._.bpm_chains]}
+        fields: dict[str, Any] = {"text": text}
+        fields["chains"] = [chain_fields(chain) for chain in doc._.bpm_chains]
         fields |= plural_fields(doc_plurals(doc, text), text)
         if record.passage.format != "text":
             fields[READING_KEY] = note_on_source(record.passage, None)
@@ -302,6 +303,7 @@ class DocBinWriter(Writer):
     def format(self, doc: Doc, record: Record) -> bytes:
         assert record.processed
         fields = {key: value for key, value in (record.fields or {}).items() if key != "text"}
+        note: dict[str, Any] | None
         if (document := record.document) is None:
             note = note_on_source(record.passage, record.processed.layout)
         else:
