@@ -10,6 +10,7 @@ from ..spans.members import StoredPlural
 from ..spans.store import UNCALIBRATED
 from .chain import Chain
 from .index import Entry, Index, Place
+from .speech import HEARER_THRESHOLD, SPEAKER_THRESHOLD, Party, Speech, is_organisation, speech_at
 from .turns import addressee_at, speaker_at, voice_at
 
 # "Her dentist's son's dog" is about as deep as a reader can follow.
@@ -66,6 +67,65 @@ class Referents:
         self, token: Token, pronoun: Pronoun, place: Place | None, site: Token, outer: Outer = ()
     ) -> Referent | None:
         """Return what the pronoun at `token` stands for, worded for use at `site`."""
+        quotation = voice_at(self.doc, token.i)[1]
+        speech = speech_at(self.doc, token.i) if quotation else None
+        if speech is None:
+            return self._of_linked(token, pronoun, place, site, outer)
+        if pronoun.person == 3:
+            named = self._of_linked(token, pronoun, place, site, outer)
+            return None if named and self._names_speaker(named, token, place, speech) else named
+        is_labelled = place is not None and not place[0].chain.is_predicted
+        if is_labelled and (named := self._of_linked(token, pronoun, place, site, outer)):
+            return named
+        if quotation != voice_at(self.doc, speech.quoted.start)[1]:
+            return None  # The speaker quotes someone else.
+        party, threshold = speech.speaker, SPEAKER_THRESHOLD
+        if pronoun.person == 2:
+            party, threshold = speech.hearer, HEARER_THRESHOLD
+        elif not pronoun.is_speaker and not (party and is_organisation(self.doc, party)):
+            return self._of_linked(token, pronoun, place, site, outer)
+        if party is None or not self._passes(party.confidence, threshold):
+            return None
+        named = self.of_party(party, site, outer)
+        return named and named._replace(confidence=_lower(party.confidence, named.confidence))
+
+    def _names_speaker(
+        self, named: Referent, token: Token, place: Place | None, speech: Speech
+    ) -> bool:
+        """Say whether a quoted "he" or "they" would become the one who says it."""
+        party = speech.speaker
+        if party is None:
+            return False
+        own = party.place(self.doc)
+        plural = self._plural_at(token)
+        places = [place, *map(self.index.by_bounds.get, plural.members if plural else ())]
+        if own and any(other and other[0] is own[0] for other in places):
+            return True
+        phrase = own[0].main(self.doc)[1] if own else party.phrase(self.doc)
+        words, said = self.grammar.name_words(phrase.text), self.grammar.name_words(named.text)
+        return words == said or (phrase.kind == Kind.NAME and said <= words)
+
+    def of_party(self, party: Party, site: Token, outer: Outer = ()) -> Referent | None:
+        """Return the name of a quotation's speaker or hearer, worded for use at `site`."""
+        head, place = self.doc[party.end - 1], party.place(self.doc)
+        if len(outer) > DEEPEST_NESTING:
+            return None
+        if pronoun := self.grammar.pronoun_of(head):
+            return self.of_pronoun(head, pronoun, place, site, outer)
+        own, bases = party.phrase(self.doc), place[0].pronouns(self.doc).keys() if place else set()
+        named = self.of_chain(place, site, outer) if place else None
+        words = self.grammar.name_words
+        # A doubtful link must not turn "said Tom" into someone else.
+        if named and (own.kind < Kind.NAME or words(own.text) <= words(named.text)):
+            return named
+        phrase = own if site == head else self._fitted(own, bases, site)
+        named = phrase and self._worded(phrase, SURE, None, site, (*outer, None))
+        return named._replace(pronouns=bases) if named else None
+
+    def _of_linked(
+        self, token: Token, pronoun: Pronoun, place: Place | None, site: Token, outer: Outer
+    ) -> Referent | None:
+        """Return what the turns and the chains say of a pronoun."""
         bases = place[0].pronouns(self.doc).keys() if place else frozenset[str]()
         speaker = speaker_at(self.doc, token.i) if pronoun.is_speaker else None
         if speaker:

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 
 from ..documents.speaker_turns import ADDRESSEES_KEY
 from ..hints.turns import Turn, marked_turns
-from ..lang.quote_edges import quotation_at, quotation_edges
+from ..lang.quote_edges import quotation_numbers
 from ..spans.store import last_run
 from .index import index_of
 
@@ -29,14 +29,14 @@ def voice_at(doc: Doc, i: int) -> tuple[str | None, int]:
 
 
 def _label_at(doc: Doc, i: int, turns: list[Turn]) -> tuple[str | None, int]:
-    edges = index_of(doc).derive(doc, quotation_edges)
-    quotation = quotation_at(edges, i)
+    numbers = index_of(doc).derive(doc, quotation_numbers)
+    quotation = numbers[i]
     place = bisect_right(turns, i, key=lambda turn: turn.start) - 1
     if place < 0 or i >= turns[place].end:
         return None, quotation
     start, _, speaker = turns[place]
     # A turn that is itself in quotation marks quotes nobody else.
-    return speaker, 0 if quotation == quotation_at(edges, start) else quotation
+    return speaker, 0 if quotation == numbers[start] else quotation
 
 
 def speaker_at(doc: Doc, i: int) -> str | None:
