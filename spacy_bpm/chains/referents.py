@@ -83,7 +83,11 @@ class Referents:
         if pronoun.person == 2:
             party, threshold = speech.hearer, HEARER_THRESHOLD
         elif not pronoun.is_speaker and not (party and is_organisation(self.doc, party)):
-            return self._of_linked(token, pronoun, place, site, outer)
+            named = self._of_linked(token, pronoun, place, site, outer)
+            is_one = (
+                named and not named.is_plural and self._names_speaker(named, token, place, speech)
+            )
+            return None if is_one else named
         if party is None or not self._passes(party.confidence, threshold):
             return None
         named = self.of_party(party, site, outer)

@@ -265,10 +265,15 @@ class Scene:
             return "subject", words.step(head.i, 1)
         if role == "subject":
             return role, head.head.i
+        is_to = words.word(words.step(start, -1)) == get_string_id("to")
+        governor = head.head.head if is_to else head.head
+        if (is_to or role == "object") and words.kinds[governor.i] == "say":
+            if is_to and governor.tag_ == "VBG" and governor.dep_ == "prep":
+                return "subject", governor.i  # "according to Tom"
+            return "told", -1
         if role == "other" and words.beside(start, -1) == "ADP" and head.pos_ != "NOUN":
             return "oblique", -1
-        is_source = words.word(words.step(start, -1)) == get_string_id("to")
-        return "oblique" if is_source else role, -1
+        return "oblique" if is_to else role, -1
 
     def _sayers(self) -> dict[int, int]:
         """Return the verb of speech of each subject, also in "Tom turned, adding"."""
@@ -390,6 +395,12 @@ class Scene:
             for quoted, tag in zip(self.speech, self.tags, strict=True)
         ]
         tag_of = {tag: k for k, tag in enumerate(self.tags) if tag is not None}
+        # Whoever a tag addresses belongs to the tag's quotation too.
+        tag_of |= {
+            m: tag_of[m - 1]
+            for m, mention in enumerate(self.mentions)
+            if mention.role == "told" and m - 1 in tag_of
+        }
         owner = [tag_of.get(m, own.quotation) for m, own in enumerate(self.candidates)]
         rows = [
             {
@@ -401,7 +412,8 @@ class Scene:
                 "main": own.verb >= 0 and self.doc[own.end - 1].head.dep_ == "ROOT",
                 "left": words.beside(own.start, -1),
                 "right": words.beside(own.end - 1, 1),
-                "word_before": words.word(words.step(own.start, -1)) * (own.role == "oblique"),
+                "word_before": words.word(words.step(own.start, -1))
+                * (own.role in ("oblique", "told")),
                 "tags": tagged[k] if k >= 0 else "",
                 "other_ending": self.rows[k]["ending"] if k >= 0 else "",
                 "asks": k >= 0 and self.rows[k]["asks"],

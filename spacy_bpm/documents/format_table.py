@@ -125,6 +125,7 @@ _TABLE = [
     Format("chains", "result", (".txt",), output="ChainsWriter"),
     Format("resolved", "result", (".txt",), output="ResolvedWriter"),
     Format("entities", "result", (".csv",), output="EntitiesWriter"),
+    Format("quotations", "result", (".csv",), output="QuotationsWriter"),
 ]
 FORMATS = {format.name: format for format in _TABLE}
 INPUT_FORMATS = [format.name for format in _TABLE if format.reader]

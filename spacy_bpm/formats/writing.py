@@ -48,6 +48,7 @@ from .tables import as_plain_cell
 CONFIDENCE_DIGITS = 4
 ENTITY_COLUMNS = ["id", "name", "label", "aliases", "count", "mentions"]
 _UNPRINTABLE = re.compile(r"(?!\s)[\x00-\x1f\x7f-\x9f]")
+QUOTATION_COLUMNS = ["id", "text", "start", "end", "speaker", "mention", "confidence"]
 
 
 def write_documents(
@@ -253,6 +254,28 @@ class EntitiesAcrossWriter(Writer):
             for mention in row["mentions"]:
                 mention["id"] = documents[mention["doc"]][0]
             yield encode(csv_text([[row["key"], *entity_cells(row)]]))
+
+
+class QuotationsWriter(Writer):
+    def text(self, doc: Doc, record: Record) -> str:
+        from ..chains.quotations import quotations
+
+        return csv_text(
+            [
+                record.id,
+                row["text"],
+                str(row["start"]),
+                str(row["end"]),
+                row["speaker"] or "",
+                json_text(row["mention"]) if row["mention"] else "",
+                str(round(row["confidence"], CONFIDENCE_DIGITS)),
+            ]
+            for row in quotations(doc)
+        )
+
+    def assemble(self, outputs: Iterable[bytes]) -> Iterator[bytes]:
+        yield encode(csv_text([QUOTATION_COLUMNS]))
+        yield from outputs
 
 
 class HtmlWriter(Writer):

@@ -207,7 +207,7 @@ def conversation(base, *turns):
         ([("Ana", "I hurt myself.")], "Ana hurt themselves."),
         ([("Ana", "{I|1} hurt myself."), ("Raj", "{She|1} did.")], "Ana hurt herself. Ana did."),
         ([("Ana", "Thank {you|2}."), ("Raj", "{I|2} try.")], "Thank you. Raj tries."),
-        ([("Ana", 'Tom said, "I quit."')], 'Tom said, "I quit."'),
+        ([("Ana", 'Tom said, "I quit."')], 'Tom said, "Tom quits."'),
         ([("Ana", '"I agree."')], '"Ana agrees."'),
         ([("Ana", "We know you work in a mine.")], "We know you work in a mine."),
         ([("the agent", "I see. Then I agree.")], "The agent sees. Then the agent agrees."),
