@@ -20,7 +20,7 @@ from spacy_bpm.chains.speech import (
     possible_speakers,
 )
 from spacy_bpm.chains.speech_features import Scene, Words, table_of
-from spacy_bpm.lang.en.analysis.wordlists import COMPANY_SUFFIXES, SPEECH_VERBS
+from spacy_bpm.lang.en.analysis.wordlists import SPEECH_VERBS
 from spacy_bpm.lang.quote_edges import find_quoted, outermost
 from spacy_bpm.ml.objectives import Gold, MaxAntecedent
 from spacy_bpm.ml.templates import FeatureBlock, weight_rows
@@ -51,12 +51,6 @@ CLASSES = {
         for verb in _REGULAR_VERBS.split()
     ),
     "he": "he she him her his",
-    "it": "it",
-    "body": f"{COMPANY_SUFFIXES} company firm group bank airline retailer manufacturer maker "
-    "operator insurer publisher broadcaster charity agency authority ministry department office "
-    "government council committee commission board union association federation organisation "
-    "organization foundation institute university school hospital museum club party trust "
-    "regulator watchdog police embassy army service holdings industries",
     "statement": "statement release filing announcement",
 }
 WORDS = {get_string_id(word): name for name, words in CLASSES.items() for word in words.split()}

@@ -7,16 +7,16 @@ from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
-from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
-from ..lang.grammars import Phrase, grammar_of
+from ..lang.grammars import Kind, Phrase, grammar_of
 from ..lang.quote_edges import Quoted, find_quoted, outermost
 from ..ml.linear import linear_scores
 from ..ml.objectives import entity_log_probabilities
 from ..ml.templates import FeatureBlock, Templates
 from ..util.arrays import Floats, Ints
 from ..weights import SHIPPED_FOLDER
+from .chain import label_of
 from .index import Place, index_of
 from .speech_features import HEARER, IS_SPEECH, NOBODY, WHO, Scene, Table, Words, table_of
 
@@ -117,23 +117,23 @@ def speech_at(doc: Doc, i: int) -> Speech | None:
 
 def is_organisation(doc: Doc, party: Party) -> bool:
     """Say whether a firm or the like speaks. The label ORG alone is too often a person's."""
-    classes, place = shipped_model().classes_for(doc), party.place(doc)
-    pronouns = (
-        {classes.get(get_string_id(base)) for base in place[0].pronouns(doc)} if place else ()
-    )
-    phrases = [party.phrase(doc), *([place[0].main(doc)[1]] if place else [])]
-    heads = [doc[phrase.parts[0].head] for phrase in phrases if len(phrase.parts) == 1]
-    if "he" in pronouns or not heads:
+    naming, place, head = grammar_of(doc).naming, party.place(doc), doc[party.end - 1]
+    texts = [span.text for span in place[0].spans(doc)] if place else [head.text]
+    if pronoun := naming.pronoun_of(texts):
+        return pronoun == "it"
+    phrase = place[0].main(doc)[1] if place else party.phrase(doc)
+    noun = doc[phrase.parts[0].head]
+    if phrase.kind < Kind.NAME:
+        return naming.entity_type("", phrase.text, [], [noun.lower_]) == "ORG"
+    name, label = naming.read(phrase.text), label_of(doc, place[0]) if place else noun.ent_type_
+    if name.usual_gender or name.is_titled or label == "PERSON":
         return False
-    if "it" in pronouns or any(classes.get(head.lower) == "body" for head in heads):
+    classes, near = shipped_model().classes_for(doc), doc[max(party.start - 5, 0) : party.end + 8]
+    if name.label == "ORG" or any(classes.get(token.lower) == "statement" for token in near):
         return True
-    name = doc[phrases[-1].parts[0].start : phrases[-1].parts[0].end]
-    near = doc[max(party.start - 5, 0) : party.end + 8]
-    if any(classes.get(token.lower) == "statement" for token in near):
-        return heads[-1].pos_ == "PROPN" and heads[-1].ent_type_ not in ("PERSON", "PER")
-    labels = {span.root.ent_type_ for span in place[0].spans(doc)} if place else set()
-    is_confirmed = len(name) > 1 or name.text.isupper() or labels == {"ORG"}
-    return heads[-1].ent_type_ == "ORG" and is_confirmed and heads[0].head.i > heads[0].i
+    # Stories have "said Hare" and "Hare said", but news has only "Acme said".
+    is_confirmed = name.is_acronym or len(name.words) > 1 or len(texts) > 1
+    return label == "ORG" and is_confirmed and head.head.i > head.i
 
 
 def attribute(scene: Scene, model: SpeechModel) -> list[Speech]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Set
 from spacy.tokens import Doc, Span, Token
 
 from ...grammars import Change, Kind, Phrase, Referent, Slot
-from ...quote_edges import quotation_at, quotation_edges
+from ...quote_edges import quotation_numbers
 from . import fixed_uses, verbs, word_forms
 from .heads import POSSESSIVE_MARKS
 from .main_mention import may_become
@@ -31,7 +31,7 @@ class EnglishRewriter:
 
     def __init__(self, doc: Doc) -> None:
         self.apostrophe = word_forms.apostrophe_of(doc)
-        self.quotations = quotation_edges(doc)
+        self.quotations = quotation_numbers(doc)
 
     def fitted(self, phrase: Phrase, pronouns: Set[str], site: Token) -> Phrase | None:
         doc, part = site.doc, phrase.parts[0]
@@ -46,7 +46,7 @@ class EnglishRewriter:
         if plain(site) == "it" and "it" in pronouns and phrase.is_plural and has_article:
             return None  # "the players is"
         if plain(site) in word_forms.THEY and "they" in pronouns and not phrase.is_plural:
-            quotation, own = (quotation_at(self.quotations, t.i) for t in (site, head))
+            quotation, own = self.quotations[site.i], self.quotations[head.i]
             partners = head.conjuncts if head.dep and len(phrase.parts) == 1 else ()
             if quotation not in {0, own} or any(not part.start <= t.i < part.end for t in partners):
                 return None  # More likely "they" are not the one who is quoted, or are both.
