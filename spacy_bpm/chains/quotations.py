@@ -14,9 +14,9 @@ def quotations(doc: Doc) -> list[dict[str, Any]]:
     """Return one plain dict for each stretch of direct speech, in text order.
 
     A row has `text`, with its marks, and the character offsets `start` and `end`. `mention` is
-    the phrase that the speech was tied to, as a dict of the same three, and `confidence` is the
-    probability that it is the speaker. `speaker` is its name. Both are None where that is
-    unsure, and `speaker` is also None for a pronoun that has no sure name.
+    the phrase that the speech was tied to, as a dict of the same three, and `speaker` is its name.
+    Both are None where the tie is unsure, and `speaker` is also None for a pronoun that has no
+    sure name. `confidence` is the probability of the tie, or of the name if that is lower.
     """
     if not isinstance(doc, Doc):
         raise BpmError(
@@ -40,8 +40,9 @@ def quotations(doc: Doc) -> list[dict[str, Any]]:
         confidence = party.confidence if party else 0.0
         row |= {"speaker": None, "mention": None, "confidence": confidence}
         if party and confidence >= SPEAKER_THRESHOLD:
-            named = referents.of_party(party, prose[party.end - 1])
-            row["speaker"] = named.text if named else None
             row["mention"] = located(party.mention(prose))
+            if named := referents.of_party(party, prose[party.end - 1]):
+                row["speaker"] = named.text
+                row["confidence"] = min(confidence, named.confidence or 1.0)
         rows.append(row)
     return rows

@@ -51,7 +51,7 @@ class Party(NamedTuple):
 
     def mention(self, doc: Doc) -> Span:
         parts = self.phrase(doc).parts
-        return doc[min(parts[0].start, self.end - 1) : max(parts[-1].end, self.end)]
+        return doc[min(parts[0].start, self.start) : max(parts[-1].end, self.end)]
 
 
 class Speech(NamedTuple):

@@ -22,7 +22,7 @@ IS_SPEECH = """
     length case+length case+ending+before ending+after before+case before_word clause+case
     clause+length personal reported+clause reported+length reported+case+before closed+case
     ending+clause after+second case+ending+after before before+clause ending case reported
-    before+after
+    before+after ending+length ending+case+clause
 """
 WHO = """
     side+tagged side+role side+role+tagged side+role+kind side+role+rank side+role+says+distance
@@ -37,7 +37,7 @@ WHO = """
     side+turns+role+asks side+near+role+word_before side+tagged+length
     side+turns+tagged+first side+turns+tagged+after+stops side+turns+tagged+other_length
     side+turns+tagged+before+asks last_turn+tagged+first last_turn+tagged+gap
-    side+role+stops+tags+gap
+    side+role+stops+tags+gap role+near role+turns
     next_turn+tagged+next_gap second_last+tagged+gap last_turn+second_last+next_turn+tagged
     side+turns+tagged+dialogue+breaks side+turns+dialogue last_turn+tagged+dialogue+before
     side+role+dialogue last_turn+answers+tagged next_turn+question+dialogue side+turns+role+answers
@@ -223,6 +223,8 @@ class Scene:
     def _is_head(self, token: Token) -> bool:
         """Say whether a noun or name ends here. Taggers miss the name of "said Noor"."""
         words, i = self.words, token.i
+        if token.ent_type_ in ("DATE", "TIME"):
+            return False
         is_missed = token.is_title and (words.beside(i, -1) == "say" or words.beside(i, 1) == "say")
         if words.kinds[i] not in _NOUNS and not (is_missed and not token.is_stop):
             return False
