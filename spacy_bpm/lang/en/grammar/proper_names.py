@@ -39,8 +39,8 @@ def is_proper_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
     if word.isupper() and not is_bare and span.text.isupper():
         return False
     own_capital = has_own_capital(head)
-    if own_capital is False and not head.ent_type:
-        return False  # The "Man" of a headline.
+    if own_capital is False and (not head.ent_type or pronouns == {"they"}):
+        return False  # "Whales", or the "Man" of a headline.
     if head.tag_.startswith("NNP") or not head.tag_:
         return span[0].lower_ not in {"a", "an", "another", "some", "many", "every"}
     # Taggers miss rare names, but a bare capitalized word that is "he" or "she" is one.
@@ -57,6 +57,9 @@ def is_brand(head: Token, pronouns: Set[str]) -> bool:
 def name_start(span: Span, pronouns: Set[str]) -> int:
     """Skip the description in "the Lisbon cellist Duarte Pinho" or "harmless Seller"."""
     doc, head = span.doc, span[-1]
+    titles = [t.i for t in span[1:-1] if t.text.rstrip(".") in {"Mr", "Mrs", "Ms", "Miss", "Dr"}]
+    if titles and pronouns & {"he", "she"}:
+        return titles[0]  # "Poor Mrs. Chang"
     first = head.i
     while first > span.start and doc[first].ent_iob_ == "I":
         first -= 1

@@ -37,7 +37,9 @@ STUCK_MARK = re.compile(r"^[-–](?=[A-Z])|(?<=[^\W\d]{3})[¹²³⁰⁴-⁹†�
 HEADING_END = re.compile(r"\n\s*\n|[a-z]{4}\s*\n\s*[A-Z]")
 # A phrase with one of these has run into other words, or lacks half of a pair of marks.
 GARBLE = re.compile(r'[!?;…—]\w|\.\.|\([^)]*$|^[^(]*\)|“[^”]*$|^[^“]*”|^[^"]*"[^"]*$')
-VAGUE = re.compile(r"(.*(many|and) )?(all|most|few|fewer|more|such) (?!(an?|the|my|our|his|her) )")
+VAGUE = re.compile(
+    r"(.*(many|and) )?(all|most|few|fewer|more|such|only) (?!(an?|the|my|our|his|her) )"
+)
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
 
 # The shapes that a phrase may have before and after its head, in the letters of `_letter`.
@@ -81,8 +83,8 @@ def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
         is_plural = is_plural or not parts[-1].joint.endswith(" or ")
         is_plural = is_plural and not pronouns & {"he", "she", "it"}
         is_sure = is_sure and parts[-1].joint != ", "
-    elif "they" in pronouns:  # The parser may have hidden a conjunct.
-        around = [*doc[mention.start : parts[0].start], *doc[parts[0].end : mention.end][:1]]
+    elif "they" in pronouns and not is_plural:  # The parser may have hidden a conjunct.
+        around = [*doc[max(mention.start - 1, 0) : parts[0].start], *doc[parts[0].end :][:1]]
         is_sure = is_sure and all(token.text != "and" for token in around)
     return Phrase(parts, text, min(kinds), is_plural, is_sure)
 
@@ -102,7 +104,7 @@ def without_tail(doc: Doc, phrase: Phrase) -> Phrase:
     if part.kind != Kind.DESCRIPTION or end == part.end:
         return phrase
     # Without its tail, "sailors from the ship" would mean sailors at large.
-    joint = part.joint + ("the " if is_bare(doc, part) else "")
+    joint = part.joint + ("the " if is_bare(doc, part) and not part.joint else "")
     return phrase._replace(parts=[*phrase.parts[:-1], part._replace(joint=joint, end=end)])
 
 

@@ -123,7 +123,8 @@ def possessive_of(text: str, is_plural: bool, apostrophe: str) -> str:
 
 def is_clumsy(text: str) -> bool:
     """Say whether possessives pile up, or one would mislead, as "the friends of Tom's" does."""
-    is_misleading = re.search(r"\b[a-z]\w* (of|in|at|on|for|from|with) .*['’]s?$", text)
+    joint = r"\b[a-z]\w* (of|in|at|on|for|from|with)| and (the|my|our|your|his|her|their)"
+    is_misleading = re.search(rf"({joint}) .*['’]s?$", text)
     return bool(is_misleading) or len(re.findall(r"\S['’]s\b|s['’](?!\w)", text)) > 1
 
 
