@@ -10,7 +10,7 @@ vars:
   cases: "tests/cases"
   seed: 0
   penalty: "smooth_hinge"
-  # The config that `line-search` and `custom-train` use.
+  # The config that `line-search` uses.
   config: "max_margin"
   # For the encoders. A lesson is PATH:SCHEME:PASSES, where the scheme says whose labels the file has.
   device: "cpu"
@@ -31,8 +31,8 @@ vars:
   train: "corpus/my-train.jsonl"
   dev: "corpus/my-dev.jsonl"
   base: "en_core_web_sm"
-  # The weights that it starts from: "shipped" for the config's own, a name or path, or null.
-  start: "shipped"
+  # The weights that it starts from: a name or a path, or "" for the default ones.
+  start: ""
   name: "coref_sm"
 
 # A git asset is only fetched into a folder that exists, hence those under assets/.
@@ -184,7 +184,7 @@ workflows:
   mini: [convert, convert-prose, fine-tune, export, fit, calibrate-mini]
   distil: [teach, label, fine-tune, export, fit]
   demo: [demo-convert, demo-train, demo-evaluate]
-  custom: [custom-convert, custom-train, custom-package]
+  custom: [custom-train, custom-package]
 
 commands:
   - name: convert
@@ -222,7 +222,7 @@ commands:
   - name: package
     help: "Build a wheel of en_core_web_sm with the default model, in packages/"
     script:
-      - "python -m scripts.assemble training/max_margin/model-last training/assembled"
+      - "python -m scripts.assemble training/max_margin/model-last training/assembled --overwrite"
       - "python -m spacy package training/assembled packages --name ${vars.name} --build wheel --force"
 
   - name: train-max-antecedent
@@ -309,7 +309,7 @@ commands:
   - name: line-search
     help: "Train configs/<vars.config>.cfg by full-batch gradient descent"
     script:
-      - "python -m spacy_bpm descend configs/${vars.config}.cfg -o training/${vars.config}_line_search --steps 60 --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.tables training/tables.npz --system.seed ${vars.seed}"
+      - "python -m spacy_bpm descend configs/${vars.config}.cfg -o training/${vars.config}_line_search --overwrite --steps 60 --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.tables training/tables.npz --system.seed ${vars.seed}"
 
   - name: evaluate-beam
     help: "Score the 2004 model on OntoGUM dev with beam search"
@@ -325,7 +325,7 @@ commands:
   - name: benchmark
     help: "Measure the shipped weights: accuracy, time and memory"
     script:
-      - "python -m scripts.benchmark '${vars.data}' corpus '${vars.cases}'"
+      - "python -m scripts.benchmark '${vars.data}' corpus '${vars.cases}' --wordnet '${vars.wordnet}'"
 
   - name: errors
     help: "Print the shipped weights' errors on OntoGUM dev, by kind"
@@ -341,11 +341,6 @@ commands:
     help: "Plot the precision of replacements against their recall (needs matplotlib)"
     script:
       - "python -m scripts.threshold_plot '${vars.data}' corpus docs/threshold.png"
-
-  - name: fine-tuning
-    help: "Measure what 20 labelled documents bring, on LitBank"
-    script:
-      - "python -m scripts.fine_tuning '${vars.data}' corpus"
 
   - name: new-language
     help: "Measure what 20 Norwegian documents bring to weights that saw only English"
@@ -367,21 +362,12 @@ commands:
     script:
       - "python -m spacy_bpm evaluate training/demo/model-last corpus/demo/dev.spacy --reuse-parse -o metrics/demo.json"
 
-  - name: custom-convert
-    help: "Parse your own data with the base pipeline"
-    script:
-      - "python -m spacy_bpm convert '${vars.train}' -o corpus/custom/train.spacy --model '${vars.base}'"
-      - "python -m spacy_bpm convert '${vars.dev}' -o corpus/custom/dev.spacy --model '${vars.base}'"
-
   - name: custom-train
-    help: "Train on it, calibrate and score"
+    help: "Adapt the weights to your own data, on top of the base pipeline"
     script:
-      - "python -m scripts.train_custom configs/${vars.config}.cfg corpus/custom training/custom --base '${vars.base}' --start '${vars.start}'"
-      - "python -m spacy_bpm calibrate training/custom/model-last corpus/custom/dev.spacy"
-      - "python -m spacy_bpm evaluate training/custom/model-last corpus/custom/dev.spacy --reuse-parse"
+      - "python -m spacy_bpm train '${vars.train}' --dev '${vars.dev}' -o training/custom --base '${vars.base}' --weights '${vars.start}' --overwrite"
 
   - name: custom-package
-    help: "Build a wheel of the base pipeline with that model"
+    help: "Build a wheel of that pipeline"
     script:
-      - "python -m scripts.assemble training/custom/model-last training/custom-assembled --base '${vars.base}'"
-      - "python -m spacy package training/custom-assembled packages --name ${vars.name} --build wheel --force"
+      - "python -m spacy package training/custom packages --name ${vars.name} --build wheel --force"

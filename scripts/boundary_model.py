@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import spacy
+from scipy import optimize, sparse
 from spacy.tokens import Doc
 
 from spacy_bpm.formats.spacy_docs import DOCUMENT_KEY
@@ -18,7 +19,6 @@ from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.training.corpus import read_docs
 from spacy_bpm.training.lessons import gold_spans, heads_within
 from spacy_bpm.util.arrays import Bools, Floats, Ints, run_starts, segment_log_softmax
-from spacy_bpm.util.extras import import_extra
 
 from . import corpora
 
@@ -55,8 +55,6 @@ def train_boundaries(
 
     Return the hashed weights, and those of the dense features for starts and for ends.
     """
-    optimize = import_extra("scipy.optimize", "Training")
-    sparse = import_extra("scipy.sparse", "Training")
     rows = weight_rows(np.hstack([own.edges.hashes for own in choices]), 2**bits).T
     is_first = np.concatenate([run_starts(own.edges.choice) for own in choices])
     side = np.eye(2, dtype=np.float32)[np.concatenate([own.edges.choice & 1 for own in choices])]

@@ -8,7 +8,8 @@ import spacy
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 
-from spacy_bpm.training.full_batch import save_pipeline, train_full_batch
+from spacy_bpm.training.full_batch import train_full_batch
+from spacy_bpm.training.saving import pipeline_folder
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 
@@ -21,7 +22,8 @@ def train_config(name: str, overrides: dict[str, Any], output: Path, steps: int 
     path = CONFIGS / f"{name}.cfg"
     output.mkdir(parents=True, exist_ok=True)
     if steps:
-        save_pipeline(train_full_batch(path, overrides, steps)[0], output)
+        with pipeline_folder(output, overwrite=True) as scratch:
+            train_full_batch(path, overrides, steps)[0].to_disk(scratch)
         return str(output)
     config = spacy.util.load_config(path, overrides=overrides | {"training.eval_frequency": 10**6})
     train(init_nlp(config), output, stdout=io.StringIO())

@@ -86,6 +86,10 @@ class CoreferenceResolver(TrainablePipe):
         assert self._resolver is not None
         return self._resolver
 
+    @resolver.setter
+    def resolver(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+
     @property
     def weights(self) -> Weights:
         """All that the pipe has learned, with the model's present parameters."""

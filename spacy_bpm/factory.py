@@ -249,6 +249,13 @@ def make_parsed_corpus(
     return ParsedCorpus(path, spans_prefix)
 
 
+@registry.callbacks("spacy_bpm.WithoutCorpus.v1")
+def make_without_corpus() -> Callable[[Language], Language]:
+    from .training.saving import without_corpus
+
+    return without_corpus
+
+
 @registry.optimizers("spacy_bpm.AdaGrad.v1")
 def make_adagrad(learn_rate: float = 0.025, initial_sum: float = 1.0) -> Optimizer:
     from .training.adagrad import AdaGrad

@@ -23,6 +23,7 @@ from .cost_tables import report_scale, report_time
 from .descriptions import report_descriptions
 from .documents import report_documents
 from .english import report_bases_and_finders, report_gum, report_other_data
+from .fine_tuning import report_fine_tuning
 from .languages import report_languages
 from .long_lists import report_chat, report_long_lists
 from .split_antecedents import report_split_antecedents
@@ -32,7 +33,12 @@ ENGLISH = "en_mini,en_max_margin,en_max_antecedent,en_context"
 
 
 def benchmark(
-    data: Path, corpus: Path, cases: Path, only: str = "", weights: str = ENGLISH
+    data: Path,
+    corpus: Path,
+    cases: Path,
+    only: str = "",
+    weights: str = ENGLISH,
+    wordnet: Path = Path("/usr/share/wordnet"),
 ) -> None:
     """CORPUS is the converted folder, and CASES a folder of case files such as linking.tsv.
 
@@ -55,6 +61,7 @@ def benchmark(
         "plurals": lambda: report_split_antecedents(make_pipe(), base, dev, data),
         "across": lambda: report_across(splits, data),
         "languages": lambda: report_languages(corpus / "languages", cases / "languages.tsv"),
+        "training": lambda: report_fine_tuning(base, dev, data, corpus, wordnet),
     }
     cost = {
         "time": lambda: report_time(base, data, compared),

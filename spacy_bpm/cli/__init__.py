@@ -24,6 +24,7 @@ app = typer.Typer(
 app.command()(annotate.annotate)
 app.command()(convert.convert)
 app.command()(evaluate.evaluate)
+app.command()(training.train)
 app.command()(training.calibrate)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
     training.descend

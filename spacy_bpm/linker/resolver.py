@@ -68,15 +68,13 @@ class Resolver:
 
     def __call__(self, docs: Sequence[Doc], margin: float = 0.0) -> list[Prediction]:
         """Return the chains and plurals of each Doc, without changing the Docs."""
-        hints = self._hints_for(docs)
-        profile = self.describe(docs, hints)
-        if not len(profile):
+        scored = self.score(docs)
+        if scored is None:
             return [[] for _ in docs]
-        scored = self._score_pairs(profile, hints)
         links = self.link(scored, margin).links()
         links, splits = self.split(scored, links, margin)
         confidence, naming = self.confidences(scored, links), self.name_confidences(scored, links)
-        found = profile.tokens, scored.mentions, links
+        found = scored.profile.tokens, scored.mentions, links
         thresholds = self.weights.threshold, self.weights.description_threshold
         chains = collect_chains(*found, self.singletons, confidence, naming, *thresholds)
         plurals = collect_plurals(*found, splits, confidence)

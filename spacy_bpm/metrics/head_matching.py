@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Set
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from scipy.optimize import linear_sum_assignment
+
 from ..errors import BpmError
 from ..formats.document import Arc, Document, Offsets, move_mentions
 from ..formats.trees import Tree, has_tree, syntax_of
-from ..util.extras import import_extra
 
 
 class HeadedMention(NamedTuple):
@@ -56,12 +57,11 @@ def _paired(
     for side, mentions in enumerate((gold, predicted)):
         for mention in sorted(mentions, key=lambda m: (min(m.words), max(m.words), len(m.words))):
             groups[group(mention)][side].append(mention)
-    assign = import_extra("scipy.optimize", "Scoring").linear_sum_assignment
     matches = {}
     for keys, responses in groups.values():
         if keys and responses:
             costs = [[-fit(key, response) for response in responses] for key in keys]
-            pairs = zip(*assign(costs), strict=True)
+            pairs = zip(*linear_sum_assignment(costs), strict=True)
             matches.update({responses[r]: keys[k] for k, r in pairs if costs[k][r]})
     return matches
 

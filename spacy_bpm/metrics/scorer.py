@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
+from scipy import optimize, sparse
+from scipy.sparse import csgraph
 
 from ..errors import BpmError
-from ..util.extras import import_extra
 from .head_matching import match_by_head
 
 # Past this many pairs of chains, as in a book, a dense table would take too much memory.
@@ -59,7 +60,6 @@ def lea_recall(overlaps: Overlaps) -> tuple[float, float]:
 
 def ceafe_similarity(overlaps: Overlaps) -> float:
     """Luo (2005): the summed Dice similarity of the best one-to-one pairing of chains."""
-    optimize = import_extra("scipy.optimize", "Scoring")
     gold, predicted = overlaps.gold, overlaps.predicted
     dice = 2 * overlaps.shared / (overlaps.gold_sizes[gold] + overlaps.predicted_sizes[predicted])
     shape = len(overlaps.gold_sizes), len(overlaps.predicted_sizes)
@@ -72,8 +72,6 @@ def ceafe_similarity(overlaps: Overlaps) -> float:
 
 def _sparse_pairing(overlaps: Overlaps, similarity: np.ndarray) -> np.ndarray:
     """Return a mask of the overlaps that the best pairing uses."""
-    sparse = import_extra("scipy.sparse", "Scoring")
-    csgraph = import_extra("scipy.sparse.csgraph", "Scoring")
     n_gold, n_predicted = len(overlaps.gold_sizes), len(overlaps.predicted_sizes)
     # The solver must pair every row, so each gets a spare column of no similarity.
     rows = np.concatenate([overlaps.gold, np.arange(n_gold)]).astype(np.int32)

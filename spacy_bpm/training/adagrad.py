@@ -20,14 +20,15 @@ class AdaGrad(Optimizer):
         self.nr_update[key] += 1
         squares: Any = self.mom2[key]
         average: Any = self.averages[key]
-        scratch = np.square(gradient)
+        # Step t counts t times, so that the first rough weights fade. The average is of the weights
+        # before each step: `spacy train` scores it after one step, and calls that step 0.
+        scratch = weights - average
+        scratch *= 2 / (self.nr_update[key] + 1)
+        average += scratch
+        np.square(gradient, out=scratch)
         squares += scratch
         gradient /= np.sqrt(squares, out=scratch)
         gradient *= lr_scale * self.learn_rate
         weights -= gradient
-        # Step t counts t times, so that the first rough weights fade.
-        np.subtract(weights, average, out=scratch)
-        scratch *= 2 / (self.nr_update[key] + 1)
-        average += scratch
         gradient.fill(0)
         return weights, gradient

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import optimize
 from spacy.tokens import Doc, Span, Token
 
 from ..chains.index import index_of
@@ -18,7 +19,6 @@ from ..spans.keys import PARTIAL_KEY
 from ..spans.members import write_plurals
 from ..spans.store import read_spans, write_chains
 from ..util.arrays import Bools, Floats, Ints, group_ids
-from ..util.extras import import_extra
 from .corpus import without_gold
 from .lessons import UNMARKED, align, gold_spans
 from .minibatch import LearningPipe
@@ -133,7 +133,9 @@ def calibrate(pipe: LearningPipe, docs: Sequence[Doc]) -> tuple[int, float]:
             f"chains under doc.spans['{pipe.spans_prefix}_1'] and so on."
         )
     inputs, right = map(np.concatenate, zip(*judged, strict=True))
-    pipe.weights.calibration = fitted = _fit(inputs, right, np.eye(inputs.shape[1])[0], 1.0)
+    last = pipe.weights.calibration  # A few links must not undo what many have taught.
+    prior = (np.eye(inputs.shape[1])[0], 1.0) if last is None else (last.astype(float), 3.0)
+    pipe.weights.calibration = fitted = _fit(inputs, right, *prior)
     return n_links, calibration_error(calibrated(inputs, fitted), right)
 
 
@@ -235,7 +237,6 @@ def _fit(
     inputs: Floats, right: Bools, prior: Floats, stiffness: float, weight: Floats | float = 1
 ) -> Floats:
     """Fit a logistic model that, with little data, stays near the weights `prior`."""
-    optimize = import_extra("scipy.optimize", "Calibrating")
     inputs = inputs.astype(float)
 
     def objective(w: Floats) -> tuple[float, Floats]:

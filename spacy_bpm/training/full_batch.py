@@ -1,17 +1,14 @@
-"""Train a pipeline with the papers' solver: full-batch gradient descent with a line search.
+"""Train a pipeline with the papers' solver: full-batch gradient descent with a line search."""
 
-The training commands also load and save their pipelines here.
-"""
-
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 import spacy
+from scipy import sparse
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from tqdm import tqdm
@@ -20,9 +17,8 @@ from ..errors import BpmError
 from ..ml.objectives import Gold, Objective
 from ..ml.templates import FeatureBlock, weight_rows
 from ..util.arrays import Floats, offsets_of
-from ..util.extras import import_extra
 from .lessons import Lesson
-from .minibatch import LearningPipe
+from .saving import coreference_pipe, without_corpus
 
 _HALVINGS = 0.5 ** np.arange(32)
 
@@ -34,11 +30,10 @@ class _Point(NamedTuple):
     d_scores: Floats
 
 
-class _FeatureMatrix:
+class FeatureMatrix:
     """A sparse matrix with a row for each pair, and a column for each weight that is used."""
 
     def __init__(self, blocks: Sequence[FeatureBlock], weights: Floats) -> None:
-        sparse = import_extra("scipy.sparse", "Training with a line search")
         self.used = np.zeros(len(weights), dtype=bool)
         for block in blocks:
             self.used[weight_rows(block.hashes, len(weights))] = True
@@ -55,11 +50,13 @@ class _FeatureMatrix:
         )
 
     def scores(self, weights: Floats) -> Floats:
+        """Return each pair's score, given the weights that are used."""
         scores = np.empty(len(self._pairs))
         scores[self._pairs] = self._matrix @ weights
         return scores
 
     def gradient(self, d_scores: Floats) -> Floats:
+        """Return the gradient of the weights that are used, given that of the scores."""
         return self._matrix.T @ d_scores[self._pairs]
 
 
@@ -81,7 +78,7 @@ def descend(
     hashed = [block for block in lesson.blocks if isinstance(block, FeatureBlock)]
     if len(hashed) < len(lesson.blocks):
         raise BpmError("The line search cannot train an encoder's features. Use `spacy train`.")
-    features = _FeatureMatrix(hashed, weights)
+    features = FeatureMatrix(hashed, weights)
     start = weights[features.used].astype(float)
     point = _evaluate(objective, lesson.gold, np.zeros(len(start)), features.scores(start))
     values = [point.value]
@@ -97,7 +94,7 @@ def descend(
 
 
 def _steps(
-    objective: Objective, gold: Gold, features: _FeatureMatrix, point: _Point
+    objective: Objective, gold: Gold, features: FeatureMatrix, point: _Point
 ) -> Iterator[_Point]:
     """Yield ever better points, for as long as a step down the gradient finds one."""
     # Without this scale the commonest features set the step size, and rare ones barely move.
@@ -129,24 +126,10 @@ def _evaluate(objective: Objective, gold: Gold, weights: Floats, scores: Floats)
     return _Point(weights, scores, loss + objective.c / 2 * float(weights @ weights), d_scores)
 
 
-def load_trained(folder: Path) -> Language:
-    if not (folder / "config.cfg").is_file():
-        raise BpmError(f"{folder} is no saved pipeline. Name a folder like training/model-last.")
-    return spacy.load(folder)
-
-
-def coreference_pipe(nlp: Language) -> LearningPipe:
-    """Return the pipeline's first `bpm_coref`, whatever its name."""
-    for name, pipe in nlp.pipeline:
-        if nlp.get_pipe_meta(name).factory == "bpm_coref":
-            return cast(LearningPipe, pipe)
-    raise BpmError(f"The pipeline has no bpm_coref among {nlp.pipe_names}. Add it to its config.")
-
-
 def train_full_batch(
     config_path: Path, overrides: dict[str, Any], steps: int
 ) -> tuple[Language, list[float]]:
-    """Train a config by line search. Return the pipeline, and the objective at each step."""
+    """Train a config by line search. Return the pipeline to save, and each step's objective."""
     if not config_path.is_file():
         raise BpmError(f"There is no config at {config_path}. Name a .cfg file.")
     nlp = init_nlp(spacy.util.load_config(config_path, overrides=overrides))
@@ -158,24 +141,4 @@ def train_full_batch(
         lesson, pipe.objective, pipe.weights.params["W"], steps=steps, progress=True
     )
     pipe.adopt(replace(pipe.weights, params={"W": weights}))
-    return nlp, values
-
-
-def check_replaceable(folder: Path) -> None:
-    if (
-        folder.exists()
-        and not (folder / "config.cfg").is_file()
-        and (folder.is_file() or any(folder.iterdir()))
-    ):
-        raise BpmError(f"{folder} exists and is no saved pipeline. Name a new folder.")
-
-
-def save_pipeline(nlp: Language, folder: Path) -> None:
-    """Write the pipeline in full before it takes the place of any earlier one's files."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.resolve().parent) as scratch:
-        nlp.to_disk(scratch)
-        for file in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
-            target = folder / file.relative_to(scratch)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(target)
+    return without_corpus(nlp), values

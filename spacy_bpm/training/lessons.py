@@ -95,6 +95,17 @@ def align(tokens: Tokens, mentions: Mentions, gold: list[GoldSpan]) -> Alignment
     return Alignment(chain, exact, has_earlier, len(gold))
 
 
+def describe_reach(alignments: Sequence[Alignment]) -> str:
+    """Say how many of the gold mentions were found. Training cannot link the others."""
+    n_gold = max(sum(found.n_gold for found in alignments), 1)
+    n_found = sum(int((found.chain != UNMARKED).sum()) for found in alignments)
+    n_exact = sum(int(found.exact.sum()) for found in alignments)
+    return (
+        f"The mention finder reaches {n_found:,} of {n_gold:,} gold mentions "
+        f"({n_found / n_gold:.1%}), {n_exact:,} ({n_exact / n_gold:.1%}) with exact bounds"
+    )
+
+
 class Lesson(NamedTuple):
     """The features of the candidate pairs that have labels, and which of those pairs are right."""
 

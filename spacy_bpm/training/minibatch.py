@@ -18,7 +18,7 @@ from ..ml.linear import get_parameters, parameters
 from ..ml.objectives import Objective
 from ..spans.store import read_spans
 from ..weights import Weights
-from .lessons import UNMARKED, Lesson, aligned_profile, join_lessons, make_lesson
+from .lessons import Lesson, aligned_profile, describe_reach, join_lessons, make_lesson
 
 _MOST_SKIPPED = 100
 
@@ -43,7 +43,7 @@ class Trainer:
 
     def survey(self, examples: Sequence[Example]) -> None:
         """Check that the examples have chains, and print how many gold mentions are found."""
-        n_gold = n_exact = n_found = 0
+        found = []
         if not self._has_a_chain(examples):
             raise BpmError(self._no_chain_message(examples))
         self._seen_a_chain, unparsed = True, False
@@ -53,15 +53,9 @@ class Trainer:
             doc = _parsed_side(example, self._resolver.features)
             unparsed |= doc is None
             if doc is not None:
-                _, found = aligned_profile(self._resolver, doc, reference, self._prefix)
-                n_gold += found.n_gold
-                n_exact += int(found.exact.sum())
-                n_found += int((found.chain != UNMARKED).sum())
-        if n_gold and not unparsed:
-            msg.info(
-                f"The mention finder reaches {n_found:,} of {n_gold:,} gold mentions "
-                f"({n_found / n_gold:.1%}), {n_exact:,} ({n_exact / n_gold:.1%}) with exact bounds"
-            )
+                found.append(aligned_profile(self._resolver, doc, reference, self._prefix)[1])
+        if not unparsed:
+            msg.info(describe_reach(found))
 
     def has_seen_a_chain(self, batch: Sequence[Example]) -> bool:
         """Say whether this batch or an earlier one had a chain. If not, warn, and at last raise.
@@ -127,16 +121,17 @@ class Trainer:
 
 
 class LearningPipe(Protocol):
-    """What calibrating and full-batch training use of the `bpm_coref` pipe, which describes it."""
+    """What the training commands use of the `bpm_coref` pipe, which describes it."""
 
     name: str
+    margin: float
+    resolver: Resolver
 
+    def __call__(self, doc: Doc) -> Doc: ...
     @property
     def spans_prefix(self) -> str: ...
     @property
     def objective(self) -> Objective: ...
-    @property
-    def resolver(self) -> Resolver: ...
     @property
     def weights(self) -> Weights: ...
     @property

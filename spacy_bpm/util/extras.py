@@ -6,10 +6,10 @@ from types import ModuleType
 from ..errors import BpmError
 
 
-def import_extra(module: str, purpose: str, extra: str = "train") -> ModuleType:
+def import_extra(module: str, purpose: str, extra: str) -> ModuleType:
     """Import and return `module`, which is installed with the extra named `extra`.
 
-    If it is missing, raise a BpmError that begins with `purpose`, such as "Scoring", and ends
+    If it is missing, raise a BpmError that begins with `purpose`, such as "Exporting", and ends
     with the command that installs the extra's packages.
     """
     try:

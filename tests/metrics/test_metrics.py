@@ -1,6 +1,5 @@
 import csv
 import random
-import sys
 from itertools import combinations, permutations
 
 import pytest
@@ -122,12 +121,6 @@ def test_a_book_whose_chains_all_overlap():
     gold = [range(start, start + 3) for start in range(0, 90_000, 3)]
     shifted = [range(start + 1, start + 4) for start in range(0, 90_000, 3)]
     assert score((gold, shifted))["ceafe_f"] == pytest.approx(2 / 3)
-
-
-def test_without_scipy_scoring_says_how_to_install_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "scipy.optimize", None)
-    with pytest.raises(BpmError, match=r"needs scipy.*spacy-bpm\[train\]"):
-        score((["ab"], ["ab"]))
 
 
 def doc_with(words, *chains, spaces=None, prefix="coref_clusters"):

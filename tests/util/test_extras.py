@@ -8,15 +8,15 @@ from spacy_bpm.util.extras import import_extra
 
 
 def test_an_installed_module_is_returned():
-    assert import_extra("json", "Reading") is json
+    assert import_extra("json", "Reading", "context") is json
 
 
 def test_the_cure_names_the_packages_of_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "scipy.sparse", None)
-    with pytest.raises(BpmError, match=r"Scoring needs scipy.*spacy-bpm\[train\]") as raised:
-        import_extra("scipy.sparse", "Scoring")
+    monkeypatch.setitem(sys.modules, "torch.nn", None)
+    with pytest.raises(BpmError, match=r"Encoding needs torch.*spacy-bpm\[context\]") as raised:
+        import_extra("torch.nn", "Encoding", "context")
     command = str(raised.value).partition("pip install ")[2]
-    assert '"scipy>=' in command and '"build"' in command
+    assert '"torch>=' in command and '"transformers>=' in command
     assert "spacy" not in command and "pytest" not in command
 
 
