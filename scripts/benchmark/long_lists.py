@@ -1,11 +1,11 @@
 """What long lists of hints, and long chats, add to the time of one call."""
 
-import runpy
-from pathlib import Path
 from typing import Any
 
 import spacy
 from spacy.language import Language
+
+from spacy_bpm import Chat
 
 from ..scoring import print_table
 from .cost import seconds
@@ -13,7 +13,6 @@ from .cost import seconds
 _TEXT = "Helen Marsh founded Norvik Marine in Bergen. Marsh still runs it, and she is proud."
 _SIZE = 5000
 _CALLS = 20
-_CHAT = Path(__file__).parent.parent.parent / "docs" / "examples" / "live_chat.py"
 
 
 def report_long_lists(base: Language) -> None:
@@ -52,7 +51,7 @@ def _times(base: Language, config: dict[str, Any], hints: Any) -> tuple[float, f
 
 def report_chat(nlp: Language) -> None:
     """Print the time of a message early and late in a chat."""
-    chat = runpy.run_path(str(_CHAT))["Chat"](nlp)
+    chat = Chat(nlp)
     turns = [("Customer", "How much does it cost?"), ("Agent", "The premium plan is on offer.")] * 5
     times = [seconds(lambda: [chat.add(*turn) for turn in turns], 1) for _ in range(30)]
     rows = [[f"{10 * i + 1} to {10 * i + 10}", f"{100 * times[i]:.0f}"] for i in (1, 29)]
