@@ -179,9 +179,9 @@ assets:
     checksum: "7d54cfab689fe6eedbc450271fa18c24"
 
 workflows:
-  all: [convert, tables, train, plurals, calibrate, evaluate, package]
-  weights: [convert, tables, train, plurals, calibrate, train-max-antecedent, ship, train-context, xx-convert, xx-train]
-  mini: [convert, convert-prose, fine-tune, export, fit, calibrate-mini]
+  all: [convert, convert-prose, tables, train, plurals, calibrate, evaluate, package]
+  weights: [convert, convert-prose, tables, train, plurals, calibrate, train-max-antecedent, ship, fine-tune, export, fit, ship-mini, train-context, xx-convert, xx-train]
+  mini: [convert, convert-prose, fine-tune, export, fit, ship-mini]
   distil: [teach, label, fine-tune, export, fit]
   demo: [demo-convert, demo-train, demo-evaluate]
   custom: [custom-train, custom-package]
@@ -200,27 +200,27 @@ commands:
       - "python -m scripts.tables '${vars.data}' '${vars.wordnet}' corpus/train/ontogum.spacy training/tables.npz"
 
   - name: train
-    help: "Train the default model: latent, cost-weighted max-margin"
+    help: "Train en_max_margin: latent, cost-weighted max-margin"
     script:
       - "python -m spacy train configs/max_margin.cfg -o training/max_margin --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/tables.npz --system.seed ${vars.seed}"
 
   - name: plurals
-    help: "Add the model of plurals with two antecedents to the default model"
+    help: "Add the model of plurals with two antecedents to en_max_margin"
     script:
       - "python -m scripts.split_model '${vars.data}' corpus/train training/max_margin/model-last"
 
   - name: calibrate
-    help: "Fit the default model's confidences on held-out data"
+    help: "Fit en_max_margin's confidences on held-out data"
     script:
-      - "python -m spacy_bpm calibrate training/max_margin/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.82"
+      - "python -m scripts.calibrate training/max_margin/model-last corpus"
 
   - name: evaluate
-    help: "Score the default model on OntoGUM dev"
+    help: "Score en_max_margin on OntoGUM dev"
     script:
       - "python -m spacy_bpm evaluate training/max_margin/model-last corpus/dev.spacy --reuse-parse -o metrics/dev.json"
 
   - name: package
-    help: "Build a wheel of en_core_web_sm with the default model, in packages/"
+    help: "Build a wheel of en_core_web_sm with en_max_margin, in packages/"
     script:
       - "python -m scripts.assemble training/max_margin/model-last training/assembled --overwrite"
       - "python -m spacy package training/assembled packages --name ${vars.name} --build wheel --force"
@@ -230,7 +230,7 @@ commands:
     script:
       - "python -m spacy train configs/max_antecedent.cfg -o training/max_antecedent --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/tables.npz --system.seed ${vars.seed}"
       - "python -m scripts.split_model '${vars.data}' corpus/train training/max_antecedent/model-last"
-      - "python -m spacy_bpm calibrate training/max_antecedent/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy"
+      - "python -m scripts.calibrate training/max_antecedent/model-last corpus"
 
   - name: ship
     help: "Replace the weights inside the package with the two trained models"
@@ -269,11 +269,11 @@ commands:
     script:
       - "python -m spacy train configs/en_mini.cfg -o training/en_mini --paths.train '${vars.held_out}' --paths.dev corpus/dev.spacy --paths.weights training/student.npz --system.seed ${vars.seed}"
 
-  - name: calibrate-mini
-    help: "Fit the model of plurals and the confidences of that result"
+  - name: ship-mini
+    help: "Calibrate that result, and replace the package's en_mini with it"
     script:
-      - "python -m scripts.split_model '${vars.data}' corpus/train training/en_mini/model-last"
       - "python -m scripts.calibrate training/en_mini/model-last corpus"
+      - "python -m scripts.ship training/en_mini/model-last en_mini"
 
   - name: train-context
     help: "Train, calibrate and ship en_context (needs the context extra)"
@@ -282,7 +282,7 @@ commands:
       - "python -m spacy train configs/en_context.cfg -o training/en_context --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/context_start.npz --system.seed ${vars.seed}"
       - "python -m scripts.split_model '${vars.data}' corpus/train training/en_context/model-last"
       - "python -m scripts.context_boundaries '${vars.data}' corpus/train/ontogum.spacy training/en_context/model-last"
-      - "python -m spacy_bpm calibrate training/en_context/model-last corpus/calibration.spacy --replacements corpus/calibration_gum.spacy --precision 0.9"
+      - "python -m scripts.calibrate training/en_context/model-last corpus"
       - "python -m scripts.ship training/en_context/model-last en_context"
 
   - name: xx-convert
