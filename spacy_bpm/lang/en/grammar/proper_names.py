@@ -1,5 +1,6 @@
 """Tell whether a mention is a name, and where the name in it begins and ends."""
 
+import re
 from collections.abc import Set
 
 from spacy.tokens import Span, Token
@@ -51,7 +52,9 @@ def is_proper_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
 
 def is_brand(head: Token, pronouns: Set[str]) -> bool:
     """Say whether a final 's belongs to the name, as in "McDonald's raised its prices"."""
-    return head.dep_ in {"nsubj", "nsubjpass", "dobj", "pobj"} and pronouns == {"it"}
+    is_owner = any(t.tag_[:2] in {"NN", "JJ", "CD"} for t in head.doc[head.i + 2 :][:1])
+    is_argument = head.dep_ in {"nsubj", "nsubjpass", "dobj", "pobj"}
+    return is_argument and pronouns == {"it"} and not is_owner
 
 
 def name_start(span: Span, pronouns: Set[str]) -> int:
@@ -91,6 +94,8 @@ def is_cut(name: Span) -> bool:
     doc = name.doc
     if not name[-1].whitespace_ and doc[name.end :][:1].text in {'"', "”"}:
         return not doc[max(name.start - 1, 0)].is_quote
+    if re.match(r"[–:] [A-Z]\w+ (?![’'])", doc[name.end : name.end + 3].text):
+        return True  # A subtitle.
     for edge in {name.start, name.end} - {0, len(doc)}:
         left, right = doc[edge - 1], doc[edge]
         if plain(left) in {"the", "'s"} or left.is_space or left.is_quote or right.text == "I":

@@ -49,7 +49,7 @@ _CLOSED_CLASSES = {"o": {"of"}, "p": PREPOSITIONS, "c": CONJUNCTIONS, "d": DETER
 _CLOSED_CLASSES |= {"x": RELATIVES | word_set("( ) [ ] : ; - – — -- including")}
 _OBJECT = "d*(?:[9arnN][9agrnN'&]*)?[9nN]"
 _OBJECTS = f"{_OBJECT}(?:(?:,{_OBJECT})*,?c{_OBJECT})*"
-MODIFIERS = re.compile("d*(?:(?:[9agnN]|(?<=d)r)[9agrnN'c&,]*)?")
+MODIFIERS = re.compile("(?!ga|.*na)d*(?:(?:[9agnN]|(?<=d)r)[9agrnN'c&,]*)?")
 TAIL = re.compile(f"[9N]*(?:[op]{_OBJECTS})*")
 SHORT_TAIL = re.compile(f"[9N]*(?:o{_OBJECTS})?")
 NAME_TAIL = re.compile("[9N]*(?:(?:[dopc&']+|,(?=[N,]+&))[9N]+(?![9Nnag]))*'?")
