@@ -13,14 +13,15 @@ from .scoring import make_pipe
 def calibrate(
     trained: Path,
     corpus: Path,
-    precision: float = 0.84,
+    precision: float = 0.87,
     of_descriptions: float = 0.82,
     every: int = 1,
 ) -> None:
     """TRAINED is a pipeline's folder or a weights file, and is changed in place.
 
-    CORPUS is the converted folder. The precisions are a little above those that are promised,
-    since other texts are harder. With --every 3, only every third passage of prose is read.
+    CORPUS is the converted folder. With --every 3, only every third passage of prose is read.
+    The default precision is above the promised 85%, since an encoder knows the genres of these
+    passages. For weights that learned from none of them, 0.84 gives as much on other genres.
     """
     pipe = make_pipe(weights=str(trained))
     pipe.weights.forget_calibration()

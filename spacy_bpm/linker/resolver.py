@@ -184,7 +184,8 @@ class Resolver:
             return None
         linked, classes, inputs = self.naming_inputs(scored, links, naming.shape == FULL_SHAPE)
         confidence = np.full(len(links.chain), np.nan)
-        confidence[linked] = np.floor(1000 * calibrated(inputs, naming[classes])) / 1000
+        exact = calibrated(inputs, naming[classes]).astype(float)
+        confidence[linked] = np.floor(1000 * exact) / 1000  # A copy of the Doc keeps three digits.
         return confidence
 
 

@@ -39,6 +39,7 @@ from .rules.consistency import (
     english_constraints,
     hinted_constraints,
 )
+from .rules.descriptions import add_descriptions
 from .rules.user_hints import add_english_stated, apply_pronoun_hints
 
 _KIND_OF_FAMILY = FAMILIES.table(
@@ -188,6 +189,11 @@ class EnglishTunedFeatures(_EncodedEnglish):
 
     def _tokens(self, docs: Sequence[Doc]) -> Tokens:
         return cut_at_paragraphs(read_tokens(docs))
+
+    def _rules(self, profile: Profile, turn: Ints) -> Constraints:
+        constraints = super()._rules(profile, turn)
+        add_descriptions(constraints, profile)
+        return constraints
 
 
 FEATURE_SETS: list[type[FeatureSet]] = [

@@ -1,5 +1,6 @@
 """Rewrite one mention at a time, with the changes that its verbs need."""
 
+import re
 from collections.abc import Callable, Set
 
 from spacy.tokens import Doc, Span, Token
@@ -19,6 +20,8 @@ from .word_classes import (
     rights_of,
     word_before,
 )
+
+_BARE_NAME = re.compile(r"(?!The )[A-Z]\S*(?: [A-Z]\S*)+")
 
 
 class EnglishRewriter:
@@ -142,7 +145,10 @@ class EnglishRewriter:
         has_mark = bool(rest) and plain(rest[0]) in POSSESSIVE_MARKS
         if phrase.kind < Kind.NAME:
             is_restricted = bool(rest) and not has_mark and not rest[0].is_punct
-            disagrees = head.dep_ in verbs.SUBJECTS and phrase.is_plural != referent.is_plural
+            # "The firm was" can become "General Motors was", though not "The Beatles was".
+            is_one = not phrase.is_plural and _BARE_NAME.fullmatch(referent.text)
+            is_plural = referent.is_plural and not is_one
+            disagrees = head.dep_ in verbs.SUBJECTS and phrase.is_plural != is_plural
             is_indefinite = plain(doc[part.start]) in {"a", "an"}
             is_named_here = any(child.dep_ == "appos" for child in rights_of(head))
             is_predicate = head.dep_ in {"attr", "appos", "oprd"} or plain(head.head) == "as"
