@@ -48,12 +48,15 @@ def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phra
             if phrase.kind >= Kind.ROLE and _is_alias(mention.doc[phrase.parts[0].start]):
                 phrase = phrases[text] = phrase._replace(kind=Kind.CLAUSE, is_sure=False)
         options.append(_Option(i, phrase, mention))
+    # "Princess" is no name in a chain that also says "the princess".
+    nouns = {o.head.text for o in options if o.phrase.kind == Kind.DESCRIPTION and o.phrase.is_sure}
+    options = [o for o in options if o.phrase.kind < Kind.ROLE or o.phrase.text.lower() not in nouns]
     best, is_sure = max((option.phrase.kind, option.phrase.is_sure) for option in options)
     rivals = [o for o in options if (o.phrase.kind, o.phrase.is_sure) == (best, is_sure)]
     if best == Kind.NAME:
         chosen = _with_article(_choose_name(rivals, pronouns), options)
     elif best == Kind.DESCRIPTION:
-        later = (o for o in options[rivals[0].place :] if o.phrase.kind == Kind.PRONOUN)
+        later = (o for o in options if o.place > rivals[0].place and o.phrase.kind == Kind.PRONOUN)
         chosen = _choose_description(rivals, next(later, rivals[0]))
     else:
         chosen = rivals[0]
@@ -195,6 +198,8 @@ def _spells_out(full: str, short: str) -> bool:
         return False
     if len(short_words) > 1 and (full_words - short_words) & PREPOSITIONS:
         return False  # "Ada Roy of Leeds" describes; it does not spell out.
+    if len(re.findall("['’]s ", full)) > len(re.findall("['’]s ", short)):
+        return False  # "Ada's Diner" is not Ada.
     added = [word for word in full.split() if not name_words(word) <= short_words]
     if any(word.islower() and word not in _PARTICLES for word in added):
         return False  # So does "rich old Mr. Dunn".

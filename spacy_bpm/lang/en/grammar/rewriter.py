@@ -100,6 +100,9 @@ class EnglishRewriter:
         text = self._in_form(slot, referent)
         if word_forms.is_clumsy(text) or fixed_uses.is_half_of_pair(pronoun, last):
             return []
+        is_caused = plain(word_before(pronoun) or pronoun) in word_forms.CAUSING
+        if case == "her" and is_caused and not slot.is_owner and text != referent.text:
+            return []  # "Tom made her smile"
         text = word_forms.cased_like(text, pronoun)
         if last.doc[last.i + 1 : last.i + 2].text == ".":
             text = text.removesuffix(".")  # "Acme Inc."

@@ -37,9 +37,8 @@ STUCK_MARK = re.compile(r"^[-–](?=[A-Z])|(?<=[^\W\d]{3})[¹²³⁰⁴-⁹†�
 HEADING_END = re.compile(r"\n\s*\n|[a-z]{4}\s*\n\s*[A-Z]")
 # A phrase with one of these has run into other words, or lacks half of a pair of marks.
 GARBLE = re.compile(r'[!?;…—]\w|\.\.|\([^)]*$|^[^(]*\)|“[^”]*$|^[^“]*”|^[^"]*"[^"]*$')
-VAGUE = re.compile(
-    r"(.*(many|and) )?(all|most|few|fewer|more|such|only) (?!(an?|the|my|our|his|her) )"
-)
+_VAGUE = "all|most|few|fewer|more|such|only|nearly|almost"
+VAGUE = re.compile(rf"(.*(many|and) )?({_VAGUE}) (?!(an?|the|my|our|his|her) )")
 LONGEST_PHRASE = 8  # In tokens. Past it, only an "of" phrase stays after the head.
 
 # The shapes that a phrase may have before and after its head, in the letters of `_letter`.
@@ -216,14 +215,16 @@ def _is_well_formed(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
     span, head = doc[part.start : part.end], doc[part.head]
     if is_hyphen(doc, part.start - 1) or is_hyphen(doc, part.end) or GARBLE.search(tidy(span)):
         return False
+    if VAGUE.match(span.text.lower()) and (part.kind < Kind.ROLE or not span[0].ent_type):
+        return False
     before = "".join(map(_letter, doc[part.start : part.head]))
     if part.kind >= Kind.ROLE:
         return "," not in before and (bool(pronouns & {"he", "she"}) or not is_cut(span))
     if part.kind != Kind.DESCRIPTION:
         return True
-    if head.like_num or plain(head) in AMOUNTS | NAMELESS or VAGUE.match(span.text.lower()):
+    if head.like_num or plain(head) in AMOUNTS | NAMELESS or is_modifier(head):
         return False
-    if is_modifier(head) or (is_bare(doc, part) and pronouns & {"he", "she"}):
+    if (is_bare(doc, part) and pronouns & {"he", "she"}):
         return False
     # Taggers take many nouns for adjectives or verbs, but an article then shows what they are.
     is_noun = _letter(head) in "nN" or ("d" in before and head.dep_.startswith(("nsubj", "dobj")))

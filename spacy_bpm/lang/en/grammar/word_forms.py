@@ -56,6 +56,7 @@ ESCORTING = word_set(
     "sends sent carry carried escort escorted accompany accompanied follow followed"
 )
 WORKS = word_set("film movie novel book album song single play poem series episode game show")
+CAUSING = word_set("let lets letting make makes made making feed fed")
 THEY = word_set("they them their theirs")
 REFLEXIVES = {"he": "himself", "she": "herself", "it": "itself"}
 
