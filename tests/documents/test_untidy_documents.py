@@ -143,6 +143,7 @@ def test_a_wikis_link_keeps_its_target(nlp):
     [
         *("raj patel: ", "raj patel:", "Patel, raj (he/him): ", "拉杰：", "🎉 raj!: ", "[Raj] "),
         *("<@raj> ", "raj> ", "Raj Patel - ", ">> ", "raj patel 10:03 AM\n"),
+        "3/5/24, 10:03 AM - 🌸: ",
         "3/5/24, 10:03 - you added raj\n",
     ],
 )

@@ -132,7 +132,8 @@ def anchor(heading: str) -> str:
 def prose_blocks(tokens: list[Token], source: str) -> Iterator[tuple[Token, Token, slice]]:
     """Yield each block that may hold prose, after the token before it and with its lines."""
     line_ends = list(accumulate(len(line) + 1 for line in source.split("\n")))
-    last_lines = {}  # For each line on which a raw element opens, that on which it closes.
+    # For each line on which a raw element opens, that on which it closes.
+    last_lines: dict[int, int] = {}
     opened: dict[str, int] = {}
     for edge in RAW_EDGE.finditer(source):
         name, line = (edge[2] or "").lower(), bisect_right(line_ends, edge.start())
@@ -259,7 +260,7 @@ def template_end(source: str, start: int, stop: int, env: Any) -> int | None:
     if not CODE_COMPONENT.search(name) if mark == "<" else PROSE_TAG.fullmatch(name):
         return tag.end()
     if source not in env["closings"]:
-        env["closings"][source] = closings = {}
+        closings = env["closings"].setdefault(source, {})
         for closing in TEMPLATE_CLOSING.finditer(source):
             closings.setdefault(closing[1], []).append(closing.end())
     ends = env["closings"][source].get(name, [])

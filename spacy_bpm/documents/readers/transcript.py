@@ -9,7 +9,7 @@ from ...util.text import one_line
 from ..prose import Prose, Reading, TextLine, lines_of
 from ..speaker_turns import personal_name
 
-CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?|Z)?"
+CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?|Z|(?!\s?[AP]M\b))"
 DAY = r"\d{1,4}[-./]\d\d?[-./]\d{1,4}"
 MOMENT = rf"(?:{DAY}(?:,?\s|T)|(?:To|Yester)day (?:at )?)?{CLOCK}(?:\s?(?:-->|[-–])\s?{CLOCK})?"
 TIME = rf"(?:\[{MOMENT}\]|\({MOMENT}\)|{MOMENT})"
