@@ -19,6 +19,7 @@ from .labelled_sheets import SCHEMES
 from .network import VECTOR_SIZE, Dense, Scores
 
 _OPSET = 17
+_TURNED = "_Transposed"
 
 
 def export(network: Network, scheme: Mapping[str, float]) -> bytes:
@@ -64,6 +65,10 @@ def restore(contents: bytes) -> Network:
             stem = node.input[1].removesuffix("_quantized")
             name = ".".join([*node.name.split("/")[1:-1], "weight"])
             arrays[name] = (arrays[node.input[1]] * arrays[f"{stem}_scale"]).T
+    # The quantiser turns the matrices of the heads, although it does not round them.
+    arrays |= {
+        name.removesuffix(_TURNED): x.T for name, x in arrays.items() if name.endswith(_TURNED)
+    }
     network.load_state_dict(arrays, strict=False)
     return network
 

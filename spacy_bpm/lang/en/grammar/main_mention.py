@@ -50,7 +50,9 @@ def choose_main(mentions: Iterable[Span], pronouns: Set[str]) -> tuple[int, Phra
         options.append(_Option(i, phrase, mention))
     # "Princess" is no name in a chain that also says "the princess".
     nouns = {o.head.text for o in options if o.phrase.kind == Kind.DESCRIPTION and o.phrase.is_sure}
-    options = [o for o in options if o.phrase.kind < Kind.ROLE or o.phrase.text.lower() not in nouns]
+    options = [
+        o for o in options if o.phrase.kind < Kind.ROLE or o.phrase.text.lower() not in nouns
+    ]
     best, is_sure = max((option.phrase.kind, option.phrase.is_sure) for option in options)
     rivals = [o for o in options if (o.phrase.kind, o.phrase.is_sure) == (best, is_sure)]
     if best == Kind.NAME:

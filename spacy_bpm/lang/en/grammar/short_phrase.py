@@ -224,7 +224,7 @@ def _is_well_formed(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
         return True
     if head.like_num or plain(head) in AMOUNTS | NAMELESS or is_modifier(head):
         return False
-    if (is_bare(doc, part) and pronouns & {"he", "she"}):
+    if is_bare(doc, part) and pronouns & {"he", "she"}:
         return False
     # Taggers take many nouns for adjectives or verbs, but an article then shows what they are.
     is_noun = _letter(head) in "nN" or ("d" in before and head.dep_.startswith(("nsubj", "dobj")))
