@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from project_copy import copy_project
 
 ROOT = Path(__file__).parent.parent
 FENCE = re.compile(r"^( *)(`{3,})([^`\n]*)\n(.*?)^\1\2 *$", re.MULTILINE | re.DOTALL)
@@ -74,8 +73,8 @@ def run_page(page):
 
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# Their examples need torch, LangChain or a build.
-SLOW_PAGES = ("languages.md", "retrieval.md", "training.md")
+# Their examples need torch or LangChain.
+SLOW_PAGES = ("languages.md", "retrieval.md")
 
 
 @pytest.fixture(autouse=True)
@@ -91,9 +90,7 @@ def empty_folder(tmp_path, monkeypatch):
         if any(examples_in(page.read_text("utf-8")))
     ],
 )
-def test_examples_run_and_print_what_the_page_shows(page, tmp_path):
-    if page.name == "training.md":
-        copy_project(tmp_path)
+def test_examples_run_and_print_what_the_page_shows(page):
     run_page(page)
 
 

@@ -8,7 +8,7 @@ import spacy
 
 import spacy_bpm.factory
 
-KINDS = ("misc", "architectures", "scorers", "readers", "optimizers")
+KINDS = ("misc", "architectures", "scorers", "readers", "callbacks", "optimizers")
 
 
 def test_every_registered_function_has_an_entry_point():

@@ -121,15 +121,18 @@ def _table(outcome: "Outcome", n_documents: int) -> str:
 
 
 def _verdict(outcome: "Outcome") -> str:
+    wrong = counted(outcome.n_corrections, "wrong link")
     if outcome.kept:
-        return (
-            f"Of {counted(outcome.n_corrections, 'wrong link')} in the training documents, "
-            f"training corrected {outcome.n_learned:,}."
-        )
+        return f"Of {wrong} in the training documents, training corrected {outcome.n_learned:,}."
     if outcome.after.is_worse_than(outcome.before):
         return (
             "Training made the dev documents worse, so the starting weights are kept. Label more "
             "documents, and correct the dev documents in full: our own labels favour those weights."
+        )
+    if outcome.n_corrections:
+        return (
+            f"Rules or distance keep training from correcting the {wrong} in the training "
+            "documents, so the starting weights are kept. A hint can make such a link."
         )
     return "The training labels hold no correction to learn, so the starting weights are kept."
 

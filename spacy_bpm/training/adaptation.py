@@ -160,9 +160,8 @@ class Adaptation:
         if scored := self._resolver.score([without_gold(reference, prefix)]):
             tokens = scored.profile.tokens
             heads = (reference[i].text for i in tokens.position[scored.mentions.head].tolist())
-            is_code = np.array(
-                [bool(layout and layout.layers and STAND_IN.search(h)) for h in heads]
-            )
+            has_markup = bool(layout and layout.layers)
+            is_code = np.array([has_markup and bool(STAND_IN.search(head)) for head in heads])
             found = align(tokens, scored.mentions, gold_spans(tokens, reference, prefix))
             taught = _Taught(scored, found, PARTIAL_KEY in reference.spans, is_code)
             right, wrong = self._judge(taught)
@@ -186,7 +185,8 @@ class Adaptation:
         n_corrections = sum(int(wrong.sum()) for _, wrong in self._taught)
         pipe.resolver = resolver
         before, tried = self._evaluate(), []
-        for resolver.change in self._changes() if n_corrections else ():
+        for change in self._changes() if n_corrections else ():
+            resolver.change = change
             tried.append(self._evaluate())
             if not tried[-1].is_worse_than(before):
                 break
@@ -195,7 +195,7 @@ class Adaptation:
             return Outcome(before, max(tried, default=before), False, n_corrections, 0)
         self._calibrate()
         outcome = Outcome(before, self._evaluate(), True, n_corrections, self._count_learned())
-        params = weights.params | {"W": weights.params["W"] + resolver.change}
+        params = weights.params | {"W": weights.params["W"] + change}
         pipe.adopt(replace(weights, params=params))
         return outcome
 
@@ -213,11 +213,8 @@ class Adaptation:
 
     def _lesson(self, taught: _Taught, right: Bools) -> tuple[Lesson, Floats]:
         """Return the pairs that the labels decide, and the scores that training starts from."""
-        features, profile, pairs = (
-            self._resolver.features,
-            taught.scored.profile,
-            taught.scored.pairs,
-        )
+        features, profile = self._resolver.features, taught.scored.profile
+        pairs = taught.scored.pairs
         kinds = features.anaphor_classes(profile) != NOUN, features.may_mean_clause(profile)
         kept, gold = label_pairs(pairs, taught.found, *kinds, taught.is_partial)
         scores, is_null = taught.scored.scores[kept].astype(float), run_starts(gold.anaphor)
@@ -265,9 +262,8 @@ class Adaptation:
         pairs, names = [], []
         for document, reference, layout in self._dev:
             doc = pipe(without_gold(reference, prefix))
-            pairs.append(
-                (document, predicted_document(layout.restore(doc) if layout else doc, document))
-            )
+            whole = layout.restore(doc) if layout else doc
+            pairs.append((document, predicted_document(whole, document)))
             names += judge_replacements(doc, reference, prefix)
         least = pipe.weights.threshold or 0
         put_in = [name.is_right for name in names if (name.confidence or 0) >= least]
