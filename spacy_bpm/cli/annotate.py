@@ -31,7 +31,6 @@ from ..formats.writing import (
     output_suffix,
     writer_for,
 )
-from ..util.atomic import check_ours
 from ..util.text import one_line
 from .common import choices, given, load_pipeline, print_report, read_hints_file
 
@@ -57,6 +56,9 @@ def annotate(
         str,
         typer.Option("--output", "-o", help="A file, or a folder for one file an input."),
     ] = "-",
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the files that the output folder holds.")
+    ] = False,
     output_format: Annotated[
         OutputFormat | None,
         typer.Option("--format", "-f", help="By default, from the output's suffix, else chains."),
@@ -70,7 +72,7 @@ def annotate(
     ] = "en_core_web_sm",
     weights: Annotated[
         str | None,
-        typer.Option(help="en_max_margin, en_max_antecedent, en_context, xx_context, or a path."),
+        typer.Option(help="en_mini, en_max_margin, en_context, xx_context, or a path."),
     ] = None,
     margin: Annotated[float | None, typer.Option(help="Higher gives fewer, surer links.")] = None,
     hints: Annotated[
@@ -144,7 +146,7 @@ def annotate(
             f"--{option} changes the resolved text. Add --format resolved, or --format jsonl "
             "--with-resolved."
         )
-    targets = checked_targets(sources, output, name, hints, weights)
+    targets = checked_targets(sources, output, name, hints, weights, overwrite=overwrite)
     writer = writer_for(name, resolve_options if resolves else None, len(targets[0].sources) > 1)
     if across:
         writer = EntitiesAcrossWriter(FORMATS[name], None, several_files=True)
@@ -169,7 +171,7 @@ def annotate(
 
 
 def checked_targets(
-    sources: list[Source], output: str, format: str, *also_read: str | Path | None
+    sources: list[Source], output: str, format: str, *also_read: str | Path | None, overwrite: bool
 ) -> list[Target]:
     """Return where the results go, once it is sure that they can be written there."""
     if output == "-" and format == "brat":
@@ -179,13 +181,11 @@ def checked_targets(
     if format == "brat":
         targets = [Target(Path(output), sources)]
     else:
-        targets = plan_targets(sources, output, partial(output_suffix, format))
+        targets = plan_targets(sources, output, partial(output_suffix, format), overwrite=overwrite)
     refuse_overwriting([target.path for target in targets], sources, *also_read)
     for target in targets:
         if target.path:
             check_output(target.path, format)
-            if is_folder(output):  # The user has named none of its files.
-                check_ours(target.path)
     return targets
 
 

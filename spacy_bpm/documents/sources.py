@@ -38,6 +38,7 @@ class Source(NamedTuple):
 class Target(NamedTuple):
     path: Path | None  # None is standard output.
     sources: list[Source]
+    may_replace: bool = True  # Whether the user has named the file, or lets it be overwritten.
 
 
 def find_sources(paths: Paths, notes: list[str], *, labelled: bool) -> list[Source]:
@@ -148,7 +149,9 @@ def is_folder(output: str) -> bool:
     return output.endswith(("/", os.sep)) or os.path.isdir(output)
 
 
-def plan_targets(sources: list[Source], output: str, suffix: Callable[[Path], str]) -> list[Target]:
+def plan_targets(
+    sources: list[Source], output: str, suffix: Callable[[Path], str], *, overwrite: bool
+) -> list[Target]:
     """Return one target for all sources or, where `output` is a folder, one for each.
 
     `suffix` gives the suffix of an input's output.
@@ -167,7 +170,7 @@ def plan_targets(sources: list[Source], output: str, suffix: Callable[[Path], st
                 "Rename one, or write to a single file."
             )
         planned[path] = source
-    return [Target(path, [source]) for path, source in planned.items()]
+    return [Target(path, [source], overwrite) for path, source in planned.items()]
 
 
 def refuse_overwriting(

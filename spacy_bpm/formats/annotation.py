@@ -11,10 +11,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import cached_property
 from itertools import chain, groupby
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from spacy.language import Language
@@ -24,7 +23,7 @@ from ..documents.format_table import LABELLED_OUTPUTS
 from ..documents.long_text import Processed, Progress, process_passages
 from ..documents.sources import Target
 from ..errors import BpmError
-from ..util.atomic import mark_as_ours
+from ..util.atomic import unchanged
 from .prediction import annotate_document
 from .reading import read_records
 from .records import ReadingOptions, Record
@@ -113,10 +112,11 @@ def annotate_targets(
             note_extras(record.document, annotator.writer.name, report)
         return (number, record) if record else None
 
-    def write(outputs: Iterable[bytes], path: Path | None) -> None:
-        annotator.writer.write(outputs, path, report)
-        if path:
-            mark_as_ours(path)
+    def write(outputs: Iterable[bytes], target: Target) -> None:
+        path = target.path
+        is_kept = path and path.is_file() and not target.may_replace
+        with unchanged(path) if path and is_kept else nullcontext(path) as place:
+            annotator.writer.write(outputs, place, report)
 
     items = (
         item(number, record)
@@ -138,12 +138,12 @@ def annotate_targets(
     without_records = dict(enumerate(targets))
     with closing(results):
         for number, group in groupby(results, lambda result: result.target):
-            path, outputs = without_records.pop(number).path, good_outputs(group)
+            target, outputs = without_records.pop(number), good_outputs(group)
             # Where every record is bad, an earlier output stays as it is.
             if (first := next(outputs, None)) is not None:
-                write(chain([first], outputs), path)
+                write(chain([first], outputs), target)
     for target in without_records.values():
-        write([], target.path)
+        write([], target)
 
 
 def process_records(

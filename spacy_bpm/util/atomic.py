@@ -1,20 +1,17 @@
 """Check that an output can be written, and write it whole or not at all."""
 
 import errno
+import filecmp
 import os
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from boltons.fileutils import atomic_save
 
 from ..errors import BpmError
-
-# The fraction of a second, in nanoseconds, with which a file's time says that we wrote it. Unlike
-# a list of such files, this clutters no folder, and any edit takes the mark away.
-_OUR_MARK, _SECOND = 271_828_000, 1_000_000_000
 
 
 def check_writable(path: str | Path, *, folder: bool = False) -> None:
@@ -35,22 +32,16 @@ def check_writable(path: str | Path, *, folder: bool = False) -> None:
         raise cannot_write(path, error) from None
 
 
-def mark_as_ours(path: Path) -> None:
-    """Let a later run replace this file, for as long as nobody changes it."""
-    with suppress(OSError):  # Without the mark, that run only refuses.
-        if path.is_file():
-            status = path.stat()
-            marked = status.st_mtime_ns - (status.st_mtime_ns - _OUR_MARK) % _SECOND
-            os.utime(path, ns=(status.st_atime_ns, marked))
-
-
-def check_ours(path: Path) -> None:
-    """Raise a BpmError if there is a file at `path` that `mark_as_ours` has not marked."""
-    if path.is_file() and path.stat().st_mtime_ns % _SECOND != _OUR_MARK:
-        raise BpmError(
-            f"Cannot write {path}: a file is there that an earlier run did not write, or that "
-            "has been changed since. Move it away, or choose another folder."
-        )
+@contextmanager
+def unchanged(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, and raise a BpmError unless it then holds what the file does."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield (scratch := Path(folder, path.name))
+        if not filecmp.cmp(scratch, path, shallow=False):
+            raise BpmError(
+                f"{path} exists, and differs from the new result. Add --overwrite to replace "
+                "such files, or choose another folder."
+            )
 
 
 def cannot_write(path: str | Path, error: OSError) -> BpmError:
