@@ -17,7 +17,7 @@ from .prose import Reading, overlaps
 from .prose_view import note_markup
 from .speaker_turns import as_spelled_in, turns_of_voices
 from .tidy import PARAGRAPH_BREAK, TidyText
-from .transfer import spread_over, stored_chain
+from .transfer import SharedTokens, copy_token_annotations, spread_over, stored_chain
 
 STAND_IN = re.compile(r"X\d+")
 
@@ -116,6 +116,23 @@ class Layout:
             ),
         )
         return doc
+
+    def take_parse(self, restored: Doc, bare: Doc) -> bool:
+        """Undo `restore`: give `bare`, the tokens of `text`, the parse that `restored` has.
+
+        Return False, and change nothing, if `restored` has other tokens.
+        """
+        is_space = bare.to_array("IS_SPACE") == 1
+        starts, ends = (
+            self._locate(bare, is_space)[:2] if self.layers else self.tidy.token_bounds(bare)
+        )
+        places = {(token.idx, token.idx + len(token)): token.i for token in restored}
+        own = np.flatnonzero(starts < ends)
+        found = [places.get(bounds) for bounds in zip(starts[own], ends[own], strict=True)]
+        if not found or None in found:
+            return False
+        copy_token_annotations(restored, bare, SharedTokens(np.array(found), own, len(restored)))
+        return True
 
     def _echoes(self, starts: Ints, ends: Ints, is_space: Bools) -> tuple[Ints, Ints]:
         """Return the tokens that the original repeats, and where each repeat starts."""

@@ -15,6 +15,8 @@ Offsets = tuple[int, int]
 # A dependency of an empty node: its sentence's number, its parent's id there, and the relation.
 Arc = tuple[int, str, str]
 
+Details = dict[tuple[str, tuple[int, ...]], dict[str, Any]]
+
 # Two of a document's `fields` are for the pipeline. `rereading.py` describes the second.
 HINTS_KEY, READING_KEY = "bpm_hints", "bpm_reading"
 
@@ -119,11 +121,10 @@ class Document:
     arcs: dict[tuple[int, ...], frozenset[Arc]] = field(
         default_factory=dict, compare=False, repr=False
     )
-    # The other keys of its JSON record, and those of each "chain" or "mention" by its offsets.
+    # The other keys of its JSON record, and those of each "chain", "mention" or "plural" by its
+    # offsets. A "member" goes by its plural's offsets and its own.
     fields: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    details: dict[tuple[str, Offsets], dict[str, Any]] = field(
-        default_factory=dict, compare=False, repr=False
-    )
+    details: Details = field(default_factory=dict, compare=False, repr=False)
     # The Doc of a .spacy file, with all else that the user stored on it.
     source: "Doc | None" = field(default=None, compare=False, repr=False)
     # What else its file held, in words for a message, with the formats that keep each.

@@ -10,7 +10,7 @@ from ..documents.long_text import Passage
 from ..errors import BpmError
 from ..util.text import CONTROL_CHARACTER, binary_error, one_line
 from .brackets import token_chains
-from .document import HINTS_KEY, READING_KEY, Document, Mention, Plural, TokenIndex
+from .document import HINTS_KEY, READING_KEY, Details, Document, Mention, Plural, TokenIndex
 from .jsonl_fields import (
     EXCLUSIVE,
     INCLUSIVE,
@@ -146,8 +146,7 @@ def _read_document(
     name, _ = chains_of(record, predicted=source.options.predicted)
     labels = {name} | (label_keys(record) & {"plurals"})
     keep_other_fields(document, record, layout_keys(record, document, in_tokens=in_tokens) | labels)
-    if not in_tokens:
-        keep_details(document, record[name])
+    keep_details(document, record, name, in_tokens=in_tokens)
     return document
 
 
@@ -255,7 +254,7 @@ def to_character_jsonl(document: Document, report: Report) -> str:
         mentions = [_mention(m, text) | details.get(("mention", m[:2]), {}) for m in chain]
         chains.append({"id": number, **own, "mentions": mentions})
     record = {"id": document.id, "text": text, "chains": chains}
-    record |= plural_fields(document.plurals, text) | unlabelled_fields(document)
+    record |= plural_fields(document.plurals, text, details) | unlabelled_fields(document)
     return json_line(with_other_fields(record, document, CHARACTER_KEYS, report))
 
 
@@ -276,7 +275,7 @@ def to_token_jsonl(document: Document, report: Report) -> str:
         "text": document.text,
         "id": document.id,
     }
-    record |= plural_fields(document.plurals, document.text) | _marks(document)
+    record |= plural_fields(document.plurals, document.text, document.details) | _marks(document)
     if any(mention.label for chain in document.chains for mention in chain):
         report.leave("entity types", document.name)
     return json_line(with_other_fields(record, document, (*TOKEN_KEYS, *CHAIN_FIELDS), report))
@@ -292,12 +291,15 @@ def unlabelled_fields(document: Document) -> Fields:
     return record | _marks(document)
 
 
-def plural_fields(plurals: list[Plural], text: str) -> Fields:
+def plural_fields(plurals: list[Plural], text: str, details: Details) -> Fields:
     """Return the field that holds the split antecedents, or no field if there are none."""
     items = []
     for start, end, members, confidence, threshold in plurals:
-        item = _mention(Mention(start, end), text)
-        item["members"] = [_mention(Mention(*member), text) for member in members]
+        item = _mention(Mention(start, end), text) | details.get(("plural", (start, end)), {})
+        item["members"] = [
+            _mention(Mention(*member), text) | details.get(("member", (start, end, *member)), {})
+            for member in members
+        ]
         figures = {"confidence": confidence, "threshold": threshold}
         items.append(item | {name: x for name, x in figures.items() if x is not None})
     return {"plurals": items} if items else {}

@@ -79,22 +79,31 @@ def _plain_turns_field(record: Fields, text: str) -> str | None:
     return None
 
 
-def keep_details(document: Document, chains: list[Any]) -> None:
-    """Give the document the other keys of its chains and mentions, which JSON Lines can hold."""
+def keep_details(document: Document, record: Fields, name: str, *, in_tokens: bool) -> None:
+    """Give the document the other keys of its plurals, and of the chains in the field `name`."""
 
-    def keep(kind: str, item: Any, mention: Any, *own: str) -> None:
-        if isinstance(item, dict) and (others := {k: v for k, v in item.items() if k not in own}):
-            document.details[kind, trimmed(document.text, *as_bounds(mention))] = others
-            # A chain's number only counts the chains.
-            named = (k for k, v in others.items() if (k, type(v)) != ("id", int) and v is not None)
-            document.extras |= {f'the "{key}" of {kind}s': ("jsonl",) for key in named}
+    def keep(kind: str, item: Any, own: str, formats: tuple[str, ...], *mentions: Any) -> None:
+        items = item.items() if isinstance(item, dict) else ()
+        others = {key: value for key, value in items if key not in own.split()}
+        if others and formats:
+            bounds = (trimmed(document.text, *as_bounds(mention)) for mention in mentions)
+            document.details[kind, sum(bounds, ())] = others
+        # A chain's number only counts the chains.
+        named = (k for k, v in others.items() if (k, type(v)) != ("id", int) and v is not None)
+        document.extras |= {f'the "{key}" of {kind}s': formats for key in named}
 
-    for chain in chains:
+    formats = () if in_tokens else ("jsonl",)  # Token offsets are no key to find them by.
+    for chain in record[name]:
         mentions = chain["mentions"] if isinstance(chain, dict) else chain
         for mention in mentions[:1]:
-            keep("chain", chain, mention, "mentions")
+            keep("chain", chain, "mentions", formats, mention)
         for mention in mentions:
-            keep("mention", mention, mention, "start", "end", "text", "label")
+            keep("mention", mention, "start end text label", formats, mention)
+    both = ("jsonl", "jsonl-tokens")
+    for plural in record["plurals"] if has_plurals(record) else ():
+        keep("plural", plural, "start end text members confidence threshold", both, plural)
+        for member in plural["members"]:
+            keep("member", member, "start end text", both, plural, member)
 
 
 def turn_fields(document: Document) -> Fields:

@@ -16,7 +16,7 @@ from ..documents.layout import Layout
 from ..documents.long_text import FACTORY, tokenize_pieces
 from ..documents.pieces import cut_into_pieces, join, tokenize, without_tensor
 from ..errors import BpmError
-from .document import Document, Offsets, Pair, trimmed
+from .document import READING_KEY, Document, Offsets, Pair, trimmed
 from .report import Report
 from .rereading import fields_with_note, format_of, has_markup_or_code, layout_of
 from .trees import doc_syntax, has_tree
@@ -64,6 +64,15 @@ def parse_as_read(
         parsed = nlp.pipe(pieces, batch_size=_BATCH_SIZE, disable=later)
         for document, (some, layout) in zip(batch, inputs, strict=True):
             yield document, join([without_tensor(doc) for doc in islice(parsed, len(some))]), layout
+
+
+def stored_as_read(document: Document, stored: Doc, nlp: Language) -> tuple[Doc, Layout | None]:
+    """Return what `parse_as_read` does, with the parse that the Doc of a .spacy file has."""
+    if READING_KEY in document.fields:
+        pieces, layout = _tokenized(document, nlp)
+        if layout and layout.take_parse(stored, bare := join(pieces)):
+            return bare, layout
+    return stored, None
 
 
 def _tokenized(document: Document, nlp: Language) -> tuple[list[Doc], Layout | None]:

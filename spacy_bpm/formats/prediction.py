@@ -15,7 +15,7 @@ from ..spans.keys import PARTIAL_KEY, SPEAKERS_KEY
 from ..spans.members import members_key
 from ..spans.store import chain_keys, last_run
 from .document import HINTS_KEY, Document, Offsets, Pair, move_mentions, trimmed, without_labels
-from .parsing import parse_as_read
+from .parsing import parse_as_read, stored_as_read
 from .reading import labelled_records, with_words
 from .records import ReadingOptions
 from .report import Report
@@ -36,8 +36,9 @@ def predict_parsed(
     parsed: Iterable[tuple[Document, Doc]], nlp: Language, *, speakers: bool
 ) -> Iterator[Pair]:
     """Run only the coreference pipe, on Docs that are parsed already."""
-    for document, doc in parsed:
-        yield document, predicted_document(_link(nlp, doc, None, document, speakers), document)
+    for document, stored in parsed:
+        doc, layout = stored_as_read(document, stored, nlp)
+        yield document, predicted_document(_link(nlp, doc, layout, document, speakers), document)
 
 
 def annotate_document(nlp: Language, document: Document) -> Processed:

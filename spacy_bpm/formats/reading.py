@@ -19,7 +19,7 @@ from ..documents.prose import lines_of
 from ..documents.readers.transcript import looks_like_transcript
 from ..documents.sources import Paths, Source, find_sources
 from ..errors import BpmError
-from ..util.text import codec_named, decode_as, decode_text
+from ..util.text import codec_named, decode_as, decode_text, decode_with_encoding
 from . import conll, corefud
 from .brackets import token_chains
 from .document import (
@@ -215,12 +215,13 @@ def _decode_page(data: bytes, name: str) -> tuple[str, str]:
     # A byte-order mark wins over a declaration, and UTF-16 cannot declare itself in ASCII.
     if b"\0" in data[:4] or data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16)):
         text = decode_text(data, name)
-        if codec_named(declared_charset(text.encode())) in (None, "utf-8"):
+        declared = codec_named(declared_charset(text.encode()))
+        if declared == "utf-8" or (declared is None and text.isascii()):
             return text, "utf-8"
         return text, "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-16"
     codec = codec_named(declared_charset(data))
     if codec is None or codec.startswith("utf-16"):
-        return decode_text(data, name), "utf-8"
+        return decode_with_encoding(data, name)
     return decode_as(data, codec, name), codec
 
 

@@ -216,7 +216,7 @@ class JsonLinesWriter(Writer):
         text = record.passage.text
         fields: dict[str, Any] = {"text": text}
         fields["chains"] = [chain_fields(chain) for chain in doc._.bpm_chains]
-        fields |= plural_fields(doc_plurals(doc, text), text)
+        fields |= plural_fields(doc_plurals(doc, text), text, {})
         if record.passage.format != "text":
             fields[READING_KEY] = note_on_source(record.passage, None)
         if self.resolve_options is not None:

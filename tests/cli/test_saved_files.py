@@ -181,6 +181,8 @@ def test_a_txt_is_markdown_only_when_asked(resolved):
         ("<meta charset=iso-2022-jp><title>東京</title>", "iso2022-jp", "Anna"),
         ("<meta charset=latin1>", "utf-8-sig", "Zoë"),
         ("<meta charset=utf-16>", "utf-16", "Zoë"),
+        ("", "utf-8-sig", "Zoë"),
+        ("", "cp1252", "Zoë"),
     ],
 )
 def test_a_page_is_read_and_written_as_it_declares(resolved, annotate, declaration, codec, name):

@@ -223,17 +223,20 @@ def test_every_loss_is_reported_with_its_place(run, name, content, output, messa
     assert message in run(f"convert {name} -o {output}")
 
 
-def test_a_file_in_an_output_folder_is_replaced_only_if_we_wrote_it(run, command):
+def test_a_file_in_an_output_folder_changes_only_if_the_user_says_so(run, command):
     save("in/a.md", TEXT)
-    run("annotate in -o out/ -f resolved")
-    run("annotate in -o out/ -f resolved --style bracket")
-    assert os.listdir("out") == ["a.md"] and "she \\[Anna" in Path("out/a.md").read_text()
+    for format in ("resolved", "spacy") * 2:  # A second run has nothing to change.
+        run(f"annotate in -o out/ -f {format}")
+    run("annotate in -o out/ -f resolved --style bracket --overwrite")
+    assert sorted(os.listdir("out")) == ["a.md", "a.spacy"]
+    assert "she \\[Anna" in Path("out/a.md").read_text()
     save("out/a.md", "Corrected.")
     save("in/a.conll", CONLL)
     for arguments in ("in -o out -f resolved", "in/a.md -o in -f conll"):
         status, _, messages = command("annotate")(arguments)
-        assert status == 1 and "an earlier run did not write" in messages
+        assert status == 1 and "Add --overwrite" in messages
     assert (Path("out/a.md").read_text(), Path("in/a.conll").read_text()) == ("Corrected.", CONLL)
+    assert "an input" in command("annotate")("in -o in -f resolved --overwrite")[2]
     run("annotate in/a.md -o out/a.md")
 
 
@@ -283,11 +286,15 @@ def test_labels_that_we_wrote_score_100(run, inputs, format):
     run(f"annotate {inputs} -f {format} -o {OUTPUTS[format]}")
     perfect = (pytest.approx(1), len(SAMPLES) + 14)
     assert score(run, f"en_core_web_sm {OUTPUTS[format]}") == perfect
+    if format == "spacy":
+        assert score(run, "en_core_web_sm o.spacy --reuse-parse") == perfect
     # So they do after a conversion, and the two files agree.
     other = {"jsonl": "conll", "spacy": "conllu", "conll": "jsonl"}.get(format, "spacy")
     run(f"convert {OUTPUTS[format]} -f {other} -o copy")
     if other != "conll":  # That keeps a corpus's spaces only when `annotate` writes it.
         assert score(run, "en_core_web_sm copy") == perfect
+    if format == "brat":
+        assert score(run, "en_core_web_sm copy --reuse-parse") == perfect
     assert score(run, f"copy {OUTPUTS[format]}") == perfect
 
 
@@ -311,3 +318,26 @@ def test_a_damaged_reading_gets_a_message(command, note):
     for name, arguments in (("annotate", "a.jsonl"), ("evaluate", "en_core_web_sm a.jsonl")):
         status, _, messages = command(name)(arguments)
         assert status == 1 and '"bpm_reading" of a' in messages
+
+
+def test_the_other_keys_of_plurals_are_kept_or_reported(run):
+    ana, raj = {"start": 0, "end": 3, "text": "Ana"}, {"start": 8, "end": 11, "text": "Raj"}
+    plurals = [
+        {"start": start, "end": start + 4, "text": "They", "by": by}
+        | {"members": [ana | {"label": by}, raj]}
+        for start, by in ((13, "first"), (23, "second"))
+    ]
+    save(
+        "a.jsonl",
+        lines({"text": "Ana met Raj. They ate. They left.", "chains": [], "plurals": plurals}),
+    )
+    for output in ("o.jsonl", "o.jsonlines"):
+        assert "Not in the output" not in run(f"convert a.jsonl -o {output}")
+        assert records(output)[0]["plurals"] == plurals
+    assert 'the "by" of plurals; the "label" of members' in run("convert a.jsonl -o o.spacy")
+
+
+def test_the_other_keys_of_mentions_in_tokens_are_reported(run):
+    chain = [{"start": 0, "end": 0, "wiki": "Q1"}, [2, 2]]
+    save("a.jsonl", lines({"tokens": ["Tom", "hurt", "himself"], "clusters": [chain]}))
+    assert 'the "wiki" of mentions' in run("convert a.jsonl -o o.jsonl")

@@ -120,3 +120,36 @@ def test_no_gold_zero_is_matched_twice():
     scorer = CorpusScorer(match="head", singletons=True)
     scorer.add([[gold]], [[early], [gold]])
     assert (scorer.scores()["coref_mention_p"], scorer.scores()["coref_mention_r"]) == (0.5, 1)
+
+
+@pytest.mark.parametrize(
+    ("own", "of_ana", "of_luis", "muc", "b_cubed"),
+    [
+        ("2:nsubj", "1.1 2:nsubj", None, 1, 1),
+        ("2:nsubj", "1.1 2:dep", None, 1, 1),
+        ("2:nsubj", "2.1 2:dep", "1.1 2:nsubj", 4 / 7, 22 / 37),
+        ("1:a|2:b|3:c", "2.1 3:c", None, 1, 1),
+        ("1:a|2:b|3:c", "2.2 1:a|3:x", "2.1 1:a|4:x", 6 / 7, 26 / 31),
+        ("1:a|2:b|3:c", "2.2 1:a", "2.1 1:x|2:y|3:z", 6 / 7, 26 / 31),
+    ],
+)
+def test_rival_zeros_score_as_the_corefud_scorer_documents(
+    command, tmp_path, own, of_ana, of_luis, muc, b_cubed
+):
+    """The chains have the shapes of its cases ZF-2 to ZF-4 and ZG-1 to ZG-3."""
+
+    def write(name, **zeros):
+        rows = ["1 Ana _ X _ _ 2 nsubj _ Entity=(e1--1)", "2 dice _ X _ _ 0 root _ _"]
+        words = {3: ("Luis", "e2"), 4: ("la", "e1"), 5: ("le", "e2")}
+        rows += [f"{i} {word} _ X _ _ 2 dep _ Entity=({e}--1)" for i, (word, e) in words.items()]
+        for entity, zero in zeros.items():
+            if zero:
+                rows.append(zero.replace(" ", " _ _ PRON _ _ _ _ ") + f" Entity=({entity}--1)")
+        rows.sort(key=lambda row: float(row.split()[0]))
+        (tmp_path / name).write_text("\n".join([*rows, "", ""]).replace(" ", "\t"))
+        return tmp_path / name
+
+    key, response = write("k.conllu", e1=f"2.1 {own}"), write("r.conllu", e1=of_ana, e2=of_luis)
+    command("evaluate")(f"{response} {key} --match head -o {tmp_path / 'scores.json'}")
+    scores = json.loads((tmp_path / "scores.json").read_text())
+    assert (scores["coref_muc_f"], scores["coref_bcub_f"]) == pytest.approx((muc, b_cubed))
