@@ -14,7 +14,7 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --d
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The slow tests run the large encoders, in English and in other languages.
 TORCH ?= torch==2.13.0
-TEST_PIPELINES := de_core_news_sm fr_core_news_md es_core_news_md
+TEST_PIPELINES := de_core_news_sm fr_core_news_md es_core_news_md sv_core_news_md zh_core_web_sm
 
 .PHONY: demo test test-all lint
 
