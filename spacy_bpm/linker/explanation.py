@@ -153,6 +153,9 @@ def _shares(resolver: Resolver, scored: Scored, pairs: Pairs) -> list[dict[str, 
         starts = offsets_of(np.array(list(context.groups.values())))[:-1]
         for pair, sums in zip(block.pairs, np.add.reduceat(products, starts, axis=1), strict=True):
             shares[pair] |= zip(context.groups, sums.tolist(), strict=True)
+    for name, bonus in features.bonuses(profile, pairs).items():
+        for pair in bonus.nonzero()[0]:
+            shares[pair][name] = float(bonus[pair])
     for pair in features.fits_hint(profile, pairs).nonzero()[0]:
         shares[pair]["the user's pronoun hint"] = HINT_BONUS
     return [dict(sorted(own.items(), key=lambda item: -abs(item[1]))) for own in shares]

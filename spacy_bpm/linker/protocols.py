@@ -134,7 +134,7 @@ class Rules(Protocol):
 class FeatureSet(Rules, Protocol):
     """One version of a language's features. Each `profile` is one that `describe` returned.
 
-    Subclass it to get the defaults of `encoder`, `redraw` and `find_splits`, which do nothing.
+    Subclass it to get the defaults of `encoder` and of the last three methods, which do nothing.
     """
 
     lang: str  # a language code of spaCy's, or ANY_LANGUAGE
@@ -174,6 +174,10 @@ class FeatureSet(Rules, Protocol):
 
     def may_mean_clause(self, profile: Any) -> Bools:
         """Mark the mentions whose antecedent may be a clause, which is never a candidate."""
+
+    def bonuses(self, profile: Any, pairs: Pairs) -> dict[str, Floats]:
+        """Return fixed amounts to add to the pairs' scores, by the name that `explain` shows."""
+        return {}
 
     def redraw(self, profile: Any, finder: MentionFinder) -> Redrawing | None:
         """Return what corrects the mentions' bounds as the encoder reads, or None to keep them."""

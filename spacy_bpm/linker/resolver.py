@@ -106,6 +106,7 @@ class Resolver:
         if redrawing is not None and context is not None:
             context.read_remaining_edges()
             final = redrawing.redrawn()
+        scores += sum(self.features.bonuses(profile, pairs).values())
         if profile.hinted.any():
             scores += HINT_BONUS * self.features.fits_hint(profile, pairs)
         consistent = self.decoder.consistent
