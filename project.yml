@@ -298,7 +298,7 @@ commands:
     script:
       - "python -m scripts.probes corpus/languages/train/en.spacy corpus/languages/train/nb.spacy training/probes.npz"
       - "python -m spacy train configs/xx_context.cfg -o training/xx_context --paths.train corpus/languages/train --paths.dev corpus/languages/dev --paths.tables training/probes.npz --system.seed ${vars.seed}"
-      - "python -m spacy_bpm calibrate training/xx_context/model-last corpus/languages/dev"
+      - "python -m spacy_bpm calibrate training/xx_context/model-last corpus/languages/dev --precision 0.9"
       - "python -m scripts.ship training/xx_context/model-last xx_context"
 
   - name: train-paper

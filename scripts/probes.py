@@ -9,7 +9,7 @@ import spacy
 from spacy.tokens import Doc, Span, Token
 
 from spacy_bpm.lang.xx.analysis.probes import FAMILIES, PROBED_LAYER, STATE_WIDTH, Guesses
-from spacy_bpm.lang.xx.feature_sets import AnyLanguageFeatures
+from spacy_bpm.lang.xx.feature_sets import RevisedAnyLanguageFeatures as Features
 from spacy_bpm.linker.tokens import read_tokens
 from spacy_bpm.spans.keys import DEFAULT_PREFIX
 from spacy_bpm.spans.store import read_spans
@@ -63,7 +63,7 @@ def fit_probes(train: list[Path], output: Path) -> None:
         uses: Counter[tuple[str, str]] = Counter()
         for doc in read_docs(path, spacy.blank("xx").vocab):
             tokens = read_tokens([doc])
-            states = AnyLanguageFeatures.encoder.project(tokens, PROBED_LAYER, identity)
+            states = Features.encoder.project(tokens, PROBED_LAYER, identity)
             row_of = dict(zip(tokens.position.tolist(), range(len(tokens)), strict=True))
             for name, token, label in _labels(doc, families):
                 uses[name, token.lower_] += 1
@@ -71,7 +71,7 @@ def fit_probes(train: list[Path], output: Path) -> None:
                     examples[name].append((states[row_of[token.i]].copy(), np.atleast_1d(label)))
     probes = np.hstack([_ridge(found, _RIDGE[name]) for name, found in examples.items()])
     tables = {"probes": probes.astype(np.float32)}
-    Weights(AnyLanguageFeatures.version, {"W": np.zeros(256, np.float32)}, tables).save(output)
+    Weights(Features.version, {"W": np.zeros(256, np.float32)}, tables).save(output)
     print(f"{output}:", ", ".join(f"{len(found):,} for {n}" for n, found in examples.items()))
 
 

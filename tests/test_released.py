@@ -15,6 +15,7 @@ from spacy.training import Example
 
 from spacy_bpm import BpmError, Chain, resolve
 from spacy_bpm.formats import read_documents, to_conll, to_docs, write_documents
+from spacy_bpm.weights import load_weights
 
 RELEASED = Path(__file__).parent / "released" / "0.1.0"
 SECOND = RELEASED.with_name("0.2.0")
@@ -182,11 +183,17 @@ def links_of(found):
 @pytest.mark.slow
 @pytest.mark.parametrize("stored", LINKS_THAT_STAY)
 @pytest.mark.parametrize(("name", "lang"), [("en_context", "en"), ("xx_context", "de")])
-def test_weights_with_an_encoder_give_the_scores_and_chains_that_they_gave(name, lang, stored):
+def test_weights_with_an_encoder_give_the_scores_and_chains_that_they_gave(
+    name, lang, stored, tmp_path
+):
     results = json.loads(lzma.decompress((SECOND / "context_results.json.xz").read_bytes()))
     then = results[name][stored]
     if stored == "shipped":
-        pipe = spacy.blank(lang).add_pipe("bpm_coref", config={"weights": name})
+        # The link weights are still those of 0.2.0, whose saved pipelines name an older version.
+        weights, path = load_weights(name), tmp_path / "weights.npz"
+        weights.feature_set = load_weights(SECOND / f"{name}.npz").feature_set
+        weights.save(path)
+        pipe = spacy.blank(lang).add_pipe("bpm_coref", config={"weights": str(path)})
     else:
         pipe = unpickle(SECOND / f"{name}.pickle.xz").get_pipe("bpm_coref")
     (doc,) = DocBin().from_disk(SECOND / f"{name}.spacy").get_docs(pipe.vocab)

@@ -23,14 +23,15 @@ from ...linker.tokens import read_tokens, read_turns
 from ...ml.candidates import Lane, Pairs
 from ...ml.chain_builder import Constraints
 from ...ml.confidence import NamingCues
-from ...util.arrays import Bools, Ints
+from ...util.arrays import Bools, Floats, Ints
 from ...weights import Tables
 from .analysis.probes import has_sound_probes
 from .analysis.profile import Profile, describe
-from .analysis.pronouns import PRONOUNS
-from .analysis.syntax import read_words
+from .analysis.pronouns import PRONOUNS, agree_with_verbs
+from .analysis.syntax import Words, read_words
+from .bonuses import any_language_bonuses
 from .features import LABELS, any_language_lanes, naming_cues, pair_table
-from .finder import TreePhrases
+from .finder import MendedPhrases, TreePhrases
 from .rules import (
     add_any_language_stated,
     any_language_constraints,
@@ -65,10 +66,13 @@ class AnyLanguageFeatures(FeatureSet):
     def describe(
         self, docs: Sequence[Doc], finder: MentionFinder, tables: Tables, hints: Sequence[Hints]
     ) -> Profile:
-        words = read_words(read_tokens(docs), self.encoder, tables)
+        words = self._words(docs, tables)
         profile = describe(words, finder(words, tables))
         apply_pronoun_hints(profile, hints)
         return profile
+
+    def _words(self, docs: Sequence[Doc], tables: Tables) -> Words:
+        return read_words(read_tokens(docs), self.encoder, tables)
 
     def lanes(self, profile: Profile) -> list[Lane]:
         return any_language_lanes(profile)
@@ -105,4 +109,21 @@ class AnyLanguageFeatures(FeatureSet):
         return profile.pronoun_in("this")
 
 
-FEATURE_SETS: list[type[FeatureSet]] = [AnyLanguageFeatures]
+class RevisedAnyLanguageFeatures(AnyLanguageFeatures):
+    """Adds what is known of coordinations, and keeps "I" and "you" apart from third persons."""
+
+    version = "xx.2"
+
+    def finder(self) -> MentionFinder:
+        return MendedPhrases()
+
+    def _words(self, docs: Sequence[Doc], tables: Tables) -> Words:
+        words = super()._words(docs, tables)
+        agree_with_verbs(words.pronouns, words, words.morphemes, words.guesses)
+        return words
+
+    def bonuses(self, profile: Profile, pairs: Pairs) -> dict[str, Floats]:
+        return any_language_bonuses(profile, pairs)
+
+
+FEATURE_SETS: list[type[FeatureSet]] = [AnyLanguageFeatures, RevisedAnyLanguageFeatures]

@@ -14,6 +14,7 @@ from .analysis.syntax import ENTITIES, Words
 
 _LEADING_MODIFIERS = "DET ADJ NUM NOUN PROPN PRON PART X SYM"
 _TRAILING_MODIFIERS = "ADJ NUM NOUN PROPN PRON ADP PART DET X SYM VERB"
+_LIKELY_PERSON = 0.35  # by the probe
 
 
 @dataclass
@@ -22,7 +23,7 @@ class TreePhrases:
 
     def __call__(self, tokens: Words, tables: Tables) -> Mentions:
         nouns = _noun_heads(tokens)
-        phrases = _Phrases(tokens, nouns)
+        phrases = self._phrases(tokens, nouns)
         found = [(row, row + 1, row, 0) for row in tokens.pronouns.form.nonzero()[0].tolist()]
         for head in nouns.nonzero()[0].tolist():
             found.append((phrases.start(head), phrases.end(head), head, 0))
@@ -31,6 +32,17 @@ class TreePhrases:
         start, end, heads, coordination = np.array(found, dtype=np.intp).reshape(-1, 4).T
         start = latest(~np.roll(tokens.merged, 1))[start]  # A Span cannot hold part of a token.
         return Mentions(start, end, heads, coordination == 1, np.ones(len(start))).in_order()
+
+    def _phrases(self, t: Words, heads: Bools) -> "_Phrases":
+        return _Phrases(t, heads)
+
+
+@dataclass
+class MendedPhrases(TreePhrases):
+    """Also finds the coordinations that the parser has cut up, or that pass for one name."""
+
+    def _phrases(self, t: Words, heads: Bools) -> "_Phrases":
+        return _MendedPhrases(t, heads)
 
 
 def _noun_heads(t: Words) -> Bools:
@@ -141,3 +153,46 @@ class _Phrases:
         t = self._t
         token = t.docs[t.doc[row]][t.position[row]]
         return (token.is_bracket or token.is_quote) and bool(self._breaks[head:row].any())
+
+
+class _MendedPhrases(_Phrases):
+    """The phrases of `MendedPhrases`."""
+
+    def __init__(self, t: Words, heads: Bools) -> None:
+        super().__init__(t, heads)
+        # Where a noun is the predicate, its subject hangs on it: Chinese "李华是老师".
+        rows, is_verb = np.arange(len(t)), t.pos_in("VERB")
+        copula = is_verb & (t.left_edge == t.right_edge) & (t.head[t.head] == t.head)
+        subject = (rows < t.head) & (latest(copula)[t.head] > rows) & (t.head[t.head] == t.head)
+        subject &= t.head[latest(copula)[t.head]] == t.head
+        # In Japanese a particle ends it, and the copula comes last.
+        subject |= t.has_child(t.pos_in("AUX"))[t.head] & t.pos_in("ADP")[t.right_edge]
+        self._leads &= ~subject
+
+    def last_conjuncts(self) -> dict[int, int]:
+        t, last = self._t, super().last_conjuncts()
+        heads = self._heads.nonzero()[0].tolist()
+        # Of the phrases that end or begin at one place, the outermost is written last.
+        ending = {self.end(head): head for head in reversed(heads)}
+        starting = {self.start(head): head for head in heads}
+        verb = t.pos_in("VERB AUX")
+        joined = set(last.values())
+        for row in t.pos_in("CCONJ").nonzero()[0].tolist():
+            first, second = ending.get(row), starting.get(row + 1)
+            if first is None or second is None or first in last or second in joined:
+                continue
+            # With no verb before it, the conjunction cannot join two clauses.
+            opens = not verb[t.sentence.searchsorted(t.sentence[first]) : row].any()
+            is_sure = t.head[first] == second or (opens and not t.has_adposition[first])
+            is_near = t.paragraph[first] == t.paragraph[second]
+            if is_sure and is_near and not self._is_one_name(first, second):
+                last[first] = second
+        return last
+
+    def _is_one_name(self, first: int, last: int) -> bool:
+        t = self._t
+        are_people = t.entity[first] == ENTITIES["person"] or (
+            t.entity[first] != ENTITIES["organisation"]
+            and t.guesses.person[[first, last]].min() > _LIKELY_PERSON
+        )
+        return super()._is_one_name(first, last) and not are_people

@@ -6,9 +6,15 @@ import spacy
 
 @pytest.fixture(scope="session")
 def parse():
-    """Parses a text with the small German or the French pipeline."""
+    """Parses a text with a real pipeline of the language."""
     load = functools.cache(spacy.load)
-    names = {"fr": "fr_core_news_md", "de": "de_core_news_sm"}
+    names = {
+        "fr": "fr_core_news_md",
+        "de": "de_core_news_sm",
+        "es": "es_core_news_md",
+        "sv": "sv_core_news_md",
+        "zh": "zh_core_web_sm",
+    }
     return lambda lang, text: load(names[lang])(text)
 
 

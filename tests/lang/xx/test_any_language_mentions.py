@@ -9,14 +9,14 @@ from spacy_bpm.hints.reading import Hints
 from spacy_bpm.lang.xx.analysis.morphology import FEMININE, MASCULINE, PLURAL
 from spacy_bpm.lang.xx.analysis.profile import ROLES
 from spacy_bpm.lang.xx.analysis.pronouns import PRONOUNS
-from spacy_bpm.lang.xx.feature_sets import AnyLanguageFeatures
+from spacy_bpm.lang.xx.feature_sets import RevisedAnyLanguageFeatures
 from spacy_bpm.weights import load_weights
 
 pytestmark = pytest.mark.slow
 
 
 def profile_of(doc):
-    features = AnyLanguageFeatures()
+    features = RevisedAnyLanguageFeatures()
     profile = features.describe(
         [doc], features.finder(), load_weights("xx_context").tables, [Hints()]
     )
@@ -76,6 +76,20 @@ def test_at_the_start_of_a_sentence_the_other_uses_of_the_form_decide(parse):
     polite = parse("de", "Sie haben recht. Das wissen Sie doch, und das sagen Sie auch.")
     plain = parse("de", "Sie haben recht. Das wissen sie doch, und das sagen sie auch.")
     assert [pronouns_of(doc)["Sie"] for doc in (polite, plain)] == ["you", "they"]
+
+
+def test_its_verb_tells_whether_german_sie_is_one_or_several(parse):
+    assert pronouns_of(parse("de", "Weil sie krank war, blieb die Lehrerin zu Hause.")) == {
+        "sie": "he/she"
+    }
+    assert pronouns_of(parse("de", "Die Kinder suchten den Hund, aber sie fanden ihn nicht.")) == {
+        "sie": "they",
+        "ihn": "he/she",
+    }
+
+
+def test_a_predicate_does_not_take_in_its_subject(parse):
+    assert profile_of(parse("zh", "李华是老师。"))[1] == ["李华", "老师"]
 
 
 def test_relatives_and_reflexives_that_lean_on_a_verb_are_no_mentions(parse):

@@ -6,6 +6,7 @@ import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markup import parse_markup, read_cases
 from spacy.tokens import Doc, Span
 
 import spacy_bpm
@@ -43,6 +44,66 @@ def test_grammatical_gender_picks_a_thing(run):
 def test_an_empty_subject_does_not_take_a_possessive_from_a_noun(run):
     doc = run("fr", "Il faisait froid, donc le facteur a mis ses gants.")
     assert chains(doc) == [["le facteur", "ses"]]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "named"),
+    [
+        ("sv", "Peter köpte en bil. Jag tycker att den är fin.", ["den"]),
+        ("sv", "Lars flyttade till Malmö. Ni känner honom. Vår granne hjälpte dig.", ["honom"]),
+        ("zh", "王明买了一辆车。我觉得它很漂亮。", ["它"]),
+        ("zh", "李华是老师。你认识他吗？我们都喜欢他的课。", ["他", "他"]),
+        ("fr", "Luc a vendu sa maison. Mon frère la connaît.", ["sa", "la"]),
+        ("de", "Maria liest ein Buch. Mein Bruder kennt es. Kennen Sie es?", ["es", "es"]),
+    ],
+)
+def test_a_first_or_second_person_gets_no_third_persons_name(run, lang, text, named):
+    resolved = spacy_bpm.resolve(run(lang, text), min_confidence=0, speakers=True)
+    assert [edit.old for edit in resolved.edits] == named
+
+
+def test_a_quoted_first_person_can_only_be_the_one_who_is_quoted(run):
+    doc = run("de", "Peter kaufte ein Auto. „Ich finde es schön“, sagte Anna.")
+    assert chains(doc) == [["ein Auto", "es"]]
+    assert chains(run("de", "Anna sagte: „Ich bin müde.“")) == [["Anna", "Ich"]]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "named"),
+    [
+        ("fr", "Claire et Julien habitent à Nantes. Ils vendent des livres.", ["Claire et Julien"]),
+        ("fr", "Sophie et Anne travaillent ici. Elles sont architectes.", ["Sophie et Anne"]),
+        ("fr", "Louis et Camille ont acheté des pommes. Elles étaient mûres.", ["des pommes"]),
+        ("fr", "Jean et Marie se sont mariés en juin. Il est médecin.", ["Jean"]),
+        ("de", "Hans und Grete kamen spät. Wir gaben ihnen Suppe.", ["Hans und Grete"]),
+        ("zh", "张伟和李娜住在上海。他们都是医生。", ["张伟和李娜"]),
+        ("de", "Als er nach Hause kam, kochte Stefan eine Suppe.", ["Stefan"]),
+        ("de", "Karl war müde. Als er nach Hause kam, kochte Stefan eine Suppe.", ["Karl"]),
+        ("fr", "Quand il pleut, Marc reste chez lui.", ["Marc"]),
+    ],
+)
+def test_coordinations_and_pronouns_that_come_first(run, lang, text, named):
+    edits = spacy_bpm.resolve(run(lang, text), min_confidence=0).edits
+    assert [edit.new.removeprefix(edit.old) for edit in edits] == [f" [{name}]" for name in named]
+
+
+def test_explain_names_a_bonus(parse, pipe_for):
+    doc = parse("de", "Anna und Jonas schlafen. Sie sind müde.")
+    pipe = pipe_for(doc)
+    best, scored = pipe.explain(doc[5:6]).candidates[0], pipe.resolver.score([doc])
+    assert best.features["number of a coordination"] == 1
+    assert best.score == pytest.approx(scored.scores[scored.pairs.anaphor == 3].max(), abs=1e-4)
+
+
+def test_the_reported_cases(run, cases_dir):
+    wrong = []
+    for lang, markup in read_cases(cases_dir / "reported_languages.tsv"):
+        text, marked = parse_markup(markup)
+        found = [[(m.start_char, m.end_char) for m in c] for c in run(lang, text)._.bpm_chains]
+        mentions = {bounds for chain in marked for bounds in chain}
+        if [c for c in found if mentions.intersection(c)] != [c for c in marked if len(c) > 1]:
+            wrong.append(text)
+    assert len(wrong) <= 1, wrong
 
 
 def test_agreement_is_no_veto(parse, pipe_for):

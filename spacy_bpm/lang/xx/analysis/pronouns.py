@@ -8,6 +8,7 @@ from ....linker.tokens import TITLE_CASE, Tokens
 from ....ml.codes import Codebook
 from ....util.arrays import Bools, Ints, first_match, group_ids, upcoming
 from .morphology import (
+    CASES,
     DEFINITENESS,
     FEMININE,
     MASCULINE,
@@ -24,6 +25,7 @@ PRONOUNS = Codebook("I we you he/she it they this", other="none")
 # Below this a probe's best family tells the person, but not the gender or number: French "son".
 _SURE = 0.5
 _LIKELY = 0.2  # Below this it tells nothing.
+_POSSIBLE = 0.1  # Below this the word never has that meaning.
 
 _PERSON_OF_FAMILY = FAMILIES.table({1: "I we", 2: "you", 3: "he she it they own"})
 _NUMBER_OF_FAMILY = FAMILIES.table({SINGULAR: "I he she it", PLURAL: "we they"})
@@ -115,6 +117,23 @@ def read_pronouns(tokens: Tokens, words: Morphemes, guesses: Guesses) -> Pronoun
         reflexive=reflexive & (person == 3),
         relative=relative & (form == 0),
     )
+
+
+def agree_with_verbs(
+    pronouns: Pronouns, tokens: Tokens, words: Morphemes, guesses: Guesses
+) -> None:
+    """Where one word is both "she" and "they", as German "sie" is, let its verb decide."""
+    given, verb = words.inflection, tokens.head
+    nominative = given.case == CASES["nominative"]
+    alone = np.bincount(verb, nominative, len(verb))[verb] == 1
+    is_finite = words.pos_in("VERB AUX") & (given.person == 3)
+    subject = nominative & alone & is_finite[verb] & ~pronouns.possessive
+    subject &= PRONOUNS.among(pronouns.form, "he/she they") & (pronouns.gender != MASCULINE)
+    subject &= guesses.family[:, [FAMILIES["she"], FAMILIES["they"]]].min(axis=1) > _POSSIBLE
+    for form, number, gender in (("he/she", SINGULAR, FEMININE), ("they", PLURAL, 0)):
+        wrong = subject & (given.number[verb] == number) & (pronouns.number != number)
+        pronouns.form[wrong], pronouns.number[wrong] = PRONOUNS[form], number
+        pronouns.gender[wrong] = gender
 
 
 def _is_polite(tokens: Tokens, words: Morphemes, eligible: Bools, number: Ints) -> Bools:
