@@ -14,6 +14,7 @@ from .ml.confidence import BASIC_SHAPE, FULL_SHAPE, calibration_size
 from .ml.decoders import Decoder
 from .ml.linear import Scorer, fit_model, has_sound_parameters, sample_input, set_parameters
 from .ml.objectives import Objective
+from .util.arrays import Floats
 from .weights import Weights, damaged_weights
 
 
@@ -41,7 +42,7 @@ class Blueprint:
         """
         features = self._features_for(weights.feature_set)
         check_language(self.lang, features.lang)
-        shapes = [
+        shapes: list[tuple[Floats | None, list[tuple[int, ...]]]] = [
             (weights.calibration, [(calibration_size(features.n_link_kinds),)]),
             (weights.naming, [BASIC_SHAPE, FULL_SHAPE]),
         ]

@@ -7,6 +7,7 @@ import numpy as np
 from spacy_bpm.lang.en.feature_sets import EnglishTunedFeatures
 from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE
 from spacy_bpm.ml.linear import N_GROUPS
+from spacy_bpm.util.arrays import Floats
 from spacy_bpm.util.extras import import_extra
 from spacy_bpm.weights import EncoderFile, Weights, load_weights
 
@@ -32,7 +33,7 @@ def starting_weights(lender: Weights, encoder: bytes) -> Weights:
     """Return weights that add the encoder's scores to a share of the lender's."""
     dense = np.zeros((N_GROUPS + 1, 1), dtype=np.float32)
     dense[-1] = _ENCODER_WEIGHT
-    edges = {
+    edges: dict[str, Floats] = {
         HASHED_TABLE: BOUNDARY_SHARE * lender.tables["boundaries"],
         DENSE_TABLE: np.ones((2, 1), dtype=np.float32),
     }

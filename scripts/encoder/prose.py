@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from ..corpora import asset
 
@@ -57,7 +58,7 @@ def _wikinews(data: Path) -> Texts:
 
 def _wikipedia(data: Path) -> Texts:
     """The introductions come as tokens, so their spacing is restored."""
-    articles = []
+    articles: list[dict[str, Any]] = []
     for name, text in _files(data, "prose/re-docred", r"(dev|test)_revised.json|texts.jsonl"):
         articles += (
             map(json.loads, text.strip().split("\n")) if name == "texts" else json.loads(text)

@@ -55,7 +55,8 @@ class FirstFoundChain:
     """0.1.0 had no confidences of names, and no threshold."""
 
     def __new__(cls, number: int, key: str, starts: list[int], *rest: Any) -> Any:
-        return FoundChain(*(number, key, starts, *rest, [None] * len(starts), None))
+        fields: list[Any] = [number, key, starts, *rest, [None] * len(starts), None]
+        return FoundChain(*fields)
 
 
 class FirstEntry(Entry):

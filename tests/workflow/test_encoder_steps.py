@@ -70,6 +70,22 @@ def test_the_steps_adapt_the_shipped_encoder_and_resume(base, tmp_path, monkeypa
     assert "100.0% done, 0 pieces" in capsys.readouterr().out
 
 
+@pytest.mark.slow
+def test_an_exported_encoder_comes_back_with_all_that_it_learned():
+    import torch
+
+    from spacy_bpm.training.encoder import export, fine_tuning
+
+    network = fine_tuning.Network(fine_tuning.Design("intfloat/e5-small-v2", 1, 0, 0, 3, 2))
+    for name, parameter in network.learning().items():
+        if name != "heads.schemes":  # An export keeps only their mix.
+            parameter.data += 0.1 * torch.randn_like(parameter)
+    learned = {name: parameter.detach().clone() for name, parameter in network.learning().items()}
+    restored = export.restore(export.export(network, {"gold": 1})).learning()
+    lost = [name for name in learned if (restored[name] - learned[name]).abs().mean() > 0.01]
+    assert lost == []
+
+
 def test_a_swap_changes_every_persons_gender(base):
     texts = ["{Peter|1} fed {his|1} aunt.", "{Maria|1} saw {her|1} son, and he thanked {her|1}."]
     docs = to_docs([corpora._marked("text", text) for text in texts], base)
