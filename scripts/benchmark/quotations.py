@@ -1,5 +1,6 @@
 """How often a quotation's speaker is given, and given rightly, on LitBank."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -60,7 +61,8 @@ def _pronouns(text: Labelled) -> Verdicts:
 
 
 def _is_name_of(text: Labelled, name: str, entity: str) -> bool:
-    """Say whether one labelled mention of the entity has all the words of the name."""
+    """Say whether one labelled mention of the entity has the name's words, but for its owner's."""
+    name = re.split(r"['’]s? ", name)[-1]
     own = (m for m in text.labels.mentions if m.speaker == entity)
     words = grammar_of(text.doc).name_words
     return any(words(name) <= words(text.labels.document.text[m.start : m.end]) for m in own)

@@ -22,7 +22,7 @@ from .speech_features import HEARER, IS_SPEECH, NOBODY, WHO, Scene, Table, Words
 
 MODEL_FILE = SHIPPED_FOLDER / "speech.npz"
 # The least probabilities at which they are given, chosen by cross-validation on the training texts.
-SPEAKER_THRESHOLD, HEARER_THRESHOLD = 0.65, 0.7
+SPEAKER_THRESHOLD, HEARER_THRESHOLD = 0.67, 0.7
 
 
 class Party(NamedTuple):

@@ -37,7 +37,8 @@ WHO = """
     side+turns+role+asks side+near+role+word_before side+tagged+length
     side+turns+tagged+first side+turns+tagged+after+stops side+turns+tagged+other_length
     side+turns+tagged+before+asks last_turn+tagged+first last_turn+tagged+gap
-    side+role+stops+tags+gap role+near role+turns
+    side+role+stops+tags+gap role+near role+turns hailed_next+tagged
+    tag_ahead+tagged tag_ahead+tagged+gap tag_behind+tagged+gap tag_ahead+tag_behind+tagged
     next_turn+tagged+next_gap second_last+tagged+gap last_turn+second_last+next_turn+tagged
     side+turns+tagged+dialogue+breaks side+turns+dialogue last_turn+tagged+dialogue+before
     side+role+dialogue last_turn+answers+tagged next_turn+question+dialogue side+turns+role+answers
@@ -60,6 +61,7 @@ _STOPS = (".", "!", "?")
 _NOUNS = ("NOUN", "PROPN")
 _SIZE, _FEW = Buckets(0, 1, 2, 3, 5, 8, 14, 30, 80), Buckets(0, 1, 2, 3, 5)
 _MENTIONS_BEFORE, _MENTIONS_AFTER, _QUOTATIONS_BEFORE, _QUOTATIONS_AFTER = 14, 7, 6, 3
+_LONGEST_EXCHANGE = 6  # In turns without a tag.
 _TAG_REACH = 25  # In tokens: how far "said Tom" may be from its quotation.
 
 
@@ -225,6 +227,9 @@ class Scene:
         words, i = self.words, token.i
         if token.ent_type_ in ("DATE", "TIME"):
             return False
+        if words.kinds[i] in ("PRON", "NUM", "DET", "ADJ") and token.is_stop:  # "said the other"
+            is_last = words.beside(i, 1) in (",", ".", "ADP", "say")
+            return is_last and "mark" in words.kinds[max(i - 3, 0) : i] and self.inside[i] < 0
         is_missed = token.is_title and (words.beside(i, -1) == "say" or words.beside(i, 1) == "say")
         if words.kinds[i] not in _NOUNS and not (is_missed and not token.is_stop):
             return False
@@ -374,7 +379,18 @@ class Scene:
         def is_same(other: Ints) -> Ints:
             return np.where((other == NOBODY) | (entity == NOBODY), 0, 1 + (other == entity))
 
+        def by_alternation(step: int) -> Ints:
+            """Compare with the nearest tagged turn, and say whether that is an odd number away."""
+            found = np.zeros(len(q), dtype=np.intp)
+            for distance in range(_LONGEST_EXCHANGE, 0, -1):
+                same = is_same(tagged.take(turn[q] + step * distance, mode="clip"))
+                found = np.where(same, same + 2 * (distance % 2) + 4 * (distance > 2), found)
+            return found
+
         return self._columns | {
+            "tag_ahead": by_alternation(1),
+            "tag_behind": by_alternation(-1),
+            "hailed_next": np.array([(own + 1, e) in hailed for own, e in pairs]),
             "in_quote": np.array(
                 [self.named[k].get(e, 0) for k, (_, e) in zip(q, pairs, strict=True)]
             ),
