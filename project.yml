@@ -36,7 +36,7 @@ vars:
   name: "coref_sm"
 
 # A git asset is only fetched into a folder that exists, hence those under assets/.
-directories: ["corpus", "training", "metrics", "packages", "assets/litbank/coref", "assets/narc", "assets/prose"]
+directories: ["corpus", "training", "metrics", "packages", "assets/narc", "assets/prose"]
 
 assets:
   - dest: "assets/gum"
@@ -51,14 +51,8 @@ assets:
     url: "https://raw.githubusercontent.com/OpenGenderTracking/globalnamedata/84728b1bff891b30a2ce835059cc6160986c467f/assets/ukprocessed.csv"
     checksum: "8dcbb768b660c33c843f9d2cd3fec70a"
   # A git asset cannot name a commit. Ours was 3e50db0.
-  - dest: "assets/litbank/coref/conll"
-    git: {repo: "https://github.com/dbamman/litbank", branch: "master", path: "coref/conll"}
-  - dest: "assets/litbank/original/145_middlemarch.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/145_middlemarch.txt"
-    checksum: "f5e678875e9d99f5423e5fa4b11146f2"
-  - dest: "assets/litbank/original/1342_pride_and_prejudice.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/1342_pride_and_prejudice.txt"
-    checksum: "1c5aa54dd585683512870085fc064650"
+  - dest: "assets/litbank"
+    git: {repo: "https://github.com/dbamman/litbank", branch: "master", path: ""}
   - dest: "assets/litbank/splits/train.ids"
     url: "https://raw.githubusercontent.com/dbamman/lrec2020-coref/master/data/litbank_tenfold_splits/0/train.ids"
     checksum: "15c5ba4376b458ca3bf0521d89a8e20d"
@@ -123,64 +117,10 @@ assets:
   # Our commit was ccfb54f.
   - dest: "assets/prose/re-docred"
     git: {repo: "https://github.com/tonytan48/Re-DocRED", branch: "main", path: "data"}
-  - dest: "assets/litbank/original/113_the_secret_garden.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/113_the_secret_garden.txt"
-    checksum: "eb1262fa7eaea7531df797c567ccd653"
-  - dest: "assets/litbank/original/1206_the_flying_u_ranch.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/1206_the_flying_u_ranch.txt"
-    checksum: "ad21d34d9038cc31ae0d8fc3d91716e1"
-  - dest: "assets/litbank/original/12677_personality_plus_some_experiences_of_emma_mcchesney_and_her_son_jock.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/12677_personality_plus_some_experiences_of_emma_mcchesney_and_her_son_jock.txt"
-    checksum: "75331a47a52312d6269b3033d8cb7eae"
-  - dest: "assets/litbank/original/1695_the_man_who_was_thursday_a_nightmare.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/1695_the_man_who_was_thursday_a_nightmare.txt"
-    checksum: "a5bb6fc6bda1d37a244c79900d7ac929"
-  - dest: "assets/litbank/original/2005_piccadilly_jim.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/2005_piccadilly_jim.txt"
-    checksum: "a76dfe5de195e0d22bad2ea6050e44ae"
-  - dest: "assets/litbank/original/24_o_pioneers.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/24_o_pioneers.txt"
-    checksum: "2716f7e9126f843a30c86d9d6bcd32c5"
-  - dest: "assets/litbank/original/2641_a_room_with_a_view.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/2641_a_room_with_a_view.txt"
-    checksum: "91c3f4168ef5dbdc032c50b1a8d60b55"
-  - dest: "assets/litbank/original/2775_the_good_soldier.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/2775_the_good_soldier.txt"
-    checksum: "76d492b5f5c9f2e83a62c7defab40073"
-  - dest: "assets/litbank/original/2891_howards_end.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/2891_howards_end.txt"
-    checksum: "0a19948a032ce4994b00f6fa10764bd9"
-  - dest: "assets/litbank/original/32_herland.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/32_herland.txt"
-    checksum: "989feb35597dba5c0b401d411a744f1a"
-  - dest: "assets/litbank/original/434_the_circular_staircase.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/434_the_circular_staircase.txt"
-    checksum: "16043b19a89ef4820e47b684a9b59880"
-  - dest: "assets/litbank/original/45_anne_of_green_gables.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/45_anne_of_green_gables.txt"
-    checksum: "039e20877561e680998b191caf43b553"
-  - dest: "assets/litbank/original/541_the_age_of_innocence.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/541_the_age_of_innocence.txt"
-    checksum: "813b9bb8a82d72daa2deca7dda9bd53b"
-  - dest: "assets/litbank/original/543_main_street.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/543_main_street.txt"
-    checksum: "80089e930875309c473970ae0644d0a0"
-  - dest: "assets/litbank/original/78_tarzan_of_the_apes.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/78_tarzan_of_the_apes.txt"
-    checksum: "273dc3b177bec72c6f8da865003e1108"
-  - dest: "assets/litbank/original/805_this_side_of_paradise.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/805_this_side_of_paradise.txt"
-    checksum: "b8f6ac3c634bb44dc13789b29ed50e67"
-  - dest: "assets/litbank/original/8867_the_magnificent_ambersons.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/8867_the_magnificent_ambersons.txt"
-    checksum: "ce98351e4ad4dd85426d4f3b0807aa26"
-  - dest: "assets/litbank/original/9830_the_beautiful_and_damned.txt"
-    url: "https://raw.githubusercontent.com/dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/original/9830_the_beautiful_and_damned.txt"
-    checksum: "7d54cfab689fe6eedbc450271fa18c24"
 
 workflows:
   all: [convert, convert-prose, tables, train, plurals, calibrate, evaluate, package]
-  weights: [convert, convert-prose, tables, train, plurals, calibrate, train-max-antecedent, ship, fine-tune, export, fit, ship-mini, train-context, xx-convert, xx-train]
+  weights: [convert, convert-prose, tables, train, plurals, calibrate, train-max-antecedent, ship, fine-tune, export, fit, ship-mini, train-context, xx-convert, xx-train, speech]
   mini: [convert, convert-prose, fine-tune, export, fit, ship-mini]
   distil: [teach, label, fine-tune, export, fit]
   demo: [demo-convert, demo-train, demo-evaluate]
@@ -300,6 +240,11 @@ commands:
       - "python -m spacy train configs/xx_context.cfg -o training/xx_context --paths.train corpus/languages/train --paths.dev corpus/languages/dev --paths.tables training/probes.npz --system.seed ${vars.seed}"
       - "python -m spacy_bpm calibrate training/xx_context/model-last corpus/languages/dev --precision 0.9"
       - "python -m scripts.ship training/xx_context/model-last xx_context"
+
+  - name: speech
+    help: "Fit the model of who says a quotation, and replace the package's speech.npz"
+    script:
+      - "python -m scripts.speech_model '${vars.data}'"
 
   - name: train-paper
     help: "Train the 2005 objective as written; --vars.penalty hinge for the plain hinge"

@@ -14,6 +14,9 @@ from .markup import parse_markup, read_cases
 # GUM marks the texts of these genres as non-commercial, so nothing is learned from them.
 NON_COMMERCIAL = frozenset(["essay", "fiction", "letter", "podcast", "reddit", "whow"])
 SAMPLE = Path(__file__).parent.parent / "corpus" / "sample"
+# The books of LitBank's training part that are read whole, by their numbers at Project Gutenberg.
+_BOOKS = "24 32 45 78 113 145 434 541 543 805 1206 1342 1695 2005 2641 2775 2891 8867 9830 12677"
+WHOLE_BOOKS = _BOOKS.split()
 
 
 def asset(data: Path, name: str) -> Path:

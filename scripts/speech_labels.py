@@ -15,11 +15,6 @@ from spacy_bpm.lang.grammars import grammar_of
 
 from . import corpora
 
-# The training books, by their numbers at Project Gutenberg, whose paragraphs are put back.
-WITH_PARAGRAPHS = (
-    "24 32 45 78 113 145 434 541 543 805 1206 1342 1695 2005 2641 2775 2891 8867 9830 12677"
-)
-
 
 class Labels(NamedTuple):
     """A text, its mentions and its quotations, each in characters and with its entity."""
@@ -71,7 +66,7 @@ def litbank(data: Path, split: str, *, paragraphs: bool = False) -> Iterator[Lab
     """Read a split, whose files have no paragraphs, or those books that can be given theirs."""
     for file in corpora.asset(data, f"litbank/splits/{split}.ids").read_text("utf-8").split():
         name = Path(file).stem
-        if paragraphs and name.split("_")[0] not in WITH_PARAGRAPHS.split():
+        if paragraphs and name.split("_")[0] not in corpora.WHOLE_BOOKS:
             continue
         lines = corpora.asset(data, f"litbank/quotations/tsv/{name}.txt").read_text("utf-8")
         sentences = [line.split() for line in lines.splitlines()]

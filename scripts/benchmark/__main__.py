@@ -26,6 +26,7 @@ from .english import report_bases_and_finders, report_gum, report_other_data
 from .fine_tuning import report_fine_tuning
 from .languages import report_languages
 from .long_lists import report_chat, report_long_lists
+from .quotations import report_quotations
 from .split_antecedents import report_split_antecedents
 
 BASE = "en_core_web_sm"
@@ -60,6 +61,7 @@ def benchmark(
         "characters": lambda: report_characters(data, compared),
         "plurals": lambda: report_split_antecedents(make_pipe(), base, dev, data),
         "across": lambda: report_across(splits, data),
+        "quotations": lambda: report_quotations(nlp, data),
         "languages": lambda: report_languages(corpus / "languages", cases / "languages.tsv"),
         "training": lambda: report_fine_tuning(base, dev, data, corpus, wordnet),
     }

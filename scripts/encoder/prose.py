@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..corpora import asset
+from ..corpora import WHOLE_BOOKS, asset
 
 _WORDS_A_PASSAGE = 550
 _LEAST_WORDS = 40
@@ -98,7 +98,7 @@ def _speeches(data: Path) -> Texts:
 
 
 def _books(data: Path) -> Texts:
-    for name, text in _files(data, "litbank/original"):
+    for name, text in _files(data, "litbank/original", f"({'|'.join(WHOLE_BOOKS)})_.*"):
         if not name.startswith(_MEASURED_BOOKS):
             body = re.split(r"(?i)end of (?:the |this )?project gutenberg", text)[0]
             yield name.partition("_")[0], _BLANK_LINE.split(body.replace("_", ""))
