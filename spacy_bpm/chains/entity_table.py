@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Set
+from itertools import groupby, takewhile
 
 from spacy.tokens import Doc, Span, SpanGroup
+from spacy.vocab import Vocab
 
 from ..errors import BpmError
 from ..hints.reading import Hints, read_hints
@@ -129,8 +130,19 @@ def _merged(cards: list[Card]) -> Row:
         label = max(labelled, key=lambda row: len(row["spans"]), default={"label": label})["label"]
         texts = [span.text for span in spans.values()]
         label = label and main.naming.entity_type(label, main.row["name"], texts, [])
-    row = {"name": main.row["name"], "label": label or None, "aliases": list(aliases.values())}
+    known, vocab = set(aliases.values()), main.row["spans"][0].vocab
+    names = [
+        a for a in aliases.values() if a == main.row["name"] or not _is_adorned(a, known, vocab)
+    ]
+    row = {"name": main.row["name"], "label": label or None, "aliases": names}
     return row | {"spans": list(spans.values())}
+
+
+def _is_adorned(alias: str, aliases: Set[str], vocab: Vocab) -> bool:
+    """Say whether an alias is another with words before it, as "her poor Edward" is."""
+    words = alias.split()
+    opening = len(list(takewhile(str.islower, words)))
+    return opening > 0 and " ".join(words[opening:]) in aliases and vocab[words[0]].is_stop
 
 
 def _row(name: str, label: str | None, aliases: list[str], spans: list[Span], chain: bool) -> Row:

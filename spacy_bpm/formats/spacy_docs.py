@@ -206,15 +206,22 @@ def _store_fields(doc: Doc, document: Document, report: Report) -> None:
     fields = dict(fields_with_note(document))
     store_identity(doc, document, fields.pop(READING_KEY, None))
     for key, value in list(fields.items()):
-        try:
-            srsly.msgpack_dumps({key: value})
-        except (OverflowError, ValueError):  # A number past 64 bits, or half a surrogate pair.
+        if not is_storable(key, value):
             report.leave(f'the field "{key}"', document.name)
             del fields[key]
     if fields:
         doc.user_data[FIELDS_KEY] = doc.user_data.get(FIELDS_KEY, {}) | fields
     if HINTS_KEY in fields:
         doc.user_data[_HINTS_DATA] = fields[HINTS_KEY]
+
+
+def is_storable(key: str, value: Any) -> bool:
+    """Say whether a .spacy file can hold the field."""
+    try:
+        srsly.msgpack_dumps({key: value})
+    except (OverflowError, ValueError):  # A number past 64 bits, or half a surrogate pair.
+        return False
+    return True
 
 
 def store_identity(doc: Doc, document: Document, reading: Any = None) -> None:

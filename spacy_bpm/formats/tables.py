@@ -1,5 +1,6 @@
 """Read CSV and TSV, a document a row, and write a row again with another text."""
 
+import codecs
 import csv
 import io
 import re
@@ -70,8 +71,12 @@ def read_table(source: OpenSource) -> Iterator[Record]:
     table = Table(text, source.options.text_column, source.name)
     if table.note:
         source.report.notes.append(table.note)
+    # Without its byte-order mark, Excel would read the resolved table's "ë" as "Ã«".
+    mark = "\ufeff" if source.data.startswith(codecs.BOM_UTF8) and not text.isascii() else ""
     row = None
     for row, cell in table.documents():
+        if cell and mark:
+            cell, mark = cell._replace(before=mark + cell.before), ""
         record = Record(f"{source.name}, line {row.line}", len(row.written), line=row.line)
         if row.problem:
             yield record.refused(row.problem)

@@ -42,7 +42,14 @@ from .prediction import predicted_document
 from .records import Record
 from .report import Report, reporting
 from .rereading import fields_with_note, note_on_prose, note_on_source
-from .spacy_docs import FIELDS_KEY, doc_plurals, from_doc, merge_predictions, store_identity
+from .spacy_docs import (
+    FIELDS_KEY,
+    doc_plurals,
+    from_doc,
+    is_storable,
+    merge_predictions,
+    store_identity,
+)
 from .tables import as_plain_cell
 
 CONFIDENCE_DIGITS = 4
@@ -326,6 +333,12 @@ class DocBinWriter(Writer):
     def format(self, doc: Doc, record: Record) -> bytes:
         assert record.processed
         fields = {key: value for key, value in (record.fields or {}).items() if key != "text"}
+        for key, value in fields.items():
+            if not is_storable(key, value):
+                raise BpmError(
+                    f'The field "{key}" has a number past 64 bits or a broken character, which '
+                    ".spacy cannot hold. Write JSON Lines, or remove the field."
+                )
         note: dict[str, Any] | None
         if (document := record.document) is None:
             note = note_on_source(record.passage, record.processed.layout)

@@ -224,3 +224,16 @@ def test_an_award_is_not_the_person_it_is_named_after(base, marked):
 def test_rows_stay_apart_where_a_hint_says_so(resolver):
     doc = resolver(apart=[["Ida", "Ida Berg"]])("We like Ida Berg. We met Ida.")
     assert [row["name"] for row in entities(doc)] == ["Ida Berg", "Ida"]
+
+
+def test_letters_after_an_unknown_name_make_it_a_persons(base):
+    doc = base("Tevfik Oruç OBE chaired the talks. Later we thanked Oruç.")
+    with_entities(doc, ("Tevfik Oruç OBE", "ORG"), ("Oruç", "PERSON"))
+    assert table(doc) == [("Tevfik Oruç OBE", "PERSON", 2)]
+
+
+def test_a_name_with_words_before_it_is_no_further_alias(base):
+    doc = marked_doc(
+        base, "{Edward Hale|1} came. {Edward|1} sat. She kissed {her poor Edward|1} twice."
+    )
+    assert entities(doc)[0]["aliases"] == ["Edward Hale", "Edward"]

@@ -286,3 +286,9 @@ def test_stray_quotes_join_no_rows_and_an_empty_table_has_no_record(annotate):
     assert "line 2: The quote is read as part of the text" in outcome.err
     save("a.csv", "id,text\n")
     assert annotate("a.csv", "-f", "jsonl")[:2] == (0, "")
+
+
+def test_a_table_keeps_the_mark_that_tells_excel_its_encoding(resolved):
+    table = "id,text\r\n1,Zoë Novak said {} left.\r\n2,Hi.\r\n"
+    found = resolved("a.csv", table.format("she").encode("utf-8-sig"))
+    assert found == table.format("Zoë Novak").encode("utf-8-sig")

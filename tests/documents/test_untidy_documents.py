@@ -103,10 +103,22 @@ def test_no_part_of_a_time_joins_the_quoted_authors_name(time):
 
 
 @pytest.mark.parametrize(
-    "line", ["Tom wrote:", "----- Forwarded message -----", "Begin forwarded message:"]
+    "line",
+    [
+        "Tom wrote:",
+        "----- Forwarded message -----",
+        "Begin forwarded message:",
+        "Am 3. Mai 2024 schrieb Tom Beck:",
+        "Le 3 mai 2024, Tom Beck a écrit :",
+    ],
 )
 def test_an_unmarked_quotation_is_not_the_senders(line):
     assert said(MAIL.format(f"{line}\nI left."), "email")[1] == ("", "I left.")
+
+
+def test_forwarded_headers_may_be_in_another_language():
+    text = MAIL.format("Von: Tom Beck\nGesendet: Montag\n\nI left.")
+    assert said(text, "email")[1] == ("Tom Beck", "I left.")
 
 
 @pytest.mark.parametrize("line", ["RAJ (V.O.): (laughs) {}", "RAJ [on phone]: {} (Applause)"])
@@ -143,6 +155,7 @@ def test_a_wikis_link_keeps_its_target(nlp):
     [
         *("raj patel: ", "raj patel:", "Patel, raj (he/him): ", "拉杰：", "🎉 raj!: ", "[Raj] "),
         *("<@raj> ", "raj> ", "Raj Patel - ", ">> ", "raj patel 10:03 AM\n"),
+        *("Q. ", "12  A.  "),
         "3/5/24, 10:03 AM - 🌸: ",
         "3/5/24, 10:03 - you added raj\n",
     ],

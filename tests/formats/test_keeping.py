@@ -341,3 +341,9 @@ def test_the_other_keys_of_mentions_in_tokens_are_reported(run):
     chain = [{"start": 0, "end": 0, "wiki": "Q1"}, [2, 2]]
     save("a.jsonl", lines({"tokens": ["Tom", "hurt", "himself"], "clusters": [chain]}))
     assert 'the "wiki" of mentions' in run("convert a.jsonl -o o.jsonl")
+
+
+def test_annotate_names_a_field_that_a_spacy_file_cannot_hold(command):
+    save("a.jsonl", lines({"text": TEXT, "hash": 2**70}))
+    status, _, messages = command("annotate")("a.jsonl -o o.spacy")
+    assert status == 1 and 'line 1: The field "hash" has a number past 64 bits' in messages

@@ -50,6 +50,28 @@ AUTHOR = re.compile(
 BARE_INTRODUCTION = re.compile(
     r"(?:\S+ ){1,3}wrote:|(?:-+ ?|begin )(?:forwarded|original) message(?::| ?-+)", re.IGNORECASE
 )
+# Mail programs write these words in their user's language, whatever that of the mail is.
+WROTE = re.compile(
+    r"wrote:\Z|\b(?:schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|kirjoitti|napisał"
+    r"|napsal|написал|yazdı)|写道"
+)
+FROM = frozenset(
+    [
+        "from",
+        "von",
+        "de",
+        "da",
+        "van",
+        "fra",
+        "från",
+        "lähettäjä",
+        "od",
+        "от",
+        "kimden",
+        "发件人",
+        "差出人",
+    ]
+)
 SIGNATURE = "-- "
 LIST_MARK = re.compile(r"(?:[-*•]|\d\d?[.)])\s")
 LONGEST_INTRODUCTION = 250
@@ -449,7 +471,7 @@ def header_block(lines: list[BodyLine], i: int) -> tuple[int, Parties] | None:
         size += 1
     first = next(iter(headers), None)
     has_address = first is not None and "@" in headers[first] and len(headers) > 2
-    if not (has_address or (first == "from" and len(headers) > 1)):
+    if not (has_address or (first in FROM and len(headers) > 1)):
         return None
     sender = headers.get("from", headers[first or ""])
     recipient = headers.get("to", "")
@@ -467,7 +489,7 @@ def introduction(lines: list[BodyLine], i: int, own: Parties) -> tuple[int, Part
             continue
         following = next((line for line in lines[i + size : i + size + 4] if line.text), lines[i])
         is_quoted = following.depth > lines[i].depth
-        signs = [is_quoted, bool(DATE.search(text)), "@" in text, text.endswith("wrote:")]
+        signs = [is_quoted, bool(DATE.search(text)), "@" in text, bool(WROTE.search(text))]
         if sum(signs) >= 2:
             match = AUTHOR.match(text)
             author = personal_name(match["name"]) if match else ""

@@ -38,6 +38,8 @@ OTHER_LABEL = re.compile(
     r"|\s*[\[(](?!(?i:[^\])]*(?:laugh|chuckl|applau|cheer|music|sigh|cough|pause|silence|noise"
     r"|audible|intelligible|crosstalk)))[A-Z@][^\])]{0,60}[\])]"
     rf"|{OPENING.replace('?P<before>', '')}(?:[A-Z][\w.'’]{{1,30}} ){{1,4}}[-–—|] "
+    # The "Q." and "A." of a hearing, perhaps after the line's number
+    r"|\s*(?:\d\d?\s+)?[QA](?:[.)]\s|\t|  )"
     # A few words with a time, and no sentence
     rf"|\s*[^\s\d\[(].{{0,80}}?[\s(\[]{CLOCK}(?:\s[A-Z]{{2,4}})?[)\]]?\s*$(?<![^Mm]\.)"
 )

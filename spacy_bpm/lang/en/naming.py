@@ -202,6 +202,9 @@ class EnglishNaming(Naming):
             return label if is_thing else "PERSON"
         if read.is_titled and (read.gender or label == "PERSON") and pronoun != "it":
             return "PERSON"
+        is_honoured = len(name.split()) > 2 and name.split()[-1] in _HONOURS - {"MD"}  # Maryland
+        if is_honoured and not read.label and pronoun != "it":
+            return "PERSON"
         if read.label and label in {"PERSON", "NORP", ""}:
             is_surname = len(read.words) == 2 and _word(read.words[0]).usual_gender in {"he", "she"}
             if pronoun == "it" or not is_surname:  # "Sara Bridge"
