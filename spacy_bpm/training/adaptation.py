@@ -51,6 +51,7 @@ _PENALTIES = ((15.0, 0.5), (0.1, 1.5))
 # A feature that names a word and has no weight yet is one that hardly any text has. It can hold a
 # single correction without changing the chains of other texts, so it is cheap to change.
 _PENALTY_OF_UNSEEN = 0.05
+_CAUTION = 4.0  # A few dev documents must not undo the confidences that hundreds have taught.
 _LARGEST_CODE = 2**16  # A column with larger values holds the hashes of words.
 
 
@@ -278,8 +279,8 @@ class Adaptation:
         start = replace(weights)
         with suppress(BpmError):
             calibrate(self._pipe, unseen)
-        calibrate_replacements(self._pipe, unseen)
         # Labels that began as our own output flatter us, and must not let more doubt through.
+        calibrate_replacements(self._pipe, unseen, caution=1 if start.naming is None else _CAUTION)
         if start.naming is not None and start.threshold:
             weights.threshold = max(start.threshold, weights.threshold or 0)
             if weights.description_threshold is not None:

@@ -144,11 +144,14 @@ def calibrate_replacements(
     docs: Sequence[Doc],
     precision: float = DEFAULT_PRECISION,
     of_descriptions: float | None = None,
+    *,
+    caution: float = 1.0,
 ) -> Thresholds | None:
     """Fit the confidences of replacements, and the lowest thresholds that give `precision`.
 
-    `of_descriptions` is the precision for descriptions, where it differs. Where the Docs have too
-    few pronouns, the pipe keeps what it had and None is returned.
+    `of_descriptions` is the precision for descriptions, where it differs. `caution` multiplies the
+    pull towards the present confidences. Where the Docs have too few pronouns, the pipe keeps what
+    it had and None is returned.
     """
     weights = pipe.weights
     judged = [_judge_names(pipe, *run) for doc in docs if (run := _run(pipe, doc))]
@@ -159,7 +162,7 @@ def calibrate_replacements(
     priors = _naming_priors(weights.naming, inputs.shape[1])
 
     def fit(number: int, chosen: Bools) -> Floats:
-        stiffness = _DESCRIBED_STIFFNESS if number == DESCRIBED else _NAMING_STIFFNESS
+        stiffness = caution * (_DESCRIBED_STIFFNESS if number == DESCRIBED else _NAMING_STIFFNESS)
         return _fit(inputs[chosen], right[chosen], priors[number], stiffness, weight[chosen])
 
     if len(priors) > DESCRIBED and (weights.naming is None or len(weights.naming) <= DESCRIBED):
