@@ -10,7 +10,6 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_get_examples
-from spacy.util import load_config
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
@@ -24,6 +23,7 @@ from .ml.objectives import Objective
 from .spans.members import StoredPlural, write_plurals
 from .spans.store import write_chains
 from .util.arrays import Floats
+from .util.saved_config import drop_absolute_paths
 from .weights import DEFAULT_WEIGHTS, FILE_NAME, SHIPPED, Weights, load_weights
 
 if TYPE_CHECKING:
@@ -224,7 +224,8 @@ class CoreferenceResolver(TrainablePipe):
         # spaCy writes a pipeline's config just before its pipes, and gives a pipe no say in it.
         config = folder.parent / "config.cfg"
         if folder.name == self.name and config.is_file() and config.with_name("meta.json").exists():
-            _drop_absolute_paths(config, self.name)
+            stand_ins = {"weights": f"{self.name}/{FILE_NAME}", "encoder": None}
+            drop_absolute_paths(config, self.name, stand_ins)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CoreferenceResolver":
         self.adopt(load_weights(Path(path) / FILE_NAME))
@@ -235,24 +236,6 @@ class CoreferenceResolver(TrainablePipe):
 
         super().__setstate__(state)  # type: ignore[misc]
         upgrade_pipe(self)
-
-
-def _drop_absolute_paths(path: Path, name: str) -> None:
-    """Take our own absolute paths out of a saved config, which will go to other machines."""
-    config = load_config(path)
-    own_weights = f"{name}/{FILE_NAME}"
-    portable = {"weights": own_weights, "tables": own_weights, "encoder": None}
-    sections = config.get("components", {}), config.get("initialize", {}).get("components", {})
-    absolute = [
-        (block, key)
-        for block in (section.get(name, {}) for section in sections)
-        for key in portable
-        if Path(str(block.get(key))).is_absolute()
-    ]
-    for block, key in absolute:
-        block[key] = portable[key]
-    if absolute:
-        config.to_disk(path, interpolate=False)
 
 
 def _batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:

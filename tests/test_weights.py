@@ -190,9 +190,34 @@ def test_a_saved_config_holds_no_absolute_path(base, tmp_path):
     load_weights("en_max_margin").save(tmp_path / "mine.npz")
     nlp = spacy.blank("en", vocab=base.vocab)
     config = {"weights": str(tmp_path / "mine.npz"), "encoder": str(tmp_path), "margin": 0.25}
-    nlp.add_pipe("bpm_coref", name="coref", config=config)
+    nlp.add_pipe("bpm_coref", name="coref", config=config | {"aliases": [["Ke$ha", "Sebert"]]})
     nlp.to_disk(tmp_path / "saved")
+    saved = spacy.util.load_config(tmp_path / "saved/config.cfg", interpolate=True)
+    assert saved["components"]["coref"]["aliases"] == [["Ke$ha", "Sebert"]]
     assert tmp_path.name not in (tmp_path / "saved/config.cfg").read_text()
+    data = nlp.to_bytes(exclude=["config"])
+    assert tmp_path.name.encode() not in data
     (tmp_path / "mine.npz").unlink()
     pipe = spacy.load(tmp_path / "saved").get_pipe("coref")
     assert (pipe.margin, len(pipe(base("Tom lost his hat."))._.bpm_chains)) == (0.25, 1)
+    again = type(nlp).from_config(nlp.config).from_bytes(data).get_pipe("coref")
+    assert again.to_bytes() == pipe.to_bytes()
+
+
+def test_a_saved_config_keeps_only_the_paths_that_other_pipes_work_with(tmp_path):
+    load_weights("en_max_margin").save(tmp_path / "mine.npz")
+    config = spacy.blank("en").config.copy()
+    config["paths"] |= {"train": "/home/ada/a.spacy", "mine": str(tmp_path / "mine.npz")}
+    config["paths"]["rules"] = "/srv/rules"
+    config["corpora"]["dev"]["path"] = "/home/ada/b.spacy"
+    config["nlp"]["pipeline"] = ["span_ruler", "bpm_coref"]
+    config["components"] = {
+        "span_ruler": {"factory": "span_ruler", "spans_key": "${paths.rules}"},
+        "bpm_coref": {"factory": "bpm_coref", "weights": "${paths.mine}"},
+    }
+    spacy.util.load_model_from_config(config, auto_fill=True).to_disk(tmp_path / "saved")
+    text = (tmp_path / "saved/config.cfg").read_text()
+    assert "/home/ada" not in text and tmp_path.name not in text
+    saved = spacy.load(tmp_path / "saved")
+    assert saved.config["paths"]["train"] == "a.spacy"
+    assert saved.get_pipe("span_ruler").key == "/srv/rules"

@@ -1,4 +1,4 @@
-"""Open and save trained pipelines, with nothing in them of the corpus or of the machine."""
+"""Open and save trained pipelines, with nothing in them of the corpus."""
 
 import shutil
 import tempfile
@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import spacy
 from spacy.language import Language
 from spacy.vocab import create_vocab
-from thinc.api import Config
 
 from ..errors import BpmError
 from ..util.atomic import check_writable
@@ -40,7 +39,7 @@ def coreference_pipe(nlp: Language) -> LearningPipe:
 
 
 def without_corpus(nlp: Language) -> Language:
-    """Return a view of the pipeline to save, without the words that it read and without paths."""
+    """Return a view of the pipeline to save, without the words that it read."""
     clean = copy(nlp)
     clean.vocab = create_vocab(nlp.lang, nlp.Defaults)
     clean.vocab.from_bytes(nlp.vocab.to_bytes(exclude=["strings"]), exclude=["strings"])
@@ -48,7 +47,6 @@ def without_corpus(nlp: Language) -> Language:
     known = nlp.vocab.strings
     for string in [*labels, *(known[key] for key in nlp.vocab.vectors.key2row if key in known)]:
         clean.vocab.strings.add(string)
-    clean.config = _portable(nlp.config)
     return clean
 
 
@@ -58,23 +56,9 @@ def save_with_base(nlp: Language, folder: Path) -> None:
     saved = copy(nlp)
     saved.meta = {key: value for key, value in nlp.meta.items() if key not in _OF_THE_BASE}
     saved.meta |= _IDENTITY | {"description": f"Coreference resolution on top of {base}."}
-    saved.config = _portable(nlp.config)
     saved.to_disk(folder)
     for licence in nlp.path.glob(_LICENCES) if nlp.path else ():
         shutil.copyfile(licence, folder / licence.name)
-
-
-def _portable(config: Config) -> Config:
-    """Cut each absolute path down to its last name, but for those that the pipes work with."""
-
-    def cut(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: cut(inner) for key, inner in value.items()}
-        return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
-
-    filled, portable = config.interpolate(), config.copy()
-    portable.update(cut(portable), nlp=filled["nlp"], components=filled["components"])
-    return portable
 
 
 @contextmanager
