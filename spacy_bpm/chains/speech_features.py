@@ -37,7 +37,7 @@ WHO = """
     side+turns+role+asks side+near+role+word_before side+tagged+length
     side+turns+tagged+first side+turns+tagged+after+stops side+turns+tagged+other_length
     side+turns+tagged+before+asks last_turn+tagged+first last_turn+tagged+gap
-    side+role+stops+tags+gap role+near role+turns hailed_next+tagged
+    side+role+stops+tags+gap role+near role+turns hailed_next+tagged category+says
     tag_ahead+tagged tag_ahead+tagged+gap tag_behind+tagged+gap tag_ahead+tag_behind+tagged
     next_turn+tagged+next_gap second_last+tagged+gap last_turn+second_last+next_turn+tagged
     side+turns+tagged+dialogue+breaks side+turns+dialogue last_turn+tagged+dialogue+before
@@ -102,6 +102,11 @@ class Words:
         if not (self.classes and 0 <= i < len(self.doc)):
             return 0
         return get_string_id(self.classes.get(self.doc[i].lower, "")) or self.doc[i].lower
+
+    def category(self, i: int) -> str:
+        """Return what a noun stands for, since a person is likelier to speak than a plan."""
+        is_known = self.classes and self.kinds[i] == "NOUN"
+        return self.grammar.naming.category_of(self.doc[i].lower_) if is_known else ""
 
     def describe(self, quoted: Quoted) -> dict[str, Any]:
         """Return the columns of one quotation."""
@@ -425,6 +430,7 @@ class Scene:
                 "role": own.role,
                 "kind": own.kind,
                 "word": words.word(own.end - 1) if own.kind.startswith("noun") else 0,
+                "category": words.category(own.end - 1) if own.kind else "",
                 "says": self._says(own),
                 "verb": self.doc[own.verb].lower if own.verb >= 0 and words.classes else 0,
                 "main": own.verb >= 0 and self.doc[own.end - 1].head.dep_ == "ROOT",

@@ -63,6 +63,10 @@ class Naming:
         """
         return label
 
+    def category_of(self, noun: str) -> str:
+        """Return what a common noun in lower case stands for, such as a person or a place."""
+        return ""
+
     def is_honour(self, token: Token) -> bool:
         """Say whether the token is letters after a person's name, such as "OBE"."""
         return False

@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 import spacy
@@ -53,6 +54,11 @@ def test_speakers(nlp, text, expected):
     assert speakers(nlp(text)) == expected
 
 
+def test_a_subject_that_cannot_speak_is_no_speaker(nlp):
+    text = '"The port is quiet," said Helen Marsh.\n\nHabits have changed. "Few people sail now."'
+    assert speakers(nlp(text)) in (["Helen Marsh", "Helen Marsh"], ["Helen Marsh", None])
+
+
 def test_a_pronoun_without_a_name_is_the_mention_but_no_speaker(nlp):
     (row,) = quotations(nlp('"It is late," he said.'))
     assert (row["speaker"], row["mention"]["text"]) == (None, "he")
@@ -65,6 +71,7 @@ def test_a_pronoun_without_a_name_is_the_mention_but_no_speaker(nlp):
         ('Anna said to Tom, "You are late."', 'Anna said to Tom, "Tom is late."'),
         ("Anna said, \"He wrote, 'I am ill.'\"", None),
         ('"We are sorry," the airline said.', '"The airline is sorry," the airline said.'),
+        ('Norvik said in a statement: "We agree."', 'Norvik said in a statement: "Norvik agrees."'),
         ('"We are sorry," Anna Reed said in a statement.', None),
         ('"It is cheap," said Anna Reed.\n\n"You get what you pay for," said Tom Hall.', None),
     ],
@@ -93,6 +100,17 @@ def test_a_stored_doc_gives_the_same_rows(nlp):
     doc = nlp('Anna came in. "It is late," she said.')
     (stored,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(spacy.blank("en").vocab)
     assert quotations(stored) == quotations(doc) != []
+
+
+def test_a_doc_of_the_first_release_has_speakers(base):
+    stored = DocBin().from_disk(Path(__file__).parents[1] / "released/0.1.0/annotated.spacy")
+    *_, doc = stored.get_docs(base.vocab)
+    assert speakers(doc) == ["Thandiwe"]
+
+
+def test_an_unparsed_doc_in_another_language_has_speech_without_speakers():
+    rows = quotations(spacy.blank("fr")("« Je viens demain », dit Anne."))
+    assert [(row["text"], row["speaker"]) for row in rows] == [("« Je viens demain »", None)]
 
 
 @pytest.mark.slow

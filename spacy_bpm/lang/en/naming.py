@@ -74,7 +74,7 @@ _INVERTED = re.compile(r"([\w'’-]+), ([\w'’-]+(?: [A-Z]\.?)?)")
 
 class _Word(NamedTuple):
     usual_gender: str
-    is_place: bool
+    category: str
     is_firm_noun: bool  # "giant", "supplier"
     is_firm_word: bool  # "holdings", "robotics"
 
@@ -92,7 +92,7 @@ def _word(word: str) -> _Word:
     gender = NAME_GENDERS.names[entry.name_gender[0]]
     return _Word(
         {"male": "he", "female": "she", "no first name": ""}.get(gender, "either"),
-        entry.category[0] == CATEGORIES["place"],
+        CATEGORIES.names[entry.category[0]],
         meanings.in_class(row, "firm-noun")[0],
         meanings.in_class(row, "firm-word")[0],
     )
@@ -126,7 +126,7 @@ class EnglishNaming(Naming):
 
         legal_form = ""
         while len(words) > 1 and words[-1] in _LEGAL_FORMS and words[-2] != "and":
-            if len(words) == 2 and _word(words[0]).is_place:  # "Halifax plc" is not Halifax.
+            if len(words) == 2 and _word(words[0]).category == "place":  # "Halifax plc"
                 return name._replace(legal_form=_LEGAL_FORMS[words[1]], label="ORG", stem=words[:1])
             words, legal_form = words[:-1], legal_form or _LEGAL_FORMS[words[-1]]
         label = "ORG" if legal_form else self._label_of(words)
@@ -212,6 +212,9 @@ class EnglishNaming(Naming):
         if described and not read.label and pronoun not in {"he", "she"} and label not in described:
             return described.most_common(1)[0][0]
         return "ORG" if label == "PERSON" and pronoun == "it" else label
+
+    def category_of(self, noun: str) -> str:
+        return _word(noun).category
 
     def is_honour(self, token: Token) -> bool:
         before = [t for t in token.doc[max(token.i - 2, 0) : token.i] if t.text != ","]
