@@ -21,7 +21,7 @@ from .index import Place, index_of
 from .speech_features import HEARER, IS_SPEECH, NOBODY, WHO, Scene, Table, Words, table_of
 
 MODEL_FILE = SHIPPED_FOLDER / "speech.npz"
-# The least probabilities at which they are given. About nine in ten speakers are then right.
+# The least probabilities at which they are given. About nine in ten ties are then right.
 SPEAKER_THRESHOLD, HEARER_THRESHOLD = 0.67, 0.7
 
 
