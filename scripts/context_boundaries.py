@@ -6,7 +6,7 @@ import numpy as np
 
 from spacy_bpm.encoder.attention import BatchReader, edge_width
 from spacy_bpm.lang.en.feature_sets import EnglishContextFeatures
-from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE, edge_words
+from spacy_bpm.lang.en.finder.phrases import DENSE_TABLE, HASHED_TABLE, edge_words
 from spacy_bpm.util.arrays import Floats, Ints
 from spacy_bpm.weights import find_weights, load_weights
 

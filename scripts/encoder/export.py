@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from spacy_bpm.lang.en.feature_sets import EnglishTunedFeatures
-from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE
+from spacy_bpm.lang.en.finder.phrases import DENSE_TABLE, HASHED_TABLE
 from spacy_bpm.ml.linear import N_GROUPS
 from spacy_bpm.util.arrays import Floats
 from spacy_bpm.util.extras import import_extra

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from spacy_bpm.errors import BpmError
 from spacy_bpm.lang.en.feature_sets import EnglishTunedFeatures
-from spacy_bpm.lang.en.finder.redrawing import edge_words
+from spacy_bpm.lang.en.finder.phrases import edge_words
 from spacy_bpm.ml.templates import weight_rows
 from spacy_bpm.spans.keys import DEFAULT_PREFIX, PARTIAL_KEY
 from spacy_bpm.training.corpus import read_docs

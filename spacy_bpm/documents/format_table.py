@@ -80,12 +80,12 @@ _TABLE = [
         writer="formats.spacy_docs:write_docbin",
         output="DocBinWriter",
     ),
-    Format("vtt", "document", (".vtt",), "documents.readers.subtitles:read_vtt", r"WEBVTT\b"),
+    Format("vtt", "document", (".vtt",), "documents.readers.transcript:read_vtt", r"WEBVTT\b"),
     Format(
         "srt",
         "document",
         (".srt",),
-        "documents.readers.subtitles:read_srt",
+        "documents.readers.transcript:read_srt",
         beginning=r"\d+\s+\d+:\d\d:\d\d[,.]\d+ ?-->",
     ),
     Format(

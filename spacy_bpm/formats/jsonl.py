@@ -11,26 +11,24 @@ from ..errors import BpmError
 from ..util.text import CONTROL_CHARACTER, binary_error, one_line
 from .brackets import token_chains
 from .document import HINTS_KEY, READING_KEY, Details, Document, Mention, Plural, TokenIndex
-from .jsonl_fields import (
+from .jsonl_records import (
+    CHAIN_FIELDS,
     EXCLUSIVE,
+    ID_FIELDS,
     INCLUSIVE,
     RECORD_VERSION,
     Fields,
     as_bounds,
-    sentences_of,
-    shown,
-    text_of,
-    turns_of,
-)
-from .jsonl_records import (
-    CHAIN_FIELDS,
-    ID_FIELDS,
     chains_of,
     doc_key,
     has_own_tokens,
     has_token_offsets,
     in_plain_layout,
     read_record,
+    sentences_of,
+    shown,
+    text_of,
+    turns_of,
 )
 from .other_fields import (
     CHARACTER_KEYS,

@@ -9,8 +9,17 @@ from ..errors import BpmError
 from ..hints.turns import Turn
 from ..spans.store import GIVEN
 from .document import Document, trimmed
-from .jsonl_fields import Fields, as_bounds, is_whole, turns_of, word_field
-from .jsonl_records import CHAIN_FIELDS, doc_key, has_plurals, id_and_part
+from .jsonl_records import (
+    CHAIN_FIELDS,
+    Fields,
+    as_bounds,
+    doc_key,
+    has_plurals,
+    id_and_part,
+    is_whole,
+    turns_of,
+    word_field,
+)
 from .report import Report
 
 # What a reader takes for ours in any record, in one with character offsets, and in one with tokens.

@@ -34,7 +34,7 @@ from .document import (
     without_labels,
 )
 from .jsonl import looks_like_json, unlabelled_fields
-from .jsonl_fields import TOKEN_ENDS
+from .jsonl_records import TOKEN_ENDS
 from .records import MAX_DOCUMENT_BYTES, TOO_LONG, OpenSource, ReadingOptions, Record
 from .report import Report, error_at, reporting
 from .rereading import format_of

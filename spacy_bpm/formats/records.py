@@ -19,8 +19,7 @@ from ..documents.sources import Source
 from ..errors import BpmError
 from ..util.text import decode_text, printable
 from .document import Document
-from .jsonl_fields import Fields, whole
-from .jsonl_records import ID_FIELDS, id_and_part
+from .jsonl_records import ID_FIELDS, Fields, id_and_part, whole
 from .report import Report
 
 if TYPE_CHECKING:

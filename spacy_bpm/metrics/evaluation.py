@@ -10,8 +10,7 @@ from ..formats.document import Offsets, Pair
 from ..spans.keys import DEFAULT_PREFIX
 from ..util.text import counted, some_of
 from .head_matching import on_gold_bounds
-from .scorer import CorpusScorer
-from .scores import add_documents
+from .scorer import CorpusScorer, add_documents
 
 _CONTEXT = 40
 

@@ -6,7 +6,7 @@ import spacy
 from markup import chains
 
 from spacy_bpm import BpmError, resolve
-from spacy_bpm.lang.en.finder.redrawing import DENSE_TABLE, HASHED_TABLE
+from spacy_bpm.lang.en.finder.phrases import DENSE_TABLE, HASHED_TABLE
 from spacy_bpm.weights import load_weights
 
 pytestmark = pytest.mark.slow

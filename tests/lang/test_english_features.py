@@ -11,7 +11,7 @@ from spacy.training import Example
 from scripts.benchmark.characters import measure_cast
 from scripts.priors import prior_weights
 from spacy_bpm.errors import BpmError
-from spacy_bpm.lang.en.analysis.bearers import UNCLEAR
+from spacy_bpm.lang.en.analysis.knowledge import UNCLEAR
 from spacy_bpm.weights import load_weights
 
 

@@ -24,15 +24,13 @@ from ...weights import Tables
 from .analysis.knowledge import add_knowledge
 from .analysis.lexicon import has_sound_meanings, is_sound_lexicon
 from .analysis.profile import Profile, read_profile
-from .analysis.repairs import repair
-from .analysis.syntax import EnglishTokens, read_english
+from .analysis.syntax import EnglishTokens, read_english, repair
 from .analysis.wordlists import FAMILIES
 from .features.lanes import english_lanes, wide_lanes
 from .features.naming_cues import naming_cues
 from .features.templates import pair_features
 from .features.tuned import TunedFeatures
-from .finder.phrases import CleanPhrases
-from .finder.redrawing import DENSE_TABLE, PhraseRedrawing, has_sound_edge_tables
+from .finder.phrases import DENSE_TABLE, CleanPhrases, PhraseRedrawing, has_sound_edge_tables
 from .plurals import find_splits, is_sound_split_table
 from .rules.consistency import (
     Namesakes,

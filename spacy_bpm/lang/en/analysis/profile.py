@@ -9,9 +9,8 @@ from ....ml.codes import Codebook
 from ....ml.natures import ANYTHING, COLLECTIVE, FEMALE, MALE, PERSON, PLURAL, THEY_PERSON, THING
 from ....util.arrays import Bools, Ints, first_match
 from ....weights import Tables
-from .fingerprints import Wording, read_wording
 from .lexicon import CATEGORIES, NAME_GENDERS, look_up
-from .names import GENDER_OF_WORD, Names, read_names
+from .names import GENDER_OF_WORD, Names, Wording, read_names, read_wording
 from .quotes import Quotes, read_quotes
 from .syntax import Clauses, EnglishTokens, read_clauses
 from .uses_of_it import DUMMIES, dummy_it
@@ -88,7 +87,7 @@ class Profile:
     addressee: Ints
     hinted: Bools
     # `add_knowledge` sets the rest.
-    bearer: Ints = field(init=False)  # of a name; see bearers.py
+    bearer: Ints = field(init=False)  # of a name; see knowledge.py
     use: Ints = field(init=False)  # of an "it"; see uses_of_it.py
     expected: Ints = field(init=False)  # whether the words around it ask for an agent or a thing
     may_be_firm: Bools = field(init=False)  # a description such as "the insurer"

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....ml.candidates import EVERYWHERE, Lane
 from ....ml.natures import COLLECTIVE, FEMALE, MALE, THING
-from ..analysis.bearers import UNCLEAR
+from ..analysis.knowledge import UNCLEAR
 from ..analysis.lexicon import CATEGORIES, NAME_GENDERS
 from ..analysis.profile import FORMS, Profile
 from ..analysis.wordlists import FAMILIES, SUBJECT_DEPS, WORDS

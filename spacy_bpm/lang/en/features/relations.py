@@ -5,12 +5,11 @@ import numpy as np
 from ....linker.pair_table import OVERLAPS, count_nearer, overlap
 from ....ml.codes import Buckets, Codebook
 from ....util.arrays import Ints, first_match, latest, run_starts
-from ..analysis.bearers import UNCLEAR
+from ..analysis.knowledge import UNCLEAR
 from ..analysis.lexicon import NAME_GENDERS
 from ..analysis.profile import FORMS, Profile
 from ..analysis.wordlists import DEPS, FAMILIES
-from .columns import ROLES
-from .discourse import THIRD_PERSONS, Guess
+from .columns import ROLES, THIRD_PERSONS, Guess
 
 SENTENCES = Buckets(0, 1, 2, 3, 4, 6, 10, 20)
 MENTIONS = Buckets(1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100)

@@ -9,9 +9,8 @@ from ....linker.pair_table import PairTable, Scope
 from ....ml.templates import Templates
 from ....util.arrays import Ints
 from ..analysis.profile import Profile
-from .columns import mention_columns
+from .columns import guess_chains, mention_columns
 from .cues import noun_cues, pronoun_cues
-from .discourse import guess_chains
 from .relations import noun_meanings, pronoun_meanings
 
 # These read the words, the parse and the lexicon.

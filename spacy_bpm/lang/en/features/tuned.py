@@ -8,8 +8,7 @@ from ....encoder.sheets import N_RELATION_VALUES, Codes
 from ....linker.pair_table import PairTable
 from ....util.arrays import Ints
 from ..analysis.profile import Profile
-from .columns import FEW, mention_columns
-from .discourse import guess_chains
+from .columns import FEW, guess_chains, mention_columns
 from .relations import noun_meanings, pronoun_meanings
 from .templates import MEANING_TEMPLATES, SURFACE_TEMPLATES, pair_scopes, template_sets
 

@@ -7,7 +7,7 @@ import numpy as np
 from ....ml.chain_builder import Apart, Constraints, Tie
 from ....ml.natures import ANYTHING, PERSON
 from ....util.arrays import Bools, Hashes, Ints, group_ids, run_starts
-from ..analysis.bearers import UNCLEAR
+from ..analysis.knowledge import UNCLEAR
 from ..analysis.lexicon import CATEGORIES
 from ..analysis.profile import FORMS, Profile
 from ..analysis.wordlists import ENTITIES, FAMILIES
