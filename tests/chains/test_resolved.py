@@ -131,6 +131,8 @@ def test_descriptions_name_each_entity_once_a_chunk(base):
         ("{Perl 5|1} is old. We like {Perl|1}.", "We like Perl."),
         ("{Crux|1} is small. {Crux|1} shines. We saw {Las Guardas|1}.", "We saw Las Guardas."),
         ("It has a {United Nations|1} seat. We like {the UN|1}.", "We like the United Nations."),
+        ("{The United States|1} grew. We like {US|1} firms.", "We like United States firms."),
+        ("{The Oslo Cup|1} is old. {The first cup|1} was in 1965.", "The first cup was in 1965."),
         ("{Google Maps|1} is free. We like {Google|1}.", "We like Google."),
         ("{Norvik Marine Ltd|1} grew. We like {Norvik|1}.", "We like Norvik Marine Ltd."),
         ("{Poland|1} grew. We saw {nearly all the country|1}.", "We saw nearly all the country."),

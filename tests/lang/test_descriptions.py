@@ -25,6 +25,7 @@ def rule_for(nlp, text, noun):
         ("Grace Harper is a 1998 novel by Mia Holt.", "The novel won.", "Grace Harper won."),
         ("Former striker Ian Doyle was fined.", "The 38-year-old will pay.", "Ian Doyle will pay."),
         ("Kestrel, a programming language, is new.", "The language grew.", "Kestrel grew."),
+        ("Nina Park, a lawyer, won the case.", "The lawyer left.", "Nina Park left."),
     ],
 )
 def test_a_description_is_linked_to_its_name(default_nlp, before, last, resolved):

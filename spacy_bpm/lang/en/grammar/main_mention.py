@@ -14,7 +14,8 @@ from .short_phrase import NAME_SUFFIXES, POSSESSIVE_END, is_bare, phrase_of
 from .word_classes import DETERMINERS, PREPOSITIONS, TITLES, plain, word_set
 
 RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.
-_DEFINITE = word_set("the this that these those my your his her its our their")
+_OWNERS = word_set("my your his her its our their")
+_DEFINITE = word_set("the this that these those") | _OWNERS
 _INDEFINITE = word_set("a an some more other this that these those")
 _PARTICLES = word_set("of for and the on de la le du da di del van von der den al el bin ibn")
 _BEFORE_ALIAS = re.compile(
@@ -77,6 +78,8 @@ def _is_alias(first: Token) -> bool:
 
 def _choose_name(options: list[_Option], pronouns: Set[str]) -> _Option:
     """Return the fullest form of the commonest name, so one wrong link cannot rename a chain."""
+    # "Our United Kingdom" is a name only in one mouth.
+    options = [o for o in options if o.phrase.text.split()[0].lower() not in _OWNERS] or options
     counts = Counter(option.phrase.text for option in options)
     names = list({option.phrase.text: option for option in reversed(options)}.values())
     names.sort(key=lambda name: name.place)
@@ -112,11 +115,15 @@ def _with_article(name: _Option, options: list[_Option]) -> _Option:
     """Give the name in "a United States subsidiary" the article of "the US"."""
     first, *rest = name.phrase.parts
     is_unknown = all(is_modifier(o.head) for o in options if o.phrase.text == name.phrase.text)
-    if is_unknown and plain(name.mention.doc[first.start]) != "the":
-        for text in (o.phrase.text for o in options if o.phrase.kind >= Kind.ROLE):
-            if text.lower().startswith("the ") and _spells_out(name.phrase.text, text):
-                parts, text = [first._replace(joint="the "), *rest], f"the {name.phrase.text}"
-                return name._replace(phrase=name.phrase._replace(parts=parts, text=text))
+    word = name.mention.doc[first.start]
+    if not is_unknown or plain(word) == "the":
+        return name
+    texts = [o.phrase.text for o in options if o.phrase.kind >= Kind.ROLE]
+    if word.ent_iob_ == "I":  # "the Panama Canal treaties"
+        texts.append(f"{word.nbor(-1).text} {name.phrase.text}")
+    if any(t.lower().startswith("the ") and _spells_out(name.phrase.text, t) for t in texts):
+        parts, text = [first._replace(joint="the "), *rest], f"the {name.phrase.text}"
+        return name._replace(phrase=name.phrase._replace(parts=parts, text=text))
     return name
 
 

@@ -22,6 +22,7 @@ _PARTIES = word_set(
     "Buyer Seller Purchaser Vendor Supplier Customer Client Contractor Consultant Company Licensee "
     "Licensor Tenant Landlord Lessee Lessor Borrower Lender Employee Employer Plaintiff Defendant"
 )
+_GREETINGS = word_set("hey hi hello oh dear")
 _REGIONS = ("north", "south", "east", "west", "central", "upper", "lower", "rural", "urban")
 
 
@@ -37,6 +38,8 @@ def is_proper_name(span: Span, head: Token, pronouns: Set[str]) -> bool:
         return False
     if span.text in _PARTIES:
         return True
+    if span[0].like_num and head.tag_ == "NNPS" and head.ent_type_ == "NORP":
+        return False  # "Six Americans"
     if word.isupper() and not is_bare and span.text.isupper():
         return False
     own_capital = has_own_capital(head)
@@ -63,6 +66,8 @@ def name_start(span: Span, pronouns: Set[str]) -> int:
     titles = [t.i for t in span[1:-1] if t.text.rstrip(".") in {"Mr", "Mrs", "Ms", "Miss", "Dr"}]
     if titles and pronouns & {"he", "she"}:
         return titles[0]  # "Poor Mrs. Chang"
+    if len(span) > 1 and plain(span[0]) in _GREETINGS and pronouns & {"he", "she", "you"}:
+        return name_start(span[1:], pronouns)
     first = head.i
     while first > span.start and doc[first].ent_iob_ == "I":
         first -= 1
@@ -96,6 +101,8 @@ def is_cut(name: Span) -> bool:
         return not doc[max(name.start - 1, 0)].is_quote
     if re.match(r"[–:] [A-Z]\w+ (?![’'])", doc[name.end : name.end + 3].text):
         return True  # A subtitle.
+    if re.search(r"[A-Z][a-z]+–$", doc[max(name.start - 2, 0) : name.start].text_with_ws):
+        return True  # "the Chile–Peru Treaty"
     for edge in {name.start, name.end} - {0, len(doc)}:
         left, right = doc[edge - 1], doc[edge]
         if plain(left) in {"the", "'s"} or left.is_space or left.is_quote or right.text == "I":

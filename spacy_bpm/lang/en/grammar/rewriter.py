@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span, Token
 from ...grammars import Change, Kind, Phrase, Referent, Slot
 from ...quote_edges import quotation_numbers
 from . import fixed_uses, verbs, word_forms
-from .heads import POSSESSIVE_MARKS
+from .heads import POSSESSIVE_MARKS, is_modifier
 from .main_mention import may_become
 from .short_phrase import PLURAL_END, is_bare, phrase_of, tidy, without_tail
 from .word_classes import (
@@ -157,13 +157,17 @@ class EnglishRewriter:
             is_predicate = head.dep_ in {"attr", "appos", "oprd"} or plain(head.head) == "as"
             if is_restricted or disagrees or is_indefinite or is_named_here or is_predicate:
                 return []
+            if any(token.ent_type_ == "ORDINAL" for token in doc[part.start : part.head]):
+                return []  # "The first cup" is one of many.
         if phrase.kind >= Kind.ROLE and not may_become(doc, phrase, referent):
             return []
         text = referent.text
         before = word_before(doc[part.start])
-        is_modifier = before is not None and before.dep_ in {"det", "amod", "poss"}
-        if is_modifier or (before is not None and not before.dep and plain(before) in DETERMINERS):
-            text = text.removeprefix("the ")  # "the US economy"
+        is_modified = before is not None and (
+            before.dep_ in {"det", "amod", "poss"} if before.dep else plain(before) in DETERMINERS
+        )
+        if is_modified or (is_modifier(head) and plain(doc[part.start]) not in DETERMINERS):
+            text = text.removeprefix("the ")  # "the US economy", "US states"
         end = part.end
         is_merged_possessive = not phrase.text.endswith(doc[end - 1].text.split()[-1])
         if has_mark or is_merged_possessive:

@@ -226,6 +226,8 @@ def _is_well_formed(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
         return False
     if is_bare(doc, part) and pronouns & {"he", "she"}:
         return False
+    if head.ent_type_ in {"GPE", "PERSON"} and head.tag_ == "NNP" and before.startswith("da"):
+        return False  # "A united Ireland" does not come back as "the united Ireland".
     # Taggers take many nouns for adjectives or verbs, but an article then shows what they are.
     is_noun = _letter(head) in "nN" or ("d" in before and head.dep_.startswith(("nsubj", "dobj")))
     return is_noun and bool(MODIFIERS.fullmatch(before))

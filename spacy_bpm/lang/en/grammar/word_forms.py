@@ -67,7 +67,8 @@ def running_form(text: str, doc: Doc, part: Part) -> str:
     word = text.partition(" ")[0]
     # A pronoun at the start may have been replaced already.
     is_own_word = word == first.text if plain(first) in PRONOUNS else True
-    if part.kind < Kind.ROLE and text.isupper() and word.lower() in DETERMINERS:
+    is_in_capitals = text.isupper() and not (word == "A" and doc[part.end :][:1].text.islower())
+    if part.kind < Kind.ROLE and is_in_capitals and word.lower() in DETERMINERS:  # Not "A UFO".
         text = text.lower()
     elif is_own_word and _has_capital_of_sentence(word, first, part):
         text = text[0].lower() + text[1:]

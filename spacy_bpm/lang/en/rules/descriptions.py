@@ -25,10 +25,11 @@ def add_descriptions(constraints: Constraints, p: Profile) -> None:
     is_age = (t.lower[head] == _OLD) & t.tag_in("HYPH")[head - 1]  # "the 45-year-old"
     nature[is_age] = PERSON | THING
     for tie in _ties(p):
-        # A film may have what looks like a person's name.
+        # A film may have what looks like a person's name, and a lawyer that of a park.
         named, described = tie.members[:2]
-        if p.names.is_name[named] and p.nature[described] & THING and not nature[named] & THING:
-            nature[(p.wording.core == p.wording.core[named]) & (p.doc == p.doc[named])] |= THING
+        said = THING if p.nature[described] & THING else p.nature[described]
+        if p.names.is_name[named] and not nature[named] & said:
+            nature[(p.wording.core == p.wording.core[named]) & (p.doc == p.doc[named])] |= said
         constraints.ties.append(tie)
 
 
