@@ -212,7 +212,7 @@ commands:
   - name: ship-mini
     help: "Calibrate that result, and replace the package's en_mini with it"
     script:
-      - "python -m scripts.calibrate training/en_mini/model-last corpus"
+      - "python -m scripts.calibrate training/en_mini/model-last corpus --of-descriptions 0.78"
       - "python -m scripts.ship training/en_mini/model-last en_mini"
 
   - name: train-context
