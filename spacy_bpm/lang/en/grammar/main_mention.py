@@ -8,12 +8,14 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span, Token
 
 from ...grammars import Kind, Phrase, Referent
+from ..naming import EnglishNaming
 from .heads import is_modifier, name_beside
 from .proper_names import is_cut
 from .short_phrase import NAME_SUFFIXES, POSSESSIVE_END, is_bare, phrase_of
 from .word_classes import DETERMINERS, PREPOSITIONS, TITLES, plain, word_set
 
 RAREST_NAME = 20  # A fuller name that comes late must be used at least once in this many.
+_NAMING = EnglishNaming()
 _OWNERS = word_set("my your his her its our their")
 _DEFINITE = word_set("the this that these those") | _OWNERS
 _INDEFINITE = word_set("a an some more other this that these those")
@@ -98,6 +100,12 @@ def _choose_name(options: list[_Option], pronouns: Set[str]) -> _Option:
         is_longer = name_words(text) < name_words(longer) - NAME_SUFFIXES
         if is_longer and is_other and (is_place or name.place > usual.place):
             return False
+        # Only a headline comes before a full name. One late "Off Tom" has taken in a stray word.
+        is_late = sum(o.phrase.text == text and o.place < name.place for o in options) > 1
+        if is_longer and is_late and counts[longer] == 1:
+            read = _NAMING.read(longer)
+            if not (read.usual_gender or read.is_titled or longer.startswith(text)):
+                return False
         return name.place <= usual.place or counts[name.phrase.text] * RAREST_NAME >= counts[text]
 
     fuller = [

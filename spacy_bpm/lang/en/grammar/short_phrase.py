@@ -177,7 +177,8 @@ def _letter(token: Token) -> str:
     is_in_name = word in {",", ":", "!"} and (token.ent_iob_ == "I" or following in NAME_SUFFIXES)
     if is_hyphen(doc, token.i + 1) or word == "%":
         return "N" if token.text != token.lower_ else "n"
-    if word in NAME_PARTICLES or word == "/" or is_in_name:
+    is_aside = word == "-" and following == "the"
+    if (word in NAME_PARTICLES or word == "/" or is_in_name) and not is_aside:
         return "&"
     for letter, words in _CLOSED_CLASSES.items():
         if word in words:
@@ -219,7 +220,8 @@ def _is_well_formed(doc: Doc, part: Part, pronouns: Set[str]) -> bool:
         return False
     before = "".join(map(_letter, doc[part.start : part.head]))
     if part.kind >= Kind.ROLE:
-        return "," not in before and (bool(pronouns & {"he", "she"}) or not is_cut(span))
+        is_whole = "&" not in span.text if pronouns & {"he", "she"} else not is_cut(span)
+        return "," not in before and is_whole
     if part.kind != Kind.DESCRIPTION:
         return True
     if head.like_num or plain(head) in AMOUNTS | NAMELESS or is_modifier(head):
