@@ -11,11 +11,13 @@ from spacy.tokens import Doc
 from spacy_bpm.cli.training import calibrate
 from spacy_bpm.component import CoreferenceResolver
 from spacy_bpm.formats import to_docs
-from spacy_bpm.training.adaptation import Adaptation, Scores
+from spacy_bpm.metrics import score_coref
+from spacy_bpm.training.adaptation import Adaptation, Scores, count_names
+from spacy_bpm.training.calibration import judge_replacements
 from spacy_bpm.training.corpus import read_docs
 
 from .. import corpora
-from ..scoring import conll_f1, make_pipe, print_table
+from ..scoring import conll_f1, make_pipe, predict, print_table
 from ..tables import build_tables
 from ..training_runs import train_config
 
@@ -32,10 +34,8 @@ def report_fine_tuning(
     others = train[20:50]  # Ten dev documents are a noisy measure, and they guide training.
 
     def row(size: int, scores: Scores, pipe: CoreferenceResolver, corrected: str) -> list[object]:
-        of_others = f"{conll_f1(pipe, others):.1f}" if size <= 20 else ""
-        names = f"{scores.right_names} / {scores.wrong_names}"
-        of_gum = f"{conll_f1(pipe, gum_dev):.1f}"
-        return [size, f"{100 * scores.conll_f:.1f}", names, of_others, of_gum, corrected]
+        of_others = _cell(_scores(pipe, others)) if size <= 20 else ""
+        return [size, _cell(scores), of_others, f"{conll_f1(pipe, gum_dev):.1f}", corrected]
 
     rows: list[list[object]] = []
     with tempfile.TemporaryDirectory() as folder:
@@ -51,8 +51,20 @@ def report_fine_tuning(
             rows = rows or [row(0, outcome.before, make_pipe(weights=start), "")]
             scores = outcome.after if outcome.kept else outcome.before
             rows.append(row(size, scores, pipe, f"{outcome.n_learned} of {outcome.n_corrections}"))
-    header = ["Documents", "LitBank dev", "Names right / wrong", "Other LitBank", "OntoGUM dev"]
-    print_table("CoNLL F1 after training on LitBank", [*header, "Links corrected"], rows)
+    header = ["Documents", "LitBank dev", "Other LitBank", "OntoGUM dev"]
+    title = "CoNLL F1 (right / wrong names) after training on LitBank"
+    print_table(title, [*header, "Links corrected"], rows)
+
+
+def _scores(pipe: CoreferenceResolver, references: Sequence[Doc]) -> Scores:
+    examples = predict(pipe, references)
+    names = [n for eg in examples for n in judge_replacements(eg.x, eg.y, pipe.spans_prefix)]
+    conll_f = score_coref(examples)["coref_conll_f"]
+    return Scores(conll_f, *count_names(names, pipe.weights.threshold))
+
+
+def _cell(scores: Scores) -> str:
+    return f"{100 * scores.conll_f:.1f} ({scores.right_names:,} / {scores.wrong_names:,})"
 
 
 def weights_without_litbank(data: Path, wordnet: Path, corpus: Path, folder: Path) -> str:

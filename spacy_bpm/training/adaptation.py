@@ -34,7 +34,8 @@ from ..ml.objectives import Gold, MaxMargin
 from ..ml.templates import FeatureBlock, weight_rows
 from ..spans.keys import PARTIAL_KEY, SPEAKERS_KEY
 from ..util.arrays import Bools, Floats, run_starts
-from .calibration import calibrate, calibrate_replacements, judge_replacements
+from ..weights import Weights
+from .calibration import Replacement, calibrate, calibrate_replacements, judge_replacements
 from .corpus import without_gold
 from .full_batch import FeatureMatrix
 from .lessons import UNMARKED, Alignment, Lesson, align, gold_spans, join_lessons, label_pairs
@@ -61,12 +62,13 @@ class Scores(NamedTuple):
     conll_f: float
     right_names: int  # of the pronouns that resolved text replaces
     wrong_names: int
-    naming: float  # right names less wrong ones without a threshold, as a share of both
 
     def is_worse_than(self, other: "Scores") -> bool:
         """Say whether the chains are worse, or the names lose more than the chains gain."""
         gain = round(self.conll_f - other.conll_f, 9)
-        return gain < 0 or gain + (self.naming - other.naming) / 2 < 0
+        # A wrong name harms more than a pronoun that is left alone.
+        names = self.right_names - other.right_names - 2 * (self.wrong_names - other.wrong_names)
+        return gain < 0 or gain + names / max(other.right_names + other.wrong_names, 1) / 2 < 0
 
 
 class Outcome(NamedTuple):
@@ -183,19 +185,23 @@ class Adaptation:
     def train(self) -> Outcome:
         """Give the pipe the boldest change that makes the dev documents no worse, if any does."""
         pipe, resolver, weights = self._pipe, self._resolver, self._pipe.weights
+        start = replace(weights)
         n_corrections = sum(int(wrong.sum()) for _, wrong in self._taught)
         pipe.resolver = resolver
         before, tried = self._evaluate(), []
         for change in self._changes() if n_corrections else ():
             resolver.change = change
+            # New links need new confidences, but a stricter threshold is no fault of the links.
+            with_old_confidences = self._evaluate()
+            self._calibrate(start)
             tried.append(self._evaluate())
-            if not tried[-1].is_worse_than(before):
+            if not (tried[-1].is_worse_than(before) and with_old_confidences.is_worse_than(before)):
                 break
+            vars(weights).update(vars(start))
         else:
-            pipe.adopt(weights)
+            pipe.adopt(start)
             return Outcome(before, max(tried, default=before), False, n_corrections, 0)
-        self._calibrate()
-        outcome = Outcome(before, self._evaluate(), True, n_corrections, self._count_learned())
+        outcome = Outcome(before, tried[-1], True, n_corrections, self._count_learned())
         params = weights.params | {"W": weights.params["W"] + change}
         pipe.adopt(replace(weights, params=params))
         return outcome
@@ -266,17 +272,13 @@ class Adaptation:
             whole = layout.restore(doc) if layout else doc
             pairs.append((document, predicted_document(whole, document)))
             names += judge_replacements(doc, reference, prefix)
-        least = pipe.weights.threshold or 0
-        put_in = [name.is_right for name in names if (name.confidence or 0) >= least]
-        naming = sum(1 if name.is_right else -1 for name in names) / max(len(names), 1)
         conll_f = score_documents(pairs)["coref_conll_f"]
-        return Scores(conll_f, put_in.count(True), put_in.count(False), naming)
+        return Scores(conll_f, *count_names(names, pipe.weights.threshold))
 
-    def _calibrate(self) -> None:
+    def _calibrate(self, start: Weights) -> None:
         """Fit the confidences, which stay as they are where the documents are too few."""
         weights = self._pipe.weights
         unseen = [reference for _, reference, _ in self._dev if reference.text not in self._texts]
-        start = replace(weights)
         with suppress(BpmError):
             calibrate(self._pipe, unseen)
         # Labels that began as our own output flatter us, and must not let more doubt through.
@@ -289,6 +291,12 @@ class Adaptation:
 
     def _count_learned(self) -> int:
         return sum(int((self._judge(taught)[0] & wrong).sum()) for taught, wrong in self._taught)
+
+
+def count_names(names: Iterable[Replacement], threshold: float | None) -> tuple[int, int]:
+    """Count the right and the wrong ones among the names that pass the threshold."""
+    put_in = [name.is_right for name in names if (name.confidence or 0) >= (threshold or 0)]
+    return put_in.count(True), put_in.count(False)
 
 
 def _fit(

@@ -20,7 +20,7 @@ from spacy_bpm import BpmError, resolve
 from spacy_bpm.cli import main
 from spacy_bpm.formats import Report, from_doc, to_docs, write_documents
 from spacy_bpm.linker.resolver import Resolver
-from spacy_bpm.training.adaptation import Adaptation, parse_labelled
+from spacy_bpm.training.adaptation import Adaptation, Scores, parse_labelled
 from spacy_bpm.weights import DEFAULT_WEIGHTS, load_weights
 
 START = "en_max_margin"
@@ -122,6 +122,20 @@ def test_training_that_makes_things_worse_keeps_the_starting_weights(base, comma
     status, printed, _ = command("train")(f"{files} --weights {START}")
     assert not status and "worse, so the starting weights are kept" in printed
     assert load_weights(tmp_path / "out").to_bytes() == load_weights(START).to_bytes()
+
+
+@pytest.mark.parametrize(
+    ("after", "is_worse"),
+    [
+        (Scores(0.60, 80, 20), False),
+        (Scores(0.59, 100, 0), True),
+        (Scores(0.60, 83, 22), True),
+        (Scores(0.62, 78, 20), False),
+        (Scores(0.62, 70, 20), True),
+    ],
+)
+def test_worse_follows_from_the_printed_scores(after, is_worse):
+    assert after.is_worse_than(Scores(0.60, 80, 20)) == is_worse
 
 
 @pytest.mark.parametrize("n_dev", [1, 30])
