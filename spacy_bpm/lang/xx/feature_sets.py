@@ -38,6 +38,7 @@ from .rules import (
     apply_pronoun_hints,
     fits_hint,
     read_scripts,
+    title_genders,
 )
 
 _KIND_OF_PRONOUN = PRONOUNS.table({1: "I", 2: "we you", 3: "he/she", 4: "it they", 5: "this"})
@@ -110,7 +111,7 @@ class AnyLanguageFeatures(FeatureSet):
 
 
 class RevisedAnyLanguageFeatures(AnyLanguageFeatures):
-    """Adds what is known of coordinations, and keeps "I" and "you" apart from third persons."""
+    """Adds coordinations and titles, and keeps "I" and "you" apart from third persons."""
 
     version = "xx.2"
 
@@ -121,6 +122,14 @@ class RevisedAnyLanguageFeatures(AnyLanguageFeatures):
         words = super()._words(docs, tables)
         agree_with_verbs(words.pronouns, words, words.morphemes, words.guesses)
         return words
+
+    def constraints(
+        self, profile: Profile, hints: Sequence[Hints], speakers_key: str | None, consistent: bool
+    ) -> Constraints:
+        constraints = super().constraints(profile, hints, speakers_key, consistent)
+        if consistent:  # Like a first name, a title tells apart two who share a last name.
+            constraints.first_name = title_genders(profile)
+        return constraints
 
     def bonuses(self, profile: Profile, pairs: Pairs) -> dict[str, Floats]:
         return any_language_bonuses(profile, pairs)

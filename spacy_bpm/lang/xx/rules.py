@@ -16,7 +16,7 @@ from ...linker.tokens import NO_LETTERS, UPPER_CASE
 from ...ml import natures
 from ...ml.candidates import NULL, Pairs
 from ...ml.chain_builder import Apart, Constraints
-from ...util.arrays import Bools, Ints, first_match, upcoming
+from ...util.arrays import Bools, Hashes, Ints, first_match, upcoming
 from .analysis.morphology import FEMININE, MASCULINE, PLURAL, SINGULAR
 from .analysis.profile import ANIMACIES, ROLES, Profile
 from .analysis.syntax import ENTITIES, Words
@@ -54,6 +54,18 @@ def _said_together(p: Profile, turn: Ints) -> tuple[Ints, Ints]:
     together &= (pauses[first] == pauses[second]) | speaking[a] & speaking[b]
     together &= (p.pronoun[a] != p.pronoun[b]) & ~t.pronouns.possessive[[first, second]].any(axis=0)
     return a[together], b[together]
+
+
+def title_genders(p: Profile) -> Hashes:
+    """Return the gender that a title gives a name, as in "Frau Keller". Other mentions get 0."""
+    t, head = p.tokens, p.mentions.head
+    gender = t.morphemes.inflection.gender[head]
+    titled = p.natural & (p.names.stop > head + 1) & t.pos_in("NOUN")[head]
+    # The gender of "la star" is only that of the word, and "le docteur" may be a woman.
+    seems_female = t.guesses.female[head] > 0.5
+    woman = (gender == FEMININE) & seems_female
+    man = (gender == MASCULINE) & ~seems_female & (p.gender != FEMININE)
+    return (gender * (titled & (woman | man))).astype(np.uint64)
 
 
 _ENDS = ".!?…–—)]"

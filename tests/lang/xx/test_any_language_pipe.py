@@ -87,6 +87,17 @@ def test_coordinations_and_pronouns_that_come_first(run, lang, text, named):
     assert [edit.new.removeprefix(edit.old) for edit in edits] == [f" [{name}]" for name in named]
 
 
+@pytest.mark.parametrize(
+    ("lang", "text", "name"),
+    [
+        ("fr", "M. Lenoir dormait. Mme Lenoir lisait, car elle n'avait pas sommeil.", "Mme Lenoir"),
+        ("de", "Herr Keller schlief. Frau Keller las, weil sie nicht müde war.", "Frau Keller"),
+    ],
+)
+def test_titles_tell_a_wife_from_her_husband(run, lang, text, name):
+    assert [chain[0] for chain in chains(run(lang, text))] == [name]
+
+
 def test_explain_names_a_bonus(parse, pipe_for):
     doc = parse("de", "Anna und Jonas schlafen. Sie sind müde.")
     pipe = pipe_for(doc)
