@@ -63,11 +63,12 @@ def report_languages(corpus: Path, cases: Path | None = None, weights: str = "xx
                 f"{pronoun_accuracy(baseline, lang)[0]:.1f}",
                 f"{conll_by_head(ours):.1f}",
                 f"{conll_by_head(baseline):.1f}",
-                *_replacements(ours, pipe.weights.threshold or 0),
+                _replacements(ours, pipe.weights.threshold or 0),
+                _replacements(ours, 0.5),
             ]
         )
     header = ["Corpus", "Pipeline", "Pronouns", "Linked rightly", "Baseline", "CoNLL F1"]
-    print_table("Other languages", [*header, "Baseline", "Names put in", "Right"], rows)
+    print_table("Other languages", [*header, "Baseline", "Names (right)", "At 0.5"], rows)
     if cases is not None and cases.is_file():
         _report_cases(cases, weights)
     _report_time(corpus, weights)
@@ -107,10 +108,10 @@ def _is_third_person(mention: Span, forms: set[str]) -> bool:
     return mention.text.lower().replace("’", "'").lstrip("-") in forms and not is_polite
 
 
-def _replacements(examples: Sequence[Example], threshold: float) -> list[str]:
+def _replacements(examples: Sequence[Example], threshold: float) -> str:
     judged = (judge_replacements(eg.predicted, eg.reference, DEFAULT_PREFIX) for eg in examples)
     right = [r.is_right for own in judged for r in own if (r.confidence or 0) >= threshold]
-    return [str(len(right)), f"{100 * np.mean(right):.1f}"]
+    return f"{len(right)} ({100 * np.mean(right):.1f})"
 
 
 def _baseline(pipe: CoreferenceResolver, reference: Doc) -> Example:
