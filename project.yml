@@ -71,6 +71,12 @@ assets:
   - dest: "assets/winobias/anti_stereotyped_type2.txt.dev"
     url: "https://raw.githubusercontent.com/uclanlp/corefBias/0bce984dd081bbc10b0622f326727a024c607895/WinoBias/wino/data/anti_stereotyped_type2.txt.dev"
     checksum: "7b6ae90cd7ae4c7d88f1916dd80cfaaf"
+  - dest: "assets/cast/2020_manual_evaluation_topics_v1.0.json"
+    url: "https://raw.githubusercontent.com/daltonj/treccastweb/33846610b736da392efeab00e4c6f4519e0dacf1/2020/2020_manual_evaluation_topics_v1.0.json"
+    checksum: "98ae2be2c82e294895a83e76b4133e19"
+  - dest: "assets/cast/2021_manual_evaluation_topics_v1.0.json"
+    url: "https://raw.githubusercontent.com/daltonj/treccastweb/33846610b736da392efeab00e4c6f4519e0dacf1/2021/2021_manual_evaluation_topics_v1.0.json"
+    checksum: "eafb4d4c5b914baab02a71c474e4ecc4"
   - dest: "assets/democrat/dem1921_sg.dev.conll"
     url: "https://raw.githubusercontent.com/boberle/coreference_databases/e396e6fe353ddd6c9039294c13f1e86231cb39b1/democrat_dem1921/dem1921_sg.dev.conll"
     checksum: "0e0f64059f78b06865a15821cb493c20"
@@ -120,7 +126,7 @@ assets:
 
 workflows:
   all: [convert, convert-prose, tables, train, plurals, calibrate, evaluate, package]
-  weights: [convert, convert-prose, tables, train, plurals, calibrate, train-max-antecedent, ship, fine-tune, export, fit, ship-mini, train-context, xx-convert, xx-train, speech]
+  weights: [convert, convert-prose, tables, train, plurals, calibrate, train-max-antecedent, ship, fine-tune, export, fit, ship-mini, train-context, xx-convert, xx-train, speech, follow-ups]
   mini: [convert, convert-prose, fine-tune, export, fit, ship-mini]
   distil: [teach, label, fine-tune, export, fit]
   demo: [demo-convert, demo-train, demo-evaluate]
@@ -245,6 +251,11 @@ commands:
     help: "Fit the model of who says a quotation, and replace the package's speech.npz"
     script:
       - "python -m scripts.speech_model '${vars.data}'"
+
+  - name: follow-ups
+    help: "Fit the model by which Chat follows a topic, and replace the package's follow_ups.json"
+    script:
+      - "python -m scripts.follow_up_model"
 
   - name: train-paper
     help: "Train the 2005 objective as written; --vars.penalty hinge for the plain hinge"

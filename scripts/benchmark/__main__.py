@@ -24,9 +24,11 @@ from .descriptions import report_descriptions
 from .documents import report_documents
 from .english import report_bases_and_finders, report_gum, report_other_data
 from .fine_tuning import report_fine_tuning
+from .follow_ups import report_follow_ups
 from .languages import report_languages
 from .long_lists import report_chat, report_long_lists
 from .quotations import report_quotations
+from .search import report_search
 from .split_antecedents import report_split_antecedents
 
 BASE = "en_core_web_sm"
@@ -62,6 +64,8 @@ def benchmark(
         "plurals": lambda: report_split_antecedents(make_pipe(), base, dev, data),
         "across": lambda: report_across(splits, data),
         "quotations": lambda: report_quotations(nlp, data),
+        "follow-ups": lambda: report_follow_ups(nlp, data),
+        "search": lambda: report_search(nlp, data),
         "languages": lambda: report_languages(corpus / "languages", cases / "languages.tsv"),
         "training": lambda: report_fine_tuning(base, dev, data, corpus, wordnet),
     }

@@ -28,6 +28,17 @@ def passages(data: Path) -> Iterator[tuple[str, str]]:
                 yield f"{source}/{name}/{number}", text
 
 
+def titles(data: Path) -> Iterator[tuple[str, str]]:
+    """Yield the name and the title of the texts that come with one."""
+    for number, article in enumerate(_articles(data)):
+        yield f"wikipedia/{number}", article["title"]
+    for name, text in _files(data, "prose/stories", r"\d.*\.md"):
+        yield f"story/{name.partition('_')[0]}", text.partition("\n")[0].lstrip("# ")
+    for name, text in _files(data, "prose/18f", r"\d.*\.md"):
+        if title := re.search(r"(?ms)^title:[\s>|-]*(.*?)\n(?=\S)", text):
+            yield f"blog/{name[:24]}", " ".join(title[1].split()).strip("\"'")
+
+
 def gathered(paragraphs: Iterable[str]) -> Iterator[str]:
     """Join whole paragraphs into passages, without their hard line breaks."""
     held: list[list[str]] = []
@@ -56,14 +67,16 @@ def _wikinews(data: Path) -> Texts:
                 yield article["id"], article["text"].splitlines()
 
 
-def _wikipedia(data: Path) -> Texts:
-    """The introductions come as tokens, so their spacing is restored."""
-    articles: list[dict[str, Any]] = []
+def _articles(data: Path) -> Iterator[dict[str, Any]]:
     for name, text in _files(data, "prose/re-docred", r"(dev|test)_revised.json|texts.jsonl"):
-        articles += (
+        yield from (
             map(json.loads, text.strip().split("\n")) if name == "texts" else json.loads(text)
         )
-    for number, article in enumerate(articles):
+
+
+def _wikipedia(data: Path) -> Texts:
+    """The introductions come as tokens, so their spacing is restored."""
+    for number, article in enumerate(_articles(data)):
         text = " ".join(word for sentence in article["sents"] for word in sentence)
         text = re.sub(r'" ([^"]+) "', r'"\1"', text).replace(" - ", "-")
         text = re.sub(r"([(\[$£]) ", r"\1", re.sub(r" ([.,:;!?%)\]]|['’]s\b|n't)", r"\1", text))

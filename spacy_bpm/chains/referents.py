@@ -1,7 +1,7 @@
 """Work out what to call the entity behind a mention, and how sure that name is."""
 
 from bisect import bisect_left
-from collections.abc import Set
+from collections.abc import Callable, Set
 
 from spacy.tokens import Doc, Token
 
@@ -92,6 +92,10 @@ class Referents:
             return None
         named = self.of_party(party, site, outer)
         return named and named._replace(confidence=_lower(party.confidence, named.confidence))
+
+    def of_demonstrative(self, token: Token) -> Referent | None:
+        """Return what the token stands for if it is a bare "that". Only a chat names one."""
+        return None
 
     def _names_speaker(
         self, named: Referent, token: Token, place: Place | None, speech: Speech
@@ -288,6 +292,9 @@ class Referents:
                 i, entry.main(self.doc)[0] if target is None else target
             )
         return self._passes(confidence, entry.threshold(self.doc, i))
+
+
+MakeReferents = Callable[[Doc, Index, float | None, bool], Referents]
 
 
 def _is_doubtful(plural: StoredPlural) -> bool:

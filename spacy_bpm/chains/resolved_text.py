@@ -12,7 +12,7 @@ from ..errors import BpmError
 from ..lang.grammars import Change, Kind, Phrase, Pronoun, Referent, grammar_of
 from .edits import Edit, Resolved
 from .index import Entry, Index, Place, find_mention, index_of
-from .referents import Referents
+from .referents import MakeReferents, Referents
 
 
 class Replacement(NamedTuple):
@@ -50,6 +50,8 @@ class Replacer:
             found = self._name_in_full(token, chunk.end) if self.descriptions else None
             if found is None and (pronoun := grammar.pronoun_of(token)):
                 found = self._replace_pronoun(token, pronoun)
+            elif found is None and (self.bases is None or "it" in self.bases):
+                found = self._replace_demonstrative(token)
             if found:
                 done = found.changes[0].end
                 yield found
@@ -75,6 +77,15 @@ class Replacer:
         if place:
             self._named.add(place[0])
         return self._styled(changes, referent)
+
+    def _replace_demonstrative(self, token: Token) -> Replacement | None:
+        referent = self.referents.of_demonstrative(token)
+        if referent is None:
+            return None
+        text = referent.text
+        if token.is_title and not text[1:2].isupper():
+            text = text[0].upper() + text[1:]
+        return self._styled([Change(token.i, token.i + 1, text)], referent)
 
     def _is_wanted(self, pronoun: Pronoun) -> bool:
         if self.bases is None:
@@ -132,6 +143,21 @@ def resolve(
     style: "replace" writes "Anna", and "bracket" writes "she [Anna]". A language that has no
         grammar of its own always gets brackets.
     """
+    return resolve_with(
+        Referents, doc_or_span, min_confidence, descriptions, speakers, pronouns, style
+    )
+
+
+def resolve_with(
+    make_referents: MakeReferents,
+    doc_or_span: Doc | Span,
+    min_confidence: float | None = None,
+    descriptions: bool = False,
+    speakers: bool = False,
+    pronouns: Iterable[str] | None = None,
+    style: str = "replace",
+) -> Resolved:
+    """Do what `resolve` does, with the names that these referents give."""
     if not isinstance(doc_or_span, Doc | Span):
         raise BpmError(
             f"resolve takes a Doc or a Span, not {type(doc_or_span).__name__}. "
@@ -152,7 +178,7 @@ def resolve(
         _warn_if_unrated(index)
     view = index.view
     prose = view.inner(chunk) if view else chunk
-    referents = Referents(prose.doc, index_of(prose.doc), min_confidence, speakers)
+    referents = make_referents(prose.doc, index_of(prose.doc), min_confidence, speakers)
     brackets = style == "bracket" or not grammar.can_replace
     replacements = Replacer(referents, bases, descriptions, brackets)(prose)
     if view:
