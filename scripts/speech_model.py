@@ -135,7 +135,8 @@ class Text:
         """Return the choices of speakers, or of the hearers of the quotations that say "you"."""
         scene = self.scene
         assert scene is not None
-        answers = speakers = [who for who in self.speakers if who]
+        speakers = [who for who in self.speakers if who]
+        answers: list[str | None] = list(speakers)
         is_asked = possible_speakers(scene)
         if question == "hearer":
             answers = [self.labelled.hearer_within(s.start, s.end) for s in scene.speech]
@@ -166,7 +167,7 @@ def fit(taught: Iterable[Lesson]) -> Floats:
 
     def objective(w: Floats) -> tuple[float, Floats]:
         loss, d_scores = OBJECTIVE(inputs @ w, gold)
-        return loss + OBJECTIVE.c * w @ w / 2, inputs.T @ d_scores + OBJECTIVE.c * w
+        return loss + float(OBJECTIVE.c * w @ w) / 2, inputs.T @ d_scores + OBJECTIVE.c * w
 
     weights = np.zeros(N_WEIGHTS, dtype=np.float32)
     options = {"maxiter": 60}

@@ -173,14 +173,14 @@ def make_all_candidates() -> AllPrevious:
 
 
 @_part("spacy_bpm.EnglishFeatures.v1")
-def make_english_features() -> FeatureSet:
+def make_first_english_features() -> FeatureSet:
     from .migrations.first_english import FirstEnglishFeatures
 
     return FirstEnglishFeatures()
 
 
 @_part("spacy_bpm.EnglishFeatures.v2")
-def make_revised_english_features() -> EnglishFeatures:
+def make_english_features() -> EnglishFeatures:
     return EnglishFeatures()
 
 

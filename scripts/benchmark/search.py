@@ -69,7 +69,8 @@ def unseen_texts(data: Path) -> Iterator[Text]:
 def report_search(nlp: Language, data: Path) -> None:
     """Print how often the sentence that answers a question comes first, or among the first five."""
     chunks: dict[str, list[str]] = defaultdict(list)
-    headings, places = [], {}
+    headings: list[str] = []
+    places = {}
     for name, title, body in unseen_texts(data):
         doc = process(nlp, body)
         for found in _SENTENCE.finditer(body):

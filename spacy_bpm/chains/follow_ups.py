@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
@@ -208,7 +208,7 @@ class FollowUps(Referents):
         pairs, nature = self._scored.pairs, self._scored.constraints.nature
         rows = pairs.anaphor == own[0]
         shares = _softmax(self._scored.scores[rows].tolist())
-        fits = np.flatnonzero(nature & nature[own[0]]).tolist()
+        fits: list[Any] = np.flatnonzero(nature & nature[own[0]]).tolist()
         if nature[own[0]]:  # The "it" of "it rains" has no nature.
             fits.append(None)
         return dict(zip(pairs.antecedent[rows].tolist(), shares, strict=True)), set(fits)

@@ -330,7 +330,7 @@ class Scene:
             runs_on = row["ending"][0] == "," or self.doc[min(mention.start, mention.verb)].is_lower
             if mention.start - quoted.end < 4 and (self._says(mention) or runs_on) and not saying:
                 return m
-        return (saying or before or [None])[-1]
+        return (saying or before)[-1] if before else None
 
     def _turns(self) -> list[int]:
         """Return a number for each quotation, which those that seem to be one turn share."""
