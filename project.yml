@@ -126,8 +126,8 @@ assets:
 
 workflows:
   all: [convert, convert-prose, tables, train, plurals, calibrate, evaluate, package]
-  weights: [convert, convert-prose, tables, train, plurals, calibrate, train-max-antecedent, ship, fine-tune, export, fit, ship-mini, train-context, xx-convert, xx-train, speech, follow-ups]
-  mini: [convert, convert-prose, fine-tune, export, fit, ship-mini]
+  weights: [convert, convert-prose, tables, train, plurals, calibrate, train-max-antecedent, ship, fine-tune, export, ship-mini, train-context, xx-convert, xx-train, speech, follow-ups]
+  mini: [convert, convert-prose, fine-tune, export, ship-mini]
   distil: [teach, label, fine-tune, export, fit]
   demo: [demo-convert, demo-train, demo-evaluate]
   custom: [custom-train, custom-package]
@@ -216,10 +216,10 @@ commands:
       - "python -m spacy train configs/en_mini.cfg -o training/en_mini --paths.train '${vars.held_out}' --paths.dev corpus/dev.spacy --paths.weights training/student.npz --system.seed ${vars.seed}"
 
   - name: ship-mini
-    help: "Calibrate that result, and replace the package's en_mini with it"
+    help: "Calibrate the exported weights, and replace the package's en_mini with them"
     script:
-      - "python -m scripts.calibrate training/en_mini/model-last corpus --of-descriptions 0.78"
-      - "python -m scripts.ship training/en_mini/model-last en_mini"
+      - "python -m scripts.calibrate training/student.npz corpus --precision 0.9 --of-descriptions 0.8"
+      - "python -m scripts.ship training/student.npz en_mini"
 
   - name: train-context
     help: "Train, calibrate and ship en_context (needs the context extra)"
@@ -228,7 +228,7 @@ commands:
       - "python -m spacy train configs/en_context.cfg -o training/en_context --paths.train corpus/train --paths.dev corpus/dev.spacy --paths.weights training/context_start.npz --system.seed ${vars.seed}"
       - "python -m scripts.split_model '${vars.data}' corpus/train training/en_context/model-last"
       - "python -m scripts.context_boundaries '${vars.data}' corpus/train/ontogum.spacy training/en_context/model-last"
-      - "python -m scripts.calibrate training/en_context/model-last corpus"
+      - "python -m scripts.calibrate training/en_context/model-last corpus --precision 0.9 --every 3"
       - "python -m scripts.ship training/en_context/model-last en_context"
 
   - name: xx-convert

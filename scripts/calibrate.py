@@ -20,8 +20,8 @@ def calibrate(
     """TRAINED is a pipeline's folder or a weights file, and is changed in place.
 
     CORPUS is the converted folder. With --every 3, only every third passage of prose is read.
-    The default precision is above the promised 85%, since an encoder knows the genres of these
-    passages. For weights that learned from none of them, 0.84 gives as much on other genres.
+    Other genres are harder than these, so 85% right names there take a higher --precision here:
+    0.87 without an encoder, and 0.9 with one.
     """
     pipe = make_pipe(weights=str(trained))
     pipe.weights.forget_calibration()

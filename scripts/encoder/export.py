@@ -1,4 +1,4 @@
-"""Export a checkpoint's encoder, inside the weights from which the last layer is then fitted."""
+"""Export a checkpoint's encoder, inside weights that add its score to the hashed features'."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from spacy_bpm.lang.en.feature_sets import EnglishTunedFeatures
 from spacy_bpm.lang.en.finder.phrases import DENSE_TABLE, HASHED_TABLE
+from spacy_bpm.linker.protocols import THIRD_PERSON
 from spacy_bpm.ml.linear import N_GROUPS
 from spacy_bpm.util.arrays import Floats
 from spacy_bpm.util.extras import import_extra
@@ -14,8 +15,8 @@ from spacy_bpm.weights import EncoderFile, Weights, load_weights
 from ..running import run
 from .fine_tune import BOUNDARY_SHARE
 
-# These were chosen on dev.
-_HASHED_SHARE, _ENCODER_WEIGHT = 0.3, 1.6
+# These were chosen on dev. The encoder counts double for a pronoun of the third person.
+_HASHED_SHARE = 0.4
 _SCHEME = {"gold": 0.5, "model": 0.5}
 
 
@@ -32,7 +33,7 @@ def export(checkpoint: Path, output: Path, hashed: str = "en_max_margin") -> Non
 def starting_weights(lender: Weights, encoder: bytes) -> Weights:
     """Return weights that add the encoder's scores to a share of the lender's."""
     dense = np.zeros((N_GROUPS + 1, 1), dtype=np.float32)
-    dense[-1] = _ENCODER_WEIGHT
+    dense[[THIRD_PERSON, -1]] = 1
     edges: dict[str, Floats] = {
         HASHED_TABLE: BOUNDARY_SHARE * lender.tables["boundaries"],
         DENSE_TABLE: np.ones((2, 1), dtype=np.float32),

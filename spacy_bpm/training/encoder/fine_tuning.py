@@ -25,6 +25,9 @@ _WARM_UP = 0.03
 _DECAY = 0.7  # The last share of the run, over which the learning rate falls to zero.
 _SECONDS_A_CHECKPOINT = 180
 _EDGE_WEIGHT = 0.7
+# The last step fits its own genres too closely. So the result is the mean of the checkpoints after
+# this share of the run, and its encoder keeps only a share of what changed, as chosen on dev.
+_AVERAGED_FROM, _CHANGE_KEPT = 0.25, 0.65
 _LARGEST_SCORE = 30.0
 
 
@@ -69,12 +72,12 @@ class Corpus(NamedTuple):
 
 
 def read_checkpoint(path: Path) -> Network:
-    """Return the network that a checkpoint holds."""
+    """Return the network that a run has given so far."""
     if not path.is_file():
         raise BpmError(f"There is no checkpoint at {path}. Fine-tune an encoder first.")
     saved = torch.load(path, map_location="cpu", weights_only=True)
     network = Network(Design(**saved["design"]))
-    network.load_state_dict(saved["learned"], strict=False)
+    network.load_state_dict(saved["result"], strict=False)
     return network
 
 
@@ -95,18 +98,21 @@ def fine_tune(
     parts = [[p for p in part.parameters() if p.requires_grad] for part in network.children()]
     rates = (rate, 1.2e-3)
     optimizer = torch.optim.AdamW([{"params": p} for p in parts], betas=(0.9, 0.98), fused=True)
-    start = 0.0
+    start, average = 0.0, _Average(network)
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device, weights_only=True)
         if saved["design"] != asdict(network.design):
             raise BpmError(f"{checkpoint} holds another network. Delete it, or name another file.")
         network.load_state_dict(saved["learned"], strict=False)
         optimizer.load_state_dict(saved["optimizer"])
-        start = saved["progress"]
+        start, average.result, average.count = saved["progress"], saved["result"], saved["count"]
 
     def save(progress: float) -> None:
         learned = {name: p.detach() for name, p in network.learning().items()}
+        if progress > start:
+            average.add(learned, afresh=progress < _AVERAGED_FROM)
         state = {"design": asdict(network.design), "learned": learned, "progress": progress}
+        state |= {"result": average.result, "count": average.count}
         with atomic_path(checkpoint) as scratch:
             torch.save(state | {"optimizer": optimizer.state_dict()}, scratch)
 
@@ -125,6 +131,23 @@ def fine_tune(
             log, saved_at = _Log(), time.monotonic()
     save(1.0)
     log.print(1.0)
+
+
+class _Average:
+    """The mean of a run's checkpoints, each with its encoder drawn back towards the run's start."""
+
+    def __init__(self, network: Network) -> None:
+        self.result = {name: p.detach().clone() for name, p in network.learning().items()}
+        self.count = 0
+        # Adapters start from nothing, and change little anyway.
+        drawn_back = [] if network.design.rank else self.result
+        self._start = {x: self.result[x] for x in drawn_back if x.startswith("encoder.")}
+
+    def add(self, learned: dict[str, Tensor], *, afresh: bool) -> None:
+        self.count = 1 if afresh else self.count + 1
+        for name, now in learned.items():
+            now = self._start.get(name, now).lerp(now, _CHANGE_KEPT)
+            self.result[name] = self.result[name].lerp(now, 1 / self.count)
 
 
 class _OpenSheet(NamedTuple):
