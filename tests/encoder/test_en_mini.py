@@ -97,6 +97,16 @@ def test_no_mention_runs_over_a_blank_line(mini):
     assert not any("\n" in mention for chain in chains(doc) for mention in chain)
 
 
+def test_a_name_keeps_its_version(default_nlp):
+    found = chains(default_nlp("Python 3.12 was released in 2023. It added features."))
+    assert found == [["Python 3.12", "It"]]
+
+
+def test_letters_after_a_name_are_no_surname(default_nlp):
+    found = chains(default_nlp("Martin John Ashby QC is a barrister. Ashby studied in Leeds."))
+    assert found == [["Martin John Ashby QC", "Ashby"]]
+
+
 def test_explain_shows_the_encoder_as_one_row_and_the_shares_add_up(default_nlp):
     pipe, doc = default_nlp.get_pipe("bpm_coref"), default_nlp(STORY)
     pronoun = [token for token in doc if token.text == "they"][-1]

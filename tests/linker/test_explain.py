@@ -83,7 +83,7 @@ def test_only_mentions_are_explained(nlp, explain):
 
 
 def test_the_margin_is_shown(base):
-    pipe = base.create_pipe("bpm_coref", config={"margin": 5})
+    pipe = base.create_pipe("bpm_coref", config={"margin": 5, "weights": "en_max_margin"})
     explanation = pipe.explain(base("Tom lost his hat.")[2:3])
     assert [c.antecedent for c in explanation.candidates if c.chosen] == [None]
     assert "with a margin of 5 over (new entity)" in str(explanation)

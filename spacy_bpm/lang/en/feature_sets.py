@@ -13,7 +13,7 @@ from ...hints.turns import turn_numbers
 from ...linker.mentions import MentionFinder
 from ...linker.pair_table import PairTable
 from ...linker.plurals import Split
-from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet, Redrawing
+from ...linker.protocols import NOUN, OTHER_PRONOUN, THIRD_PERSON, FeatureSet
 from ...linker.tokens import Tokens, cut_at_paragraphs, read_tokens, read_turns
 from ...ml.candidates import NULL, Lane, Pairs
 from ...ml.chain_builder import Constraints, Links
@@ -24,7 +24,7 @@ from ...weights import Tables
 from .analysis.knowledge import add_knowledge
 from .analysis.lexicon import has_sound_meanings, is_sound_lexicon
 from .analysis.profile import Profile, read_profile
-from .analysis.syntax import EnglishTokens, read_english, repair
+from .analysis.syntax import EnglishTokens, mark_honours, read_english, repair
 from .analysis.wordlists import FAMILIES
 from .features.lanes import english_lanes, wide_lanes
 from .features.naming_cues import naming_cues
@@ -157,7 +157,7 @@ class _EncodedEnglish(EnglishFeatures):
     def has_sound_tables(self, tables: Tables) -> bool:
         return super().has_sound_tables(tables) and has_sound_edge_tables(tables, self.edge_width)
 
-    def redraw(self, profile: Profile, finder: MentionFinder) -> Redrawing | None:
+    def redraw(self, profile: Profile, finder: MentionFinder) -> PhraseRedrawing | None:
         """Return what corrects our own finder's bounds, if the weights have the tables for it."""
         if finder != self.finder() or DENSE_TABLE not in profile.tables:
             return None
@@ -185,8 +185,17 @@ class EnglishTunedFeatures(_EncodedEnglish):
     def pair_features(self, profile: Profile) -> PairTable:
         return TunedFeatures(profile)
 
+    def redraw(self, profile: Profile, finder: MentionFinder) -> PhraseRedrawing | None:
+        if (redrawing := super().redraw(profile, finder)) is not None:
+            redrawing.keep_versions()
+        return redrawing
+
     def _tokens(self, docs: Sequence[Doc]) -> Tokens:
         return cut_at_paragraphs(read_tokens(docs))
+
+    def _profile(self, tokens: EnglishTokens, finder: MentionFinder, tables: Tables) -> Profile:
+        mark_honours(tokens)
+        return super()._profile(tokens, finder, tables)
 
     def _rules(self, profile: Profile, turn: Ints) -> Constraints:
         constraints = super()._rules(profile, turn)

@@ -37,7 +37,7 @@ _TITLES = (
     _words(f"{wordlists.TITLES} secretary speaker chairman chairwoman premier ambassador ceo")
     | _WEAK_TITLES
 )
-_HONOURS = _words("OBE MBE CBE KBE DBE KCB CMG QC KC MP MEP MSP PhD DPhil MD MBA FRS RN CPA Esq")
+_HONOURS = _words(wordlists.HONOURS)
 _LEGAL_FORMS = {form: form for form in _words(f"{wordlists.COMPANY_SUFFIXES} ag sa nv bv asa ab")}
 _LEGAL_FORMS |= {"limited": "ltd", "corporation": "corp", "incorporated": "inc"}
 _SUFFIXES = _LEGAL_FORMS.keys() | _words(wordlists.NAME_SUFFIXES)

@@ -75,6 +75,7 @@ FEMALE_NOUNS = (
     "spokeswoman chairwoman businesswoman congresswoman policewoman saleswoman"
 )
 NAME_SUFFIXES = "jr jr. sr sr. ii iii iv"
+HONOURS = "OBE MBE CBE KBE DBE KCB CMG QC KC MP MEP MSP PhD DPhil MD MBA FRS RN CPA Esq"
 NAME_PARTICLES = "de da di du del van von der den al el bin ibn"
 COMPANY_SUFFIXES = "inc inc. ltd ltd. llc llp plc corp corp. co. gmbh limited corporation"
 

@@ -217,6 +217,9 @@ def edge_words(heads: Ints, choice: Ints, word: Ints) -> Ints:
     return np.stack([heads[choice >> 1], word, word + (choice & 1) * 2 - 1], axis=1)
 
 
+_NEVER = 100.0  # more than any edge can score
+
+
 class PhraseRedrawing:
     """The `Redrawing` of the mentions that `CleanPhrases` has found."""
 
@@ -229,6 +232,13 @@ class PhraseRedrawing:
         self._edges = edges = ScoredEdges(*map(np.concatenate, zip(*blocks, strict=True)))
         self._rivals = (np.bincount(edges.choice)[edges.choice] > 1).nonzero()[0]
         self.words = edge_words(head[grows], edges.choice[self._rivals], edges.word[self._rivals])
+
+    def keep_versions(self) -> None:
+        """Never end between a name and its number, since "Perl" is not "Perl 5"."""
+        t, (head, inside, outside) = self._profile.tokens, self.words.T
+        is_cut = (inside == head) & (outside > head) & (t.casing[head] >= TITLE_CASE)
+        is_cut &= (t.head[outside] == head) & t.dep_in("nummod")[outside]
+        self._edges.scores[self._rivals[is_cut]] -= _NEVER
 
     def take(self, edges: Ints, features: Floats) -> None:
         which = self._rivals[edges]
