@@ -216,8 +216,9 @@ commands:
       - "python -m spacy train configs/en_mini.cfg -o training/en_mini --paths.train '${vars.held_out}' --paths.dev corpus/dev.spacy --paths.weights training/student.npz --system.seed ${vars.seed}"
 
   - name: ship-mini
-    help: "Calibrate the exported weights, and replace the package's en_mini with them"
+    help: "Fit the exported weights' plurals and confidences, and replace the package's en_mini with them"
     script:
+      - "python -m scripts.split_model '${vars.data}' corpus/train training/student.npz"
       - "python -m scripts.calibrate training/student.npz corpus --precision 0.9 --of-descriptions 0.8"
       - "python -m scripts.ship training/student.npz en_mini"
 
