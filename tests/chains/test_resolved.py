@@ -306,3 +306,20 @@ def test_any_chains_change_only_what_the_edits_say(base, words, mentions, is_par
     for edit in resolve(doc).edits:
         assert edit.new.strip() and "\n" not in edit.new
     assert spacy_bpm.render(doc).count("<mark") == spacy_bpm.render(doc).count("</mark>")
+
+
+@pytest.mark.parametrize(
+    ("markup", "ending"),
+    [
+        (
+            "{Foo Fighters|1} began in 1994. Fans love {the Foo Fighters|1}, so {they|1} tour.",
+            "the Foo Fighters tour.",
+        ),
+        (
+            "{One-eyed sailor|1} wins prize. {The sailor|1} said {he|1} was glad.",
+            "the sailor was glad.",
+        ),
+    ],
+)
+def test_a_name_does_not_lose_its_article(base, markup, ending):
+    assert marked_doc(base, markup)._.bpm_resolved.endswith(ending)

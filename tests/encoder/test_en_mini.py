@@ -107,6 +107,12 @@ def test_letters_after_a_name_are_no_surname(default_nlp):
     assert found == [["Martin John Ashby QC", "Ashby"]]
 
 
+@pytest.mark.parametrize("king", ["Henry IV", "King Henry IV"])
+def test_a_king_is_not_whoever_has_his_first_name(default_nlp, king):
+    found = chains(default_nlp(f"Henry Marsh wrote a book about {king}. Marsh lives in York."))
+    assert found == [["Henry Marsh", "Marsh"]]
+
+
 def test_explain_shows_the_encoder_as_one_row_and_the_shares_add_up(default_nlp):
     pipe, doc = default_nlp.get_pipe("bpm_coref"), default_nlp(STORY)
     pronoun = [token for token in doc if token.text == "they"][-1]

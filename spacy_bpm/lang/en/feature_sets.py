@@ -23,8 +23,9 @@ from ...util.arrays import Bools, Floats, Ints
 from ...weights import Tables
 from .analysis.knowledge import add_knowledge
 from .analysis.lexicon import has_sound_meanings, is_sound_lexicon
+from .analysis.names import mark_name_suffixes
 from .analysis.profile import Profile, read_profile
-from .analysis.syntax import EnglishTokens, mark_honours, read_english, repair
+from .analysis.syntax import EnglishTokens, read_english, repair
 from .analysis.wordlists import FAMILIES
 from .features.lanes import english_lanes, wide_lanes
 from .features.naming_cues import naming_cues
@@ -194,7 +195,7 @@ class EnglishTunedFeatures(_EncodedEnglish):
         return cut_at_paragraphs(read_tokens(docs))
 
     def _profile(self, tokens: EnglishTokens, finder: MentionFinder, tables: Tables) -> Profile:
-        mark_honours(tokens)
+        mark_name_suffixes(tokens)
         return super()._profile(tokens, finder, tables)
 
     def _rules(self, profile: Profile, turn: Ints) -> Constraints:

@@ -26,6 +26,7 @@ from .wordlists import (
     ENTITIES,
     FEMALE_NOUNS,
     FEMALE_TITLES,
+    HONOURS,
     MALE_NOUNS,
     MALE_TITLES,
     NAME_SUFFIXES,
@@ -72,6 +73,19 @@ class Names:
     gender: Ints
     category: Ints
     never_person: Bools
+
+
+_HONOURS = np.array([get_string_id(word) for word in HONOURS.lower().split()], dtype=np.uint64)
+
+
+def mark_name_suffixes(t: EnglishTokens) -> None:
+    """Read "OBE" after a full name as no surname, and the numeral of "Henry IV" as one."""
+    numerals = t.word_in("ii iii iv").nonzero()[0]
+    is_name = t.tag_in(NAME_TAGS) & ~t.word_in(TITLES) & (GENDER_OF_WORD[t.word] == 0)
+    t.word[numerals[~is_name[numerals - 2]]] = 0
+    rows = np.isin(t.lower, _HONOURS).nonzero()[0]
+    follows_name = (t.entity[rows - 1] == ENTITIES["PERSON"]) & ~t.begins_entity[rows - 1]
+    t.word[rows[follows_name]] = WORDS["jr"]
 
 
 def read_names(

@@ -18,7 +18,6 @@ from .wordlists import (
     ENTITIES,
     FAMILIES,
     FAMILY_OF_WORD,
-    HONOURS,
     NAME_PARTICLES,
     NAME_TAGS,
     NOUN_TAGS,
@@ -43,7 +42,6 @@ _SLASH = get_string_id("/")
 _JOINERS = np.array([get_string_id(mark) for mark in "/\\=_"], dtype=np.uint64)
 _HYPHEN = get_string_id("-")
 _FEWEST_SHOUTED_WORDS = 3
-_HONOURS = np.array([get_string_id(word) for word in HONOURS.lower().split()], dtype=np.uint64)
 
 
 @dataclass
@@ -75,13 +73,6 @@ class EnglishTokens(Tokens):
         found = np.zeros(len(self), dtype=np.intp)
         np.maximum.at(found, self.head[children], children)
         return found
-
-
-def mark_honours(t: EnglishTokens) -> None:
-    """Read letters after a person's full name, such as "OBE", as "Jr." is read: as no surname."""
-    rows = np.isin(t.lower, _HONOURS).nonzero()[0]
-    follows_name = (t.entity[rows - 1] == ENTITIES["PERSON"]) & ~t.begins_entity[rows - 1]
-    t.word[rows[follows_name]] = WORDS["jr"]
 
 
 def read_english(tokens: Tokens) -> EnglishTokens:

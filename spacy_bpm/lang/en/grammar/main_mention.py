@@ -120,11 +120,14 @@ def _choose_name(options: list[_Option], pronouns: Set[str]) -> _Option:
 
 
 def _with_article(name: _Option, options: list[_Option]) -> _Option:
-    """Give the name in "a United States subsidiary" the article of "the US"."""
+    """Give a name the article that its chain mostly gives it.
+
+    A modifier shows nothing, so that in "a United States subsidiary" gets the article of "the US".
+    """
     first, *rest = name.phrase.parts
-    is_unknown = all(is_modifier(o.head) for o in options if o.phrase.text == name.phrase.text)
-    word = name.mention.doc[first.start]
-    if not is_unknown or plain(word) == "the":
+    uses = Counter(o.phrase.text.lower() for o in options if not is_modifier(o.head))
+    bare, word = name.phrase.text.lower(), name.mention.doc[first.start]
+    if uses[bare] > uses[f"the {bare}"] or plain(word) == "the":
         return name
     texts = [o.phrase.text for o in options if o.phrase.kind >= Kind.ROLE]
     if word.ent_iob_ == "I":  # "the Panama Canal treaties"

@@ -90,7 +90,8 @@ def phrase_of(mention: Span, pronouns: Set[str] = frozenset()) -> Phrase:
 
 def is_bare(doc: Doc, part: Part) -> bool:
     """Say whether a description has no article, owner or number, as "people" has none."""
-    words = doc[part.start : part.head + 1]
+    # The "one" of "one-eyed" counts nothing.
+    words = [t for t in doc[part.start : part.head + 1] if not is_hyphen(doc, t.i + 1)]
     return part.kind == Kind.DESCRIPTION and not any(
         plain(t).partition(" ")[0] in DETERMINERS or t.like_num or t.tag_ == "POS" for t in words
     )
