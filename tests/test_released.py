@@ -13,12 +13,12 @@ from markup import chains
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from spacy_bpm import BpmError, Chain, resolve
+from spacy_bpm import BpmError, Chain, quotations, resolve
 from spacy_bpm.formats import read_documents, to_conll, to_docs, write_documents
 from spacy_bpm.weights import load_weights
 
 RELEASED = Path(__file__).parent / "released" / "0.1.0"
-SECOND = RELEASED.with_name("0.2.0")
+SECOND, THIRD = RELEASED.with_name("0.2.0"), RELEASED.with_name("0.3.0")
 
 
 def stored_docs(vocab):
@@ -155,16 +155,30 @@ def test_docs_with_thresholds_members_and_markup_open_whole(nlp):
     assert resolve(chat, speakers=True).text.startswith("Ana: Ana found Raj's keys.\n")
 
 
-def test_json_lines_open_whole(base):
-    story, plural = to_docs(read_documents([SECOND / "annotated.jsonl"]), base)
+def test_docs_of_the_third_release_open_whole(nlp):
+    stored = DocBin().from_disk(THIRD / "annotated.spacy").get_docs(nlp.vocab)
+    story, plural, page, chat, quoted = stored
+    confidences = [edit.confidence for edit in resolve(story).edits]
+    assert confidences == pytest.approx([0.965, 0.961, 0.927, 0.919, 0.961])
+    assert plural._.bpm_resolved == "Anna met Tom. Anna and Tom talked."
+    assert page._.bpm_resolved.endswith("<code>she</code> that Maria Lopez likes the job.</p>")
+    assert resolve(chat, speakers=True).text.startswith("Ana: Ana found Raj's keys.\n")
+    assert [row["speaker"] for row in quotations(quoted)] == ["Anna"]
+
+
+@pytest.mark.parametrize("release", [SECOND, THIRD], ids=lambda path: path.name)
+def test_json_lines_open_whole(base, release):
+    story, plural = to_docs(read_documents([release / "annotated.jsonl"]), base)
     assert chains(story) == [["Anna", "she", "her"], ["Peter", "his", "He"], ["his car", "it"]]
     assert [member.text for member in plural[4:5]._.bpm_members] == ["Anna", "Tom"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["en_context.npz", "xx_context.npz"])
+@pytest.mark.parametrize(
+    "name", ["0.2.0/en_context.npz", "0.2.0/xx_context.npz", "0.3.0/xx_context.npz"]
+)
 def test_weights_with_an_encoder_still_open(resolver, name):
-    doc = resolver(weights=str(SECOND / name))("Maria phoned Tom because she missed him.")
+    doc = resolver(weights=str(RELEASED.parent / name))("Maria phoned Tom because she missed him.")
     assert doc._.bpm_resolved == "Maria phoned Tom because Maria missed Tom."
 
 
@@ -207,3 +221,18 @@ def test_weights_with_an_encoder_give_the_scores_and_chains_that_they_gave(
     assert len(now & old) >= LINKS_THAT_STAY[stored] * max(len(now), len(old))
     pipe.model.set_param("A", pipe.model.get_param("A") * 0)
     assert score_gap() > 2 * MEAN_SCORE_GAP
+
+
+@pytest.mark.parametrize("stored", ["saved", "pickled"])
+def test_a_stored_en_mini_finds_its_encoder_and_gives_what_it_gave(stored):
+    """Another kind of processor rounds the encoder's numbers differently, as above."""
+    results = json.loads(lzma.decompress((THIRD / "results.json.xz").read_bytes()))
+    pipe = open_pipe(THIRD, stored)
+    assert pipe.blueprint.hints.aliases == (("IBM", "Big Blue"),)
+    gaps, now, old = [], set(), set()
+    for k, (doc, then) in enumerate(zip(parsed_docs(pipe.vocab), results, strict=True)):
+        gaps += list(pipe.resolver.score([doc]).scores[: len(then["scores"])] - then["scores"])
+        now |= links_of([(k, m.start, m.end) for m in chain] for chain in pipe(doc)._.bpm_chains)
+        old |= links_of([(k, *mention) for mention in chain] for chain in then["chains"])
+    assert np.abs(gaps).mean() < MEAN_SCORE_GAP
+    assert len(now & old) >= LINKS_THAT_STAY["shipped"] * max(len(now), len(old))
