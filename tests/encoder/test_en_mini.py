@@ -105,6 +105,8 @@ def test_a_name_keeps_its_version(default_nlp):
 def test_letters_after_a_name_are_no_surname(default_nlp):
     found = chains(default_nlp("Martin John Ashby QC is a barrister. Ashby studied in Leeds."))
     assert found == [["Martin John Ashby QC", "Ashby"]]
+    found = chains(default_nlp("Martin Ashby QC MP met Laura Finch QC MP. Ashby studied in Leeds."))
+    assert found == [["Martin Ashby QC MP", "Ashby"]]
 
 
 @pytest.mark.parametrize("king", ["Henry IV", "King Henry IV"])

@@ -25,8 +25,8 @@ _WARM_UP = 0.03
 _DECAY = 0.7  # The last share of the run, over which the learning rate falls to zero.
 _SECONDS_A_CHECKPOINT = 180
 _EDGE_WEIGHT = 0.7
-# The last step fits its own genres too closely. So the result is the mean of the checkpoints after
-# this share of the run, and its encoder keeps only a share of what changed, as chosen on dev.
+# The last step fits its own genres too closely. So the result is the mean of the checkpoints from
+# about this share of the run, and its encoder keeps only a share of what changed, as chosen on dev.
 _AVERAGED_FROM, _CHANGE_KEPT = 0.25, 0.65
 _LARGEST_SCORE = 30.0
 

@@ -75,6 +75,7 @@ class Names:
     never_person: Bools
 
 
+_JUNIOR = np.uint64(get_string_id("jr"))
 _HONOURS = np.array([get_string_id(word) for word in HONOURS.lower().split()], dtype=np.uint64)
 
 
@@ -83,9 +84,9 @@ def mark_name_suffixes(t: EnglishTokens) -> None:
     numerals = t.word_in("ii iii iv").nonzero()[0]
     is_name = t.tag_in(NAME_TAGS) & ~t.word_in(TITLES) & (GENDER_OF_WORD[t.word] == 0)
     t.word[numerals[~is_name[numerals - 2]]] = 0
-    rows = np.isin(t.lower, _HONOURS).nonzero()[0]
-    follows_name = (t.entity[rows - 1] == ENTITIES["PERSON"]) & ~t.begins_entity[rows - 1]
-    t.word[rows[follows_name]] = WORDS["jr"]
+    is_honour = np.isin(t.lower, _HONOURS)
+    ends_name = (t.entity == ENTITIES["PERSON"]) & ~t.begins_entity
+    t.word[is_honour & ends_name[latest(~is_honour)]] = WORDS["jr"]
 
 
 def read_names(
@@ -104,6 +105,8 @@ def read_names(
     last = head - (
         tokens.word_in(f"{NAME_SUFFIXES} {COMPANY_SUFFIXES}")[head] & (head > mentions.start)
     )
+    is_honour = tokens.word_in("jr") & (tokens.lower != _JUNIOR)  # There may be several.
+    last = np.maximum(latest(~is_honour)[last], mentions.start)
     is_title = tokens.word_in(TITLES) | (GENDER_OF_WORD[tokens.word] > 0)
     in_name = (tokens.tag_in(f"{NAME_TAGS} HYPH") | capital & tokens.dep_in("compound")) & ~is_title
     new_person = tokens.begins_entity & (tokens.entity == ENTITIES["PERSON"]) & ~is_title
